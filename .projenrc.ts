@@ -1,0 +1,124 @@
+import { javascript, JsonFile, typescript } from "projen";
+
+const runtimeDependencies = [
+  "@hono/node-server@^1",
+  "@peculiar/x509@^1",
+  "async-mutex@^0.5",
+  "commander@^14",
+  "hono@^4",
+  "ini@^6",
+  "ipaddr.js@^2",
+  "semver@^7",
+  "which@^5",
+  "yaml@^2",
+  "zod@^4",
+];
+
+const peerDependencies = [
+  "@cdktf/provider-helm@^12.1.2",
+  "@cdktf/provider-kubernetes@^12.1.1",
+  "cdktf@^0.21.0",
+  "constructs@>=10.6.0 <10.8.0",
+];
+
+// The provider ships as a bundle, so the libraries that only it uses are listed here.
+const developmentDependencies = [
+  "@eslint/js@^9",
+  "@grpc/grpc-js@^1",
+  "@msgpack/msgpack@^3",
+  "@types/ini@^4",
+  "@types/node@^20",
+  "@types/semver@^7",
+  "@types/which@^3",
+  "ajv-formats@^3",
+  "ajv@^8",
+  "cdktf-cli@^0.21.0",
+  "esbuild",
+  "eslint@^9",
+  "fast-check@^4",
+  "fflate@^0.8",
+  "jose@^5",
+  "protobufjs@^7",
+  "tsx@^4",
+  "typescript-eslint@^8",
+];
+
+const project = new typescript.TypeScriptProject({
+  name: "cdktf-kubecreds",
+  description: "CDKTF constructs and a Terraform provider that keep Kubernetes cluster credentials correct as code",
+  keywords: ["cdktf", "terraform", "kubernetes", "kubeconfig", "ovhcloud"],
+  license: "Apache-2.0",
+  copyrightOwner: "The cdktf-kubecreds maintainers",
+  defaultReleaseBranch: "main",
+  packageManager: javascript.NodePackageManager.NPM,
+  minNodeVersion: "20.19.0",
+  projenVersion: "~0.101.37",
+  typescriptVersion: "^5.9",
+  projenrcTs: true,
+  runner: typescript.TypeScriptRunner.tsx(),
+  srcdir: "lib",
+  libdir: "dist",
+  artifactsDirectory: "artifacts",
+  entrypoint: "dist/index.js",
+  bin: { kubecreds: "dist/cli/main.js" },
+  deps: runtimeDependencies,
+  peerDeps: peerDependencies,
+  peerDependencyOptions: { pinnedDevDependency: false },
+  devDeps: [...developmentDependencies, ...peerDependencies],
+  sampleCode: false,
+  github: false,
+  release: false,
+  eslint: false,
+  jest: false,
+  npmignoreEnabled: false,
+  prettier: true,
+  prettierOptions: { settings: { printWidth: 120 } },
+  tsconfig: {
+    compilerOptions: {
+      target: "ES2022",
+      lib: ["ES2023"],
+      module: "node16",
+      skipLibCheck: true,
+      isolatedModules: true,
+      inlineSourceMap: false,
+      inlineSources: false,
+      types: ["node"],
+    },
+  },
+  gitignore: ["/bundle/", "cdktf.out/", "*.tfstate", "*.tfstate.*", ".terraform/"],
+});
+
+project.addDevDeps("jest@^30", "@types/jest@^30", "ts-jest@^29");
+project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
+
+project.package.addVersion("0.1.0");
+project.package.addField("files", ["dist", "bundle"]);
+project.package.addField("exports", {
+  ".": "./dist/index.js",
+  "./emulator": "./dist/emulator/index.js",
+  "./package.json": "./package.json",
+});
+// `cdktf init` writes a tsconfig whose module resolution ignores `exports`.
+project.package.addField("typesVersions", { "*": { emulator: ["dist/emulator/index.d.ts"] } });
+
+new JsonFile(project, "jest.config.json", {
+  marker: false,
+  obj: {
+    roots: ["<rootDir>/test"],
+    testMatch: ["**/*.test.ts"],
+    transform: { "\\.ts$": ["ts-jest", { tsconfig: "tsconfig.json", diagnostics: false }] },
+    testTimeout: 300_000,
+  },
+});
+
+new JsonFile(project, "cdktf.json", {
+  marker: false,
+  obj: {
+    language: "typescript",
+    app: "npx tsx examples/rotate/main.ts",
+    projectId: "cdktf-kubecreds-example",
+    sendCrashReports: "false",
+  },
+});
+
+project.synth();
