@@ -1,0 +1,50 @@
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
+import { manageContents } from "./private/contents";
+import { ConnectionWiring } from "./private/wiring";
+
+/** A way into one cluster: configured providers, and the public facts that derived credentials need. */
+export interface IClusterConnection extends IConstruct {
+  /** Pass as `provider` to Kubernetes resources. */
+  readonly kubernetes: KubernetesProvider;
+  /** Pass as `provider` to Helm releases. */
+  readonly helm: HelmProvider;
+  /** The API server's URL, with `https://`. */
+  readonly host: string;
+  /** The cluster's CA certificate, as PEM. It is no secret. */
+  readonly clusterCaCertificate: string;
+  /** Changes whenever the CA does, whoever rotated it. Key derived credentials on it. */
+  readonly caFingerprint: string;
+}
+
+/** Get one from `cluster.connect()`, or from `ClusterConnection.fromKubeconfig` for any other cluster. */
+export class ClusterConnection extends Construct implements IClusterConnection {
+  /** Connects to the cluster that a kubeconfig file names. */
+  public static fromKubeconfig(scope: Construct, id: string, props: KubeconfigFileProps): IClusterConnection {
+    return new ClusterConnection(scope, id, (connection) => kubeconfigFileWiring(connection, props));
+  }
+
+  public readonly kubernetes: KubernetesProvider;
+  public readonly helm: HelmProvider;
+  public readonly host: string;
+  public readonly clusterCaCertificate: string;
+  public readonly caFingerprint: string;
+
+  /** @internal */
+  constructor(scope: Construct, id: string, wire: (connection: Construct) => ConnectionWiring) {
+    super(scope, id);
+    const wiring = wire(this);
+    this.host = wiring.host;
+    this.clusterCaCertificate = wiring.clusterCaCertificate;
+    this.caFingerprint = wiring.caFingerprint;
+
+    // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
+    const alias = TerraformStack.of(this).getLogicalId(this.node);
+    this.kubernetes = new KubernetesProvider(this, "kubernetes", { alias, ...wiring.providerSettings });
+    this.helm = new HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
+    manageContents(this, wiring);
+  }
+}

@@ -1,0 +1,37 @@
+import {
+  Aspects,
+  IAspect,
+  TerraformOutput,
+  TerraformStack,
+  Tokenization,
+  DefaultTokenResolver,
+  StringConcat,
+} from "cdktf";
+import { IConstruct } from "constructs";
+import { perStack } from "./per-stack";
+
+const REFERENCE = /[A-Za-z_][\w-]*(?:\.[\w-]+)+/g;
+
+class SecretOutputs implements IAspect {
+  public readonly secrets = new Set<string>();
+
+  constructor(private readonly stack: TerraformStack) {
+    Aspects.of(stack).add(this);
+  }
+
+  public visit(construct: IConstruct): void {
+    if (!TerraformOutput.isTerraformOutput(construct) || construct.sensitive) return;
+    const resolver = new DefaultTokenResolver(new StringConcat());
+    const expression = JSON.stringify(Tokenization.resolve(construct.toTerraform(), { scope: this.stack, resolver }));
+    if (expression.match(REFERENCE)?.some((reference) => this.secrets.has(reference))) construct.sensitive = true;
+  }
+}
+
+/**
+ * Makes every output that uses one of these references sensitive, without the user asking.
+ * A reference is bare, such as `data.ovhkube_kubeconfig.prod.raw` or `local.token`.
+ */
+export function keepOutputsSecret(scope: IConstruct, ...references: string[]): void {
+  const { secrets } = perStack(scope, "secret-outputs", (stack) => new SecretOutputs(stack));
+  for (const reference of references) secrets.add(reference);
+}
