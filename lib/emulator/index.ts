@@ -1,0 +1,2 @@
+export { findProgram, type FindProgramOptions, type ProgramName } from "./tools/programs";
+export { terraformEnvironment, type ProviderName } from "./tools/terraform-environment";
