@@ -1,6 +1,7 @@
 import { javascript, JsonFile, typescript } from "projen";
 
 const runtimeDependencies = [
+  "write-file-atomic@^6",
   "@hono/node-server@^1",
   "@peculiar/x509@^1",
   "async-mutex@^0.5",
