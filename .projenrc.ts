@@ -24,6 +24,7 @@ const peerDependencies = [
 
 // The provider ships as a bundle, so the libraries that only it uses are listed here.
 const developmentDependencies = [
+  "@types/write-file-atomic@^4",
   "@eslint/js@^9",
   "@grpc/grpc-js@^1",
   "@msgpack/msgpack@^3",
