@@ -24,6 +24,8 @@ const peerDependencies = [
 
 // The provider ships as a bundle, so the libraries that only it uses are listed here.
 const developmentDependencies = [
+  "@peculiar/asn1-schema@^2",
+  "@peculiar/asn1-x509@^2",
   "@types/write-file-atomic@^4",
   "@eslint/js@^9",
   "@grpc/grpc-js@^1",
