@@ -1,0 +1,121 @@
+import * as fs from "node:fs";
+import type * as Yaml from "yaml";
+
+/** The size limit on the files that this library reads: 1 MiB, which is also the most that a Secret can hold. */
+export const MAX_FILE_BYTES = 1024 * 1024;
+
+/** How often one YAML document may repeat anchored content, counting aliases inside that content. */
+export const MAX_YAML_ALIASES = 100;
+
+const READ_FAILURES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EISDIR: "it is a directory",
+  EACCES: "permission denied",
+};
+
+/** Reads a UTF-8 file, without its byte-order mark. Line ends are kept. Errors name the file. */
+export function readUserFile(path: string, maxBytes: number = MAX_FILE_BYTES): string {
+  const bytes = readAtMost(path, maxBytes + 1);
+  if (bytes.length > maxBytes) {
+    throw new Error(`${path} is larger than the limit of ${maxBytes} bytes. Check that it is the file you meant.`);
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** Pipes and devices report no size, so the limit is put on the read itself. */
+function readAtMost(path: string, limit: number): Buffer {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(path, "r");
+    const buffer = Buffer.allocUnsafe(limit);
+    let length = 0;
+    let count: number;
+    do {
+      count = fs.readSync(descriptor, buffer, length, limit - length, null);
+      length += count;
+    } while (count > 0 && length < limit);
+    return buffer.subarray(0, length);
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new Error(`cannot read ${path}: ${READ_FAILURES[code] ?? message}.`);
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** The parser's own messages can quote the text, so only its codes are used. */
+const YAML_FAULTS: Partial<Record<Yaml.ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: "a backslash in double quotes starts no known escape; use single quotes",
+  BAD_INDENT: "the indentation is wrong, or a bracket is not closed",
+  BAD_SCALAR_START: "a value starts with a reserved character; put it in quotes",
+  BLOCK_AS_IMPLICIT_KEY: 'the indentation is wrong, or a value that holds ": " needs quotes',
+  MISSING_CHAR: "a closing quote, a colon or a space is missing",
+  MULTILINE_IMPLICIT_KEY: "a key has no colon after it",
+  RESOURCE_EXHAUSTION: "it is nested too deeply",
+  TAB_AS_INDENT: "a tab is used for indentation; use spaces",
+  TAG_RESOLVE_FAILED: 'a value starts with "!"; put it in quotes',
+};
+
+/**
+ * Parses each document of a YAML (or JSON) text into plain data, leaving out empty ones.
+ * Errors give `source` and the line, and never quote the text, which may be secret.
+ */
+export function parseYamlDocuments(text: string, source: string, options: Yaml.SchemaOptions = {}): unknown[] {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- apps that read no file should not pay to load it
+  const yaml = require("yaml") as typeof Yaml;
+  const lineCounter = new yaml.LineCounter();
+  const refuse = (offset: number, fault: string): never => {
+    throw new Error(`${source}, line ${lineCounter.linePos(offset).line}: ${fault}.`);
+  };
+  // The parser's check for repeated keys is quadratic, so checkNodes does that.
+  const settings = { merge: true, ...options, lineCounter, prettyErrors: false, stringKeys: true, uniqueKeys: false };
+
+  return yaml.parseAllDocuments(text, settings).flatMap((document) => {
+    // The parser only warns of an unknown tag, and would drop the start of a value such as `!secret`.
+    const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+    if (fault) {
+      refuse(fault.pos[0], `not valid YAML: ${YAML_FAULTS[fault.code] ?? fault.code.toLowerCase().replace(/_/g, " ")}`);
+    }
+    checkNodes(yaml, document, refuse);
+    try {
+      const value: unknown = document.toJS({ maxAliasCount: -1 });
+      return value === null || value === "" ? [] : [value];
+    } catch {
+      return refuse(document.range[0], 'a "<<" key in this document merges something that is no mapping');
+    }
+  });
+}
+
+/** Refuses repeated keys and alias bombs. The parser's own alias limit misses a bomb made of empty lists. */
+function checkNodes(yaml: typeof Yaml, document: Yaml.Document, refuse: (at: number, fault: string) => never): void {
+  const anchors = new Map<string, Yaml.Node>();
+  const repeatsWithin = new Map<unknown, number>();
+  const repeatsIn = (holder: unknown): number => repeatsWithin.get(holder) ?? 0;
+  yaml.visit(document, {
+    Node(_key, node, ancestors) {
+      const offset = node.range?.[0] ?? 0;
+      if (yaml.isAlias(node)) {
+        const target = anchors.get(node.source);
+        if (!target) refuse(offset, 'a value starts with "*" but names no anchor; put it in quotes');
+        if (ancestors.includes(target)) refuse(offset, "a YAML alias refers to the value that holds it");
+        for (const ancestor of ancestors) repeatsWithin.set(ancestor, repeatsIn(ancestor) + 1 + repeatsIn(target));
+        if (repeatsIn(document) > MAX_YAML_ALIASES) {
+          refuse(offset, `YAML aliases repeat content more than the limit of ${MAX_YAML_ALIASES} times; write it out`);
+        }
+      } else if (node.anchor) {
+        anchors.set(node.anchor, node);
+      }
+      if (!yaml.isMap(node)) return;
+      const keys = new Set<unknown>();
+      for (const key of node.items.map((pair) => pair.key).filter(yaml.isScalar)) {
+        if (keys.has(key.value)) refuse(key.range?.[0] ?? offset, "this key appears twice; remove one");
+        keys.add(key.value);
+      }
+    },
+  });
+}
