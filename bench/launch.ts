@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { shippedBundle } from "../lib/bindings/install/bundle";
+import {
+  createClientIdentity,
+  launchEnvironment,
+  PluginProcess,
+  unpack,
+} from "../test/provider/plugin/wire/plugin-process";
+
+const ROUNDS = 31;
+
+export interface LaunchTimes {
+  /** From starting `node` on an empty script to its exit. */
+  bareNodeMs: number;
+  /** From starting the provider to its handshake line, which holds a new certificate. */
+  handshakeMs: number;
+  /** From starting the provider to receiving its schema over mutual TLS. */
+  firstReplyMs: number;
+}
+
+/** Medians of interleaved launches of Node and of the bundled provider. */
+export async function measureLaunch(): Promise<LaunchTimes> {
+  const home = mkdtempSync(join(tmpdir(), "kubecreds-launch-"));
+  const executable = unpack(shippedBundle().contents, join(home, "provider"));
+  const identity = await createClientIdentity();
+  // Nothing else is inherited: NODE_EXTRA_CA_CERTS alone can triple Node's start, which would flatter the ratio.
+  const env = { ...launchEnvironment(identity), HOME: home };
+  const rounds: LaunchTimes[] = [];
+  try {
+    for (let round = 0; round < ROUNDS; round++) {
+      const bareStart = performance.now();
+      await once(spawn("node", ["/dev/null"], { env }), "exit");
+      const start = performance.now();
+      const plugin = await PluginProcess.launch(executable, env);
+      try {
+        const handshakeMs = performance.now() - start;
+        await plugin.call("/tfplugin6.Provider/GetProviderSchema", identity);
+        rounds.push({ bareNodeMs: start - bareStart, handshakeMs, firstReplyMs: performance.now() - start });
+      } finally {
+        await plugin.stop();
+      }
+    }
+  } finally {
+    rmSync(home, { recursive: true });
+  }
+  const median = (key: keyof LaunchTimes): number =>
+    rounds.map((round) => round[key]).sort((a, b) => a - b)[(ROUNDS - 1) / 2];
+  return { bareNodeMs: median("bareNodeMs"), handshakeMs: median("handshakeMs"), firstReplyMs: median("firstReplyMs") };
+}
+
+if (require.main === module) void measureLaunch().then((times) => console.table(times));

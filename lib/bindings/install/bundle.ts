@@ -1,0 +1,38 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+export const MANIFEST_FILE = "manifest.json";
+
+const BUNDLE_DIRECTORY = resolve(__dirname, "../../../bundle");
+
+export interface BundleManifest {
+  /** The package's version, with a hash of the build as metadata: `1.2.3+0123456789ab`. */
+  readonly version: string;
+  /** The checksum of the archive's contents, as a lock file records it. */
+  readonly checksum: string;
+  /** The name of the zip file beside the manifest. */
+  readonly archive: string;
+}
+
+export interface Bundle extends BundleManifest {
+  readonly contents: Buffer;
+}
+
+let shipped: Bundle | undefined;
+
+/** The provider that ships in this package. It is read once, so a process never mixes two builds. */
+export function shippedBundle(): Bundle {
+  return (shipped ??= readBundle(BUNDLE_DIRECTORY));
+}
+
+export function readBundle(directory: string): Bundle {
+  const manifestPath = join(directory, MANIFEST_FILE);
+  if (!existsSync(manifestPath)) {
+    throw new Error(
+      `The ovhkube provider is missing: there is no ${manifestPath}. Reinstall cdktf-kubecreds, and keep it out of any ` +
+        `bundler's output. In a checkout of its sources, run "npx tsx scripts/bundle-provider.ts".`,
+    );
+  }
+  const manifest: BundleManifest = JSON.parse(readFileSync(manifestPath, "utf8"));
+  return { ...manifest, contents: readFileSync(join(directory, manifest.archive)) };
+}

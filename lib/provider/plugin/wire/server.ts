@@ -1,0 +1,76 @@
+import { X509Certificate } from "node:crypto";
+import type {
+  handleServerStreamingCall,
+  handleUnaryCall,
+  StatusObject,
+  UntypedServiceImplementation,
+} from "@grpc/grpc-js";
+// The package's root would load the whole client side too, on every launch.
+import { Status } from "@grpc/grpc-js/build/src/constants";
+import { Server } from "@grpc/grpc-js/build/src/server";
+import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
+import { pluginDefinition } from "./definition";
+import type { Endpoint } from "./handshake";
+import type { ActionRequest, InvokeActionEvent, ProviderService } from "./messages";
+
+/** What Terraform's own provider SDK accepts. */
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+
+type UnaryCalls = Record<string, (request: never) => Promise<object>>;
+
+/** Answers Terraform's calls on the endpoint, over mutual TLS, until it asks the plugin to shut down. */
+export function serve(endpoint: Endpoint, service: ProviderService): void {
+  const server = new Server({ "grpc.enable_channelz": 0, "grpc.max_receive_message_length": MAX_MESSAGE_BYTES });
+  server.addService(pluginDefinition, implement(service));
+  const injector = server.createConnectionInjector(mutualTls(endpoint));
+  endpoint.listener.on("connection", (socket) => injector.injectConnection(socket));
+}
+
+function mutualTls({ identity, clientCertificate }: Endpoint): ServerCredentials {
+  const keyPair = {
+    private_key: Buffer.from(identity.privateKey),
+    cert_chain: Buffer.from(new X509Certificate(identity.certificate).toString()),
+  };
+  return ServerCredentials.createSsl(Buffer.from(clientCertificate), [keyPair], true);
+}
+
+function implement(service: ProviderService): UntypedServiceImplementation {
+  const nothing = unary(async () => ({}));
+  const calls = service as unknown as UnaryCalls;
+  return {
+    ...Object.fromEntries(
+      Object.keys(pluginDefinition).map((name) => [name, unary((request) => calls[name](request))]),
+    ),
+    invokeAction: streamAction(service),
+    getFunctions: nothing,
+    getResourceIdentitySchemas: nothing,
+    renewEphemeralResource: nothing,
+    // Terraform ignores the reply, and waits for the process to end.
+    shutdown: () => process.exit(0),
+  };
+}
+
+function unary(answer: UnaryCalls[string]): handleUnaryCall<never, object> {
+  return async (call, reply) => {
+    try {
+      reply(null, await answer(call.request));
+    } catch (error) {
+      reply(failure(error));
+    }
+  };
+}
+
+function streamAction(service: ProviderService): handleServerStreamingCall<ActionRequest, InvokeActionEvent> {
+  return async (call) => {
+    try {
+      await service.invokeAction(call.request, (event) => call.write(event));
+      call.end();
+    } catch (error) {
+      call.emit("error", failure(error));
+    }
+  };
+}
+
+function failure(error: unknown): Partial<StatusObject> {
+  return { code: Status.INTERNAL, details: error instanceof Error ? error.message : String(error) };
+}
