@@ -1,0 +1,84 @@
+import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import { TokenRequestV1 } from "@cdktf/provider-kubernetes/lib/token-request-v1";
+import { DataResource, Fn, TerraformLocal, Token } from "cdktf";
+import { Construct } from "constructs";
+import { constructError } from "../../cluster/private/errors";
+
+/** The TokenRequest API's own bounds. */
+const MIN_LIFETIME_SECONDS = 600;
+const MAX_LIFETIME_SECONDS = 2 ** 32;
+
+export interface ExpiringTokenProps {
+  readonly account: { readonly name: string; readonly namespace: string };
+  /** The API server honours the token only while this Secret exists, which is what makes it revocable. */
+  readonly anchor: SecretV1;
+  readonly lifetimeSeconds: number;
+  readonly renewAfterSeconds?: number;
+}
+
+/** A Terraform expression for an RFC 3339 UTC time as seconds since a fixed day. Terraform has no such function. */
+export function secondsExpression(timestamp: string): string {
+  const part = (format: string): string => `tonumber(formatdate("${format}", ${timestamp}))`;
+  // Years start in March, so that the leap day comes last.
+  const year = `(${part("YYYY")} - (${part("M")} < 3 ? 1 : 0))`;
+  const month = `((${part("M")} + 9) % 12)`;
+  const leapDays = `floor(${year} / 4) - floor(${year} / 100) + floor(${year} / 400)`;
+  const days = `365 * ${year} + ${leapDays} + floor((153 * ${month} + 2) / 5) + ${part("D")}`;
+  return `((${days}) * 86400 + ${part("h")} * 3600 + ${part("m")} * 60 + ${part("s")})`;
+}
+
+/**
+ * Requests a token that expires. The Kubernetes provider would keep it in state for ever, and a resource cannot read
+ * its own age. So time since the anchor was made is cut into periods, and the first apply in each gets a new token.
+ */
+export function expiringToken(scope: Construct, props: ExpiringTokenProps): { token: string; expiresAt: string } {
+  const { anchor, lifetimeSeconds, renewAfterSeconds = Math.floor(lifetimeSeconds / 2) } = props;
+  checkSeconds(scope, "tokenLifetimeSeconds", lifetimeSeconds, MIN_LIFETIME_SECONDS, MAX_LIFETIME_SECONDS);
+  checkSeconds(scope, "renewAfterSeconds", renewAfterSeconds, 1, lifetimeSeconds - 1);
+
+  const start = planTime(scope, "start", { anchor: anchor.metadata.uid });
+  const elapsed = `${secondsExpression("plantimestamp()")} - ${secondsExpression(`${addressOf(start)}.input.time`)}`;
+  const period = new TerraformLocal(scope, "period", `\${floor((${elapsed}) / ${renewAfterSeconds})}`);
+  const issue = planTime(scope, "issue", { anchor: anchor.metadata.uid, period: period.expression, lifetimeSeconds });
+
+  const request = new TokenRequestV1(scope, "request", {
+    provider: anchor.provider,
+    metadata: props.account,
+    spec: {
+      expirationSeconds: lifetimeSeconds,
+      boundObjectRef: { apiVersion: "v1", kind: "Secret", name: anchor.metadata.name, uid: anchor.metadata.uid },
+    },
+    // The old token leaves state before `issue` is replaced, so an interrupted apply cannot lose the renewal.
+    dependsOn: [issue],
+    lifecycle: {
+      replaceTriggeredBy: [`${addressOf(issue)}.id`],
+      postcondition: [
+        {
+          condition: `\${self.spec[0].expiration_seconds == ${lifetimeSeconds}}`,
+          errorMessage:
+            "The API server limits tokens to ${self.spec[0].expiration_seconds} seconds. Lower tokenLifetimeSeconds.",
+        },
+      ],
+    },
+  });
+  return { token: request.token, expiresAt: Fn.timeadd(issue.getStringAttribute("input.time"), `${lifetimeSeconds}s`) };
+}
+
+/** Remembers the time of the plan in which `triggersReplace` last changed. */
+function planTime(scope: Construct, id: string, triggersReplace: Record<string, unknown>): DataResource {
+  return new DataResource(scope, id, {
+    input: { time: "${plantimestamp()}" },
+    triggersReplace,
+    lifecycle: { ignoreChanges: ["input"] },
+  });
+}
+
+function addressOf(resource: DataResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
+
+function checkSeconds(scope: Construct, prop: string, value: number, min: number, max: number): void {
+  if (Number.isInteger(value) && value >= min && value <= max) return;
+  const received = Token.isUnresolved(value) ? "a token" : value;
+  throw constructError(scope, `${prop} must be a whole number from ${min} to ${max}, but is ${received}.`);
+}

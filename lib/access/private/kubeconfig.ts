@@ -1,0 +1,33 @@
+import { Fn } from "cdktf";
+import { Construct } from "constructs";
+import { Endpoint } from "../endpoint";
+import { encoded } from "./values";
+
+export interface KubeconfigContent {
+  readonly endpoint: Endpoint;
+  /** Names the cluster and, unless they have their own names, the user and the context. */
+  readonly name: string;
+  readonly userName?: string;
+  readonly contextName?: string;
+  readonly namespace?: string;
+  /** The kubeconfig's `user` entry, such as `{ token }`. */
+  readonly user: object;
+}
+
+/** A self-contained kubeconfig with one context, as YAML. */
+export function renderKubeconfig(scope: Construct, content: KubeconfigContent): string {
+  const { endpoint, name, userName = name, contextName = name, namespace, user } = content;
+  const cluster = {
+    server: endpoint.server,
+    "certificate-authority-data": endpoint.caData,
+    "tls-server-name": endpoint.tlsServerName,
+  };
+  return encoded(scope, "kubeconfig-content", Fn.yamlencode, {
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ name, cluster }],
+    users: [{ name: userName, user }],
+    contexts: [{ name: contextName, context: { cluster: name, user: userName, namespace } }],
+    "current-context": contextName,
+  });
+}

@@ -1,0 +1,34 @@
+import { createHash } from "node:crypto";
+import { TerraformStack, Token } from "cdktf";
+import { IConstruct } from "constructs";
+import { constructError } from "../../cluster/private/errors";
+
+const MAX_LENGTH = 63;
+const LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
+/** Checks a DNS label, as a namespace's name is. With `dots`, several labels may be joined. Tokens pass. */
+export function checkName(scope: IConstruct, prop: string, value: string, { dots = false } = {}): string {
+  if (typeof value === "string") {
+    if (Token.isUnresolved(value)) return value;
+    const labels = dots ? value.split(".") : [value];
+    if (value.length <= MAX_LENGTH && labels.every((label) => LABEL.test(label))) return value;
+  }
+  throw constructError(
+    scope,
+    `${prop} ${JSON.stringify(value)} is not a valid Kubernetes name. Use up to ${MAX_LENGTH} lower-case letters, ` +
+      `digits${dots ? ", dots" : ""} and hyphens, with a letter or digit at each end.`,
+  );
+}
+
+/** The construct's path below its stack as a DNS label, such as `team-ci` for `stack/Team/CI`. */
+export function nameFromPath(construct: IConstruct): string {
+  const path = construct.node.scopes
+    .slice(TerraformStack.of(construct).node.scopes.length)
+    .map(({ node }) => node.id)
+    .filter((id) => id !== "Default")
+    .join("/");
+  const name = (path.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
+  if (name && name.length <= MAX_LENGTH) return name;
+  const hash = createHash("sha256").update(path).digest("hex").slice(0, 8);
+  return `${name.slice(0, MAX_LENGTH - hash.length)}${hash}`;
+}

@@ -1,0 +1,18 @@
+import { TerraformLocal } from "cdktf";
+import { Construct } from "constructs";
+import { keepOutputsSecret } from "../../cluster/private/secret-outputs";
+
+/** Gives a sensitive expression a name, by which outputs that use it are recognised and marked sensitive. */
+export function secretValue(scope: Construct, id: string, expression: string): string {
+  const local = new TerraformLocal(scope, id, expression);
+  keepOutputsSecret(scope, `local.${local.friendlyUniqueId}`);
+  return local.asString;
+}
+
+/**
+ * Has Terraform encode `content`, so that values known only at apply are quoted properly too.
+ * It goes through a local because cdktf does not escape strings that it puts in a function call.
+ */
+export function encoded(scope: Construct, id: string, encode: (value: unknown) => string, content: object): string {
+  return encode(new TerraformLocal(scope, id, content).expression);
+}

@@ -1,0 +1,101 @@
+import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import { Annotations, Fn, Token } from "cdktf";
+import { Construct } from "constructs";
+import { IClusterConnection } from "../../cluster/connection";
+import { literal } from "../../cluster/private/literal";
+import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
+import { Endpoint, resolveEndpoint } from "../endpoint";
+import { checkName } from "../private/names";
+import { checkConnection, place } from "../private/placement";
+
+const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;
+
+export interface RemoteSecretProps extends AccessOptions {
+  /** The cluster in which the tool runs. It stores the Secret, which reaches the cluster of `connection`. */
+  readonly consumer: IClusterConnection;
+  /** What the tool calls the cluster of `connection`. */
+  readonly clusterName: string;
+  /**
+   * Further labels for the Secret.
+   * @default - only those that the tool needs
+   */
+  readonly labels?: Record<string, string>;
+}
+
+export interface SecretContent {
+  readonly name: string;
+  readonly namespace: string;
+  readonly type?: string;
+  readonly labels?: Record<string, string>;
+  readonly annotations?: Record<string, string>;
+  readonly data: Record<string, string | undefined>;
+}
+
+type Rights = Pick<ClusterAccessProps, "clusterWide" | "namespaces" | "role">;
+
+/** An account in one cluster, whose token is stored in another in the form that some tool expects. */
+export abstract class RemoteSecret extends Construct {
+  /** The account and its rights in the cluster that is reached. Call `allow` on it to grant more. */
+  public readonly access: ClusterAccess;
+
+  protected readonly endpoint: Endpoint;
+
+  protected constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: RemoteSecretProps,
+    rights: Rights,
+  ) {
+    super(scope, id);
+    checkConnection(this, "connection", props.connection);
+    checkConnection(this, "consumer", props.consumer);
+    checkName(this, "clusterName", props.clusterName, { dots: true });
+    this.endpoint = resolveEndpoint(this, props.connection, props);
+    this.access = new ClusterAccess(this, "Default", {
+      ...props,
+      // The tools' own `namespace` is where the Secret goes, and has no bearing on rights.
+      namespace: undefined,
+      ...rights,
+      contextName: props.clusterName,
+      serviceAccountNamespace: props.serviceAccountNamespace ?? "kube-system",
+    });
+
+    const { server } = this.endpoint;
+    if (!Token.isUnresolved(server) && LOOPBACK.test(new URL(server).hostname)) {
+      Annotations.of(this).addWarning(
+        `${server} is a loopback address, at which a pod in the other cluster finds only itself. Set \`server\` to ` +
+          "an address that it can reach, and `tlsServerName` or `clusterCaCertificate` if the certificate then differs.",
+      );
+    }
+  }
+
+  /** Taint this Terraform address, or pass it to `-replace`, to revoke the token and store another. */
+  public get address(): string {
+    return this.access.address;
+  }
+
+  protected store(
+    id: string,
+    { name, namespace, type = "Opaque", labels, annotations, data }: SecretContent,
+  ): SecretV1 {
+    const { consumer, dependsOn, server } = this.props;
+    const secret = new SecretV1(this, id, {
+      provider: consumer.kubernetes,
+      dependsOn,
+      type,
+      metadata: {
+        name,
+        namespace: checkName(this, "namespace", namespace),
+        labels: { ...literal(this.props.labels), ...labels },
+        annotations,
+      },
+      data: data as Record<string, string>,
+    });
+    if (server && Token.isUnresolved(server)) {
+      const errorMessage = literal(`${this.node.path}: server must be a URL that starts with https://.`);
+      const condition = Token.asString(Fn.startswith(server, "https://"));
+      secret.lifecycle = { precondition: [{ condition, errorMessage }] };
+    }
+    return place(this, secret, "Set another `clusterName`.");
+  }
+}
