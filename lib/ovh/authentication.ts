@@ -1,0 +1,129 @@
+import { createHash } from "node:crypto";
+import type { Credentials, OvhConfiguration } from "./configuration";
+import { InterruptedError, messageOf, type OvhApiError } from "./errors";
+
+export interface Call {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
+/** What one attempt proves its identity with. */
+export interface Proof {
+  readonly headers: Record<string, string>;
+  /** If `error` says that this proof was stale, discards what it was made from and returns true. */
+  discardIfStale(error: OvhApiError): boolean;
+}
+
+export type Authenticator = (call: Call) => Promise<Proof>;
+
+type Send = (call: Call) => Promise<unknown>;
+type CredentialsOf<Kind> = Extract<Credentials, { kind: Kind }>;
+
+/** `send` makes the unauthenticated calls for the time and for tokens. */
+export function createAuthenticator({ baseUrl, credentials, headers }: OvhConfiguration, send: Send): Authenticator {
+  switch (credentials.kind) {
+    case "applicationKey":
+      return signer(credentials, () => send({ method: "GET", url: new URL(`${baseUrl}/auth/time`), headers }));
+    case "oauth2":
+      return tokenHolder(() => send(tokenCall(credentials)));
+    case "accessToken":
+      return async () => ({ headers: bearer(credentials.accessToken), discardIfStale: () => false });
+  }
+}
+
+export function signature(keys: CredentialsOf<"applicationKey">, call: Call, timestamp: number): string {
+  const parts = [keys.applicationSecret, keys.consumerKey, call.method, call.url.href, call.body ?? "", timestamp];
+  return `$1$${createHash("sha1").update(parts.join("+")).digest("hex")}`;
+}
+
+function signer(keys: CredentialsOf<"applicationKey">, fetchTime: () => Promise<unknown>): Authenticator {
+  const clock = new Shared("read OVH's clock", async () => {
+    const seconds = await fetchTime();
+    if (typeof seconds !== "number") throw new Error("the reply is not a time. Check the endpoint.");
+    return { driftMs: seconds * 1000 - Date.now() };
+  });
+  return async (call) => {
+    const reading = await clock.get();
+    const timestamp = Math.round((Date.now() + reading.driftMs) / 1000);
+    return {
+      headers: {
+        "x-ovh-application": keys.applicationKey,
+        "x-ovh-consumer": keys.consumerKey,
+        "x-ovh-timestamp": String(timestamp),
+        "x-ovh-signature": signature(keys, call, timestamp),
+      },
+      discardIfStale: (error) => {
+        const stale =
+          error.status === 400 && (error.errorCode === "QUERY_TIME_OUT" || /out of time/i.test(error.ovhMessage ?? ""));
+        if (stale) clock.discard(reading);
+        return stale;
+      },
+    };
+  };
+}
+
+function tokenHolder(fetchToken: () => Promise<unknown>): Authenticator {
+  const tokens = new Shared("get an OAuth2 token", async () => {
+    const reply = (await fetchToken()) as { access_token?: unknown; expires_in?: unknown } | null;
+    if (typeof reply?.access_token !== "string") throw new Error("the reply holds no token.");
+    const lifeMs = Number(reply.expires_in) * 1000 || Infinity;
+    return { value: reply.access_token, renewAt: Date.now() + Math.max(lifeMs - 30_000, lifeMs / 2) };
+  });
+  return async () => {
+    let token = await tokens.get();
+    if (Date.now() >= token.renewAt) {
+      tokens.discard(token);
+      token = await tokens.get();
+    }
+    return {
+      headers: bearer(token.value),
+      discardIfStale: ({ status }) => {
+        if (status === 401) tokens.discard(token);
+        return status === 401;
+      },
+    };
+  };
+}
+
+function tokenCall({ clientId, clientSecret, tokenUrl }: CredentialsOf<"oauth2">): Call {
+  const basic = Buffer.from(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`).toString("base64");
+  return {
+    method: "POST",
+    url: new URL(tokenUrl),
+    headers: { authorization: `Basic ${basic}`, "content-type": "application/x-www-form-urlencoded" },
+    body: "grant_type=client_credentials&scope=all",
+  };
+}
+
+function bearer(token: string): Record<string, string> {
+  return { authorization: `Bearer ${token}` };
+}
+
+/** A value that concurrent calls fetch once, and replace once when they all find it stale. */
+class Shared<T extends object> {
+  private pending?: Promise<T>;
+  private current?: T;
+
+  constructor(
+    private readonly purpose: string,
+    private readonly fetch: () => Promise<T>,
+  ) {}
+
+  get(): Promise<T> {
+    return (this.pending ??= this.fetch().then(
+      (value) => (this.current = value),
+      (error: unknown) => {
+        this.pending = undefined;
+        if (error instanceof InterruptedError) throw error;
+        // A plain error, so that a 404 or a 409 here is not taken for the answer to the call that needed the value.
+        throw new Error(`Cannot ${this.purpose}: ${messageOf(error)}`, { cause: error });
+      },
+    ));
+  }
+
+  discard(stale: T): void {
+    if (stale === this.current) this.pending = this.current = undefined;
+  }
+}

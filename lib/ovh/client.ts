@@ -1,0 +1,130 @@
+import { setMaxListeners } from "node:events";
+import { type Authenticator, type Call, createAuthenticator } from "./authentication";
+import type { OvhConfiguration } from "./configuration";
+import { InterruptedError, OutcomeUnknownError, OvhApiError } from "./errors";
+import { readReply } from "./reply";
+import { exchange, type HttpReply, NetworkError } from "./transport";
+import { pause } from "./wait";
+
+export type Method = "GET" | "POST" | "PUT" | "DELETE";
+
+export interface RequestOptions {
+  /** Whether sending the call twice does no harm. @default true, except for POST */
+  readonly repeatable?: boolean;
+}
+
+const DEFAULT_TIMING = {
+  firstRetryMs: 200,
+  longestRetryMs: 10_000,
+  /** No retry starts later than this after the first attempt. */
+  retryBudgetMs: 60_000,
+  repeatableTimeoutMs: 30_000,
+  /** Long, since giving up on such a call leaves its outcome unknown. */
+  nonRepeatableTimeoutMs: 180_000,
+  /** After an abort, the time left for a non-repeatable call to deliver its reply, which may hold a new id. */
+  abortGraceMs: 5_000,
+};
+
+export interface ClientOptions {
+  readonly signal?: AbortSignal;
+  readonly timing?: Partial<typeof DEFAULT_TIMING>;
+}
+
+/** Credentials that are refused again just after being renewed are wrong, not stale. */
+const MAX_RENEWALS = 3;
+
+/** Authenticated calls to the OVH API, sent again whenever that is both useful and safe. */
+export class OvhClient {
+  readonly signal?: AbortSignal;
+  private readonly timing: typeof DEFAULT_TIMING;
+  private readonly authenticate: Authenticator;
+  private nextTurnAt = 0;
+
+  constructor(
+    private readonly configuration: OvhConfiguration,
+    { signal, timing }: ClientOptions = {},
+  ) {
+    this.signal = signal;
+    this.timing = { ...DEFAULT_TIMING, ...timing };
+    this.authenticate = createAuthenticator(configuration, (call) => this.send(call.url.pathname, call, true));
+    // Every call in flight listens to the one signal.
+    if (signal) setMaxListeners(0, signal);
+  }
+
+  /** `path` follows the base URL and is already encoded. A void reply is `null`. */
+  async request<T>(method: Method, path: string, body?: unknown, options: RequestOptions = {}): Promise<T> {
+    const { baseUrl, headers } = this.configuration;
+    const call: Call = {
+      method,
+      url: new URL(baseUrl + path),
+      headers: body === undefined ? headers : { ...headers, "content-type": "application/json;charset=utf-8" },
+      body: JSON.stringify(body),
+    };
+    return (await this.send(path, call, options.repeatable ?? method !== "POST", this.authenticate)) as T;
+  }
+
+  private async send(path: string, call: Call, repeatable: boolean, authenticate?: Authenticator): Promise<unknown> {
+    const label = `${call.method} ${path}`;
+    let giveUpAt: number | undefined;
+    for (let retries = 0, renewals = 0; ;) {
+      if (authenticate) await this.waitForTurn();
+      const proof = await authenticate?.(call);
+      if (this.signal?.aborted) throw new InterruptedError(label);
+      giveUpAt ??= performance.now() + this.timing.retryBudgetMs;
+      let reply: HttpReply | undefined;
+      try {
+        reply = await this.attempt(call, proof?.headers, repeatable);
+        return readReply(label, reply);
+      } catch (error) {
+        if (!(error instanceof OvhApiError || error instanceof NetworkError)) throw error;
+        if (error instanceof OvhApiError && proof?.discardIfStale(error) && renewals++ < MAX_RENEWALS) continue;
+        const verdict = judge(error);
+        if (verdict === "uncertain" && !repeatable) throw new OutcomeUnknownError(label, error);
+        const delayMs = this.retryDelayMs(retries++, reply);
+        if (verdict === "refused" || (performance.now() + delayMs > giveUpAt && !this.signal?.aborted)) {
+          throw error instanceof NetworkError
+            ? new Error(`${label} failed: ${error.message}`, { cause: error })
+            : error;
+        }
+        await pause(delayMs, this.signal);
+      }
+    }
+  }
+
+  private attempt(call: Call, proof: Record<string, string> | undefined, repeatable: boolean): Promise<HttpReply> {
+    return exchange({
+      ...call,
+      headers: { accept: "application/json", ...call.headers, ...proof },
+      signal: this.signal,
+      // A reused connection may turn out to be closed, which looks the same as a lost reply.
+      keepAlive: repeatable,
+      timeoutMs: repeatable ? this.timing.repeatableTimeoutMs : this.timing.nonRepeatableTimeoutMs,
+      abortGraceMs: repeatable ? 0 : this.timing.abortGraceMs,
+    });
+  }
+
+  private retryDelayMs(retries: number, reply?: HttpReply): number {
+    const backoffMs = Math.min(this.timing.firstRetryMs * 2 ** retries, this.timing.longestRetryMs);
+    const askedMs = Number(reply?.headers["retry-after"]) * 1000 || 0;
+    return Math.max(backoffMs * (0.75 + Math.random() / 2), askedMs);
+  }
+
+  private async waitForTurn(): Promise<void> {
+    const { apiRateLimit } = this.configuration;
+    if (!apiRateLimit) return;
+    const now = performance.now();
+    const turnAt = Math.max(now, this.nextTurnAt);
+    this.nextTurnAt = turnAt + 1000 / apiRateLimit;
+    if (turnAt > now) await pause(turnAt - now, this.signal);
+  }
+}
+
+/** `refused` is final. The others may pass: `unheard` certainly had no effect, and `uncertain` may have had one. */
+function judge(error: OvhApiError | NetworkError): "refused" | "unheard" | "uncertain" {
+  if (error instanceof NetworkError) {
+    return ({ untrusted: "refused", unsent: "unheard", sent: "uncertain" } as const)[error.stage];
+  }
+  if (error.status === 429) return "unheard";
+  if (error.status === 401) return "refused";
+  return error.status >= 500 || error.status === 408 || error.ovhMessage === undefined ? "uncertain" : "refused";
+}

@@ -1,0 +1,52 @@
+import { readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+const MAX_KIB = 256;
+
+/** Values by section, then by key. */
+export type Sections = Map<string, Map<string, string>>;
+
+/** Where OVH's own tools look. Later files win. */
+export function defaultConfigurationFiles(): string[] {
+  return ["/etc/ovh.conf", join(homedir(), ".ovh.conf"), resolve("ovh.conf")];
+}
+
+/** A missing file is an empty one. Errors never quote the content. */
+export function readConfigurationFile(path: string): Sections {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return new Map();
+  if (!stats.isFile()) throw new Error("it is not a regular file");
+  if (stats.size > MAX_KIB * 1024) throw new Error(`it is larger than the limit of ${MAX_KIB} KiB`);
+  return parse(readFileSync(path, "utf8"));
+}
+
+// The `ini` package reads another dialect: it cuts a secret at its first `#` or `;`, splits a URL section name at its
+// dots, ignores `key: value`, and files the keys under a mistyped heading in the section before it.
+function parse(text: string): Sections {
+  const sections: Sections = new Map();
+  let section: Map<string, string> | undefined;
+  for (const [index, untrimmed] of text.split(/\r\n?|\n/).entries()) {
+    const line = untrimmed.trim();
+    if (/^([#;]|$)/.test(line)) continue;
+    const heading = /^\[(.+?)\]\s*([#;]|$)/.exec(line)?.[1].trim();
+    const entry = /^([\w.-]+)\s*[=:](.*)$/s.exec(line);
+    if (heading) {
+      section = sections.get(heading) ?? new Map();
+      sections.set(heading, section);
+    } else if (!entry) {
+      throw new Error(`line ${index + 1} is not a [section], a key=value pair or a comment in UTF-8`);
+    } else if (!section) {
+      throw new Error(`line ${index + 1} comes before any section, such as [default] or [ovh-eu]`);
+    } else {
+      section.set(entry[1].toLowerCase(), valueOf(entry[2]));
+    }
+  }
+  return sections;
+}
+
+/** A comment starts at a `#` or `;` that follows a space, outside quotes. */
+function valueOf(text: string): string {
+  const quoted = /^\s*(["'`])(.*?)\1\s*([#;]|$)/.exec(text);
+  return quoted ? quoted[2] : text.split(/\s[#;]/, 1)[0].trim();
+}
