@@ -27,13 +27,19 @@ const protoDescriptors: Plugin = {
 export async function compilePlugin(entryPoint: string): Promise<Files> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: { [EXECUTABLE]: "lib/provider/plugin/wire/launcher.ts", provider: entryPoint },
+    entryPoints: {
+      [EXECUTABLE]: "lib/provider/plugin/wire/launcher.ts",
+      handshake: "lib/provider/plugin/wire/handshake.ts",
+      provider: entryPoint,
+    },
     outdir: "bundle",
     // The extension keeps them CommonJS inside a project whose package.json says "type": "module".
     outExtension: { ".js": ".cjs" },
     bundle: true,
     platform: "node",
     target: "node20.19",
+    // The launcher runs the files as scripts, which have no `import()`.
+    supported: { "dynamic-import": false },
     // ES modules can be stripped of what is not used.
     mainFields: ["module", "main"],
     // Names are kept and lines are short, so that a stack trace can be read.

@@ -1,21 +1,22 @@
 #!/usr/bin/env node
-// The executable that Terraform starts. It is bundled apart from the provider, so that the provider loads while
-// Terraform is already connecting.
-import { createRequire } from "node:module";
+// The executable that Terraform starts. The handshake and the provider are bundled apart, so that the provider loads
+// while Terraform is already connecting.
 import { join } from "node:path";
-import { type Endpoint, shakeHands } from "./handshake";
+import { loadCached } from "./code-cache";
+import type * as Handshake from "./handshake";
 import { followParent } from "./lifetime";
 
-/** What the provider's entry point exports. */
-export interface ProviderModule {
-  start(endpoint: Endpoint): void;
+interface Provider {
+  start(endpoint: Handshake.Endpoint): void;
 }
 
 followParent();
-shakeHands(process.env).then(
-  (endpoint) => (createRequire(__filename)(join(__dirname, "provider.cjs")) as ProviderModule).start(endpoint),
-  (error: Error) => {
-    console.error(error.message);
-    process.exit(1);
-  },
-);
+loadCached<typeof Handshake>(join(__dirname, "handshake.cjs"))
+  .shakeHands(process.env)
+  .then(
+    (endpoint) => loadCached<Provider>(join(__dirname, "provider.cjs")).start(endpoint),
+    (error: Error) => {
+      console.error(error.message);
+      process.exit(1);
+    },
+  );

@@ -1,4 +1,3 @@
-import { X509Certificate } from "node:crypto";
 import type {
   handleServerStreamingCall,
   handleUnaryCall,
@@ -12,6 +11,7 @@ import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
 import { pluginDefinition } from "./definition";
 import type { Endpoint } from "./handshake";
 import type { ActionRequest, InvokeActionEvent, ProviderService } from "./messages";
+import { acceptTerraform } from "./mutual-tls";
 
 /** What Terraform's own provider SDK accepts. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
@@ -22,16 +22,9 @@ type UnaryCalls = Record<string, (request: never) => Promise<object>>;
 export function serve(endpoint: Endpoint, service: ProviderService): void {
   const server = new Server({ "grpc.enable_channelz": 0, "grpc.max_receive_message_length": MAX_MESSAGE_BYTES });
   server.addService(pluginDefinition, implement(service));
-  const injector = server.createConnectionInjector(mutualTls(endpoint));
-  endpoint.listener.on("connection", (socket) => injector.injectConnection(socket));
-}
-
-function mutualTls({ identity, clientCertificate }: Endpoint): ServerCredentials {
-  const keyPair = {
-    private_key: Buffer.from(identity.privateKey),
-    cert_chain: Buffer.from(new X509Certificate(identity.certificate).toString()),
-  };
-  return ServerCredentials.createSsl(Buffer.from(clientCertificate), [keyPair], true);
+  // Connections arrive with TLS already in place, so gRPC adds none.
+  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  acceptTerraform(endpoint, (connection) => injector.injectConnection(connection));
 }
 
 function implement(service: ProviderService): UntypedServiceImplementation {
