@@ -1,0 +1,42 @@
+import { Semaphore } from "async-mutex";
+import { Option } from "commander";
+import { OvhClient } from "../ovh/client";
+import { loadConfiguration } from "../ovh/configuration";
+import { isNotFound, messageOf } from "../ovh/errors";
+import { ProjectApi } from "../ovh/project";
+
+/** Someone is waiting at a terminal, so give up sooner than the provider does. */
+const RETRY_BUDGET_MS = 10_000;
+const CALLS_AT_ONCE = 8;
+
+export interface ProjectOptions {
+  readonly serviceName?: string;
+}
+
+export function serviceNameOption(): Option {
+  return new Option("--service-name <id>", "the Public Cloud project's id").env("OVH_CLOUD_PROJECT_SERVICE");
+}
+
+/** The project, reached with the credentials in `OVH_*` or `ovh.conf`. */
+export function openProject({ serviceName }: ProjectOptions): ProjectApi {
+  if (!serviceName) throw new Error("No project is named. Give --service-name, or set OVH_CLOUD_PROJECT_SERVICE.");
+  const client = new OvhClient(loadConfiguration({}), { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
+  return new ProjectApi(client, serviceName);
+}
+
+export async function clusterIdsOf(project: ProjectApi): Promise<string[]> {
+  try {
+    return await project.listClusterIds();
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+    const hint = `Project ${project.serviceName} was not found. Check its id, and the endpoint.`;
+    throw new Error(`${hint} ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Reads several clusters at a time, and leaves out those for which `read` finds nothing. */
+export async function readEach<T>(ids: string[], read: (id: string) => Promise<T | undefined>): Promise<T[]> {
+  const semaphore = new Semaphore(CALLS_AT_ONCE);
+  const results = await Promise.all(ids.map((id) => semaphore.runExclusive(() => read(id))));
+  return results.filter((result) => result !== undefined);
+}
