@@ -17,7 +17,7 @@ export function installProviderCommand(): Command {
     .description("install the ovhkube provider for a configuration written in plain HCL")
     .argument("[directory]", "the folder in which Terraform runs", ".")
     .action((argument: string) => {
-      const directory = resolve(argument);
+      const directory = resolve(process.cwd(), argument);
       if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
         throw new Error(`${directory} is not a folder. Give the folder that holds your Terraform configuration.`);
       }

@@ -23,8 +23,8 @@ export function providerVersion(): string {
 /** Installs the provider for Terraform runs in `directory`, in place of any other build. */
 export function installProvider(directory: string): void {
   const bundle = shippedBundle();
-  writeMirror(directory, bundle);
   const lockFile = new LockFile(directory);
+  writeMirror(directory, bundle);
   lockFile.pin(PROVIDER_SOURCE, bundle.version, bundle.checksum);
   lockFile.save();
 }
@@ -64,7 +64,7 @@ function lockForCdktf(directory: string, required: Record<string, RequiredProvid
   const lockFile = new LockFile(directory);
   const addresses = Object.entries(required).map(([name, { source = name, version = "" }]) => {
     for (const registry of ["registry.terraform.io", "registry.opentofu.org"]) {
-      lockFile.drop(qualify(source, registry).toLowerCase(), (locked) => !meetsConstraint(locked, version));
+      lockFile.keepIf(qualify(source, registry).toLowerCase(), (locked) => meetsConstraint(locked, version));
     }
     return qualify(source, "registry.terraform.io");
   });
