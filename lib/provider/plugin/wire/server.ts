@@ -16,7 +16,7 @@ import { acceptTerraform } from "./mutual-tls";
 /** What Terraform's own provider SDK accepts. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 
-type UnaryCalls = Record<string, (request: never) => Promise<object>>;
+type UnaryCalls = Record<string, (request: object) => Promise<object>>;
 
 /** Answers Terraform's calls on the endpoint, over mutual TLS, until it asks the plugin to shut down. */
 export function serve(endpoint: Endpoint, service: ProviderService): void {
@@ -43,7 +43,7 @@ function implement(service: ProviderService): UntypedServiceImplementation {
   };
 }
 
-function unary(answer: UnaryCalls[string]): handleUnaryCall<never, object> {
+function unary(answer: UnaryCalls[string]): handleUnaryCall<object, object> {
   return async (call, reply) => {
     try {
       reply(null, await answer(call.request));
