@@ -2,7 +2,7 @@ import { Semaphore } from "async-mutex";
 import { Option } from "commander";
 import { OvhClient } from "../ovh/client";
 import { loadConfiguration } from "../ovh/configuration";
-import { isNotFound, messageOf } from "../ovh/errors";
+import { mayBeUnknownProject, messageOf } from "../ovh/errors";
 import { ProjectApi } from "../ovh/project";
 
 /** Someone is waiting at a terminal, so give up sooner than the provider does. */
@@ -28,7 +28,7 @@ export async function clusterIdsOf(project: ProjectApi): Promise<string[]> {
   try {
     return await project.listClusterIds();
   } catch (error) {
-    if (!isNotFound(error)) throw error;
+    if (!mayBeUnknownProject(error)) throw error;
     const hint = `Project ${project.serviceName} was not found. Check its id, and the endpoint.`;
     throw new Error(`${hint} ${messageOf(error)}`, { cause: error });
   }

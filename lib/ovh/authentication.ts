@@ -79,9 +79,10 @@ function tokenHolder(fetchToken: () => Promise<unknown>): Authenticator {
     }
     return {
       headers: bearer(token.value),
-      discardIfStale: ({ status }) => {
-        if (status === 401) tokens.discard(token);
-        return status === 401;
+      discardIfStale: ({ status, ovhMessage = "" }) => {
+        const stale = status === 401 || (status === 403 && /\btoken\b/i.test(ovhMessage));
+        if (stale) tokens.discard(token);
+        return stale;
       },
     };
   };

@@ -1,5 +1,5 @@
 import type { OvhClient } from "./client";
-import { InterruptedError, isNotFound, messageOf } from "./errors";
+import { InterruptedError, isNotFound, mayBeUnknownProject, messageOf } from "./errors";
 import type * as model from "./model";
 import { create, list, projectPath, read, segment } from "./routes";
 import { pause } from "./wait";
@@ -30,8 +30,10 @@ export class ClusterApi {
         const cluster = await this.get();
         return cluster.status === "DELETED" ? undefined : cluster;
       } catch (error) {
+        if (!mayBeUnknownProject(error)) throw error;
+        const listed = await this.isListed();
         if (!isNotFound(error)) throw error;
-        if (!(await this.isListed())) return undefined;
+        if (!listed) return undefined;
         if (retries === LISTED_RETRIES_MS.length) {
           const message = `Project ${this.serviceName} lists cluster ${this.kubeId}, but it cannot be read. Try again later.`;
           throw new Error(`${message} ${messageOf(error)}`, { cause: error });

@@ -58,6 +58,14 @@ export function isNotFound(error: unknown): boolean {
   return error instanceof OvhApiError && error.status === 404 && error.ovhMessage !== undefined;
 }
 
+/** Whether the reply is one that a wrong project id would get: a 404, or a 403 that says as much. */
+export function mayBeUnknownProject(error: unknown): boolean {
+  return (
+    isNotFound(error) ||
+    (error instanceof OvhApiError && error.status === 403 && /service does not exist/i.test(error.ovhMessage ?? ""))
+  );
+}
+
 const BUSY = /\bnot\b.{0,30}\bready\b|\bmust be\b.{0,20}\bready\b|\bbusy\b|\bin progress\b|\bongoing\b/i;
 
 /** Whether OVH refused a change because another is under way, so that it can be sent again later. */

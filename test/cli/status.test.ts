@@ -1,0 +1,76 @@
+import { statusCommand } from "../../lib/cli/status";
+import { type Emulator, startEmulator } from "../../lib/emulator";
+import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
+import { run } from "./ovh-commands";
+
+let emulator: Emulator;
+
+beforeEach(async () => (emulator = await startEmulator({ controlPlanes: false, operationMs: 0 })));
+afterEach(() => emulator.stop());
+
+const status = (...args: string[]) => run(statusCommand(), emulator.env, ...args);
+
+async function createOldCluster() {
+  const { id } = await emulator.createCluster({ name: "prod", version: "1.34" });
+  emulator.ageCluster(id, 400.5 * 86_400_000);
+  return { id, ...parseAdminKubeconfig(await emulator.kubeconfig(id)) };
+}
+
+test("the table shows every cluster, even one whose kubeconfig cannot be fetched", async () => {
+  const prod = await createOldCluster();
+  emulator.holdOperation();
+  const { id } = await emulator.request<{ id: string }>("POST", "/kube", { name: "new", region: "DE1" });
+  const { stdout, stderr } = await status();
+  const lines = stdout.split("\n");
+  expect(lines.map((line) => line.split(/ {2,}/))).toEqual([
+    ["NAME", "ID", "REGION", "STATUS", "VERSION", "CA AGE", "CERTIFICATE EXPIRES"],
+    ["new", id, "DE1", "INSTALLING", expect.stringMatching(/^1\./), "-", "-"],
+    [
+      "prod",
+      prod.id,
+      "GRA11",
+      "READY",
+      expect.stringMatching(/^1\.34/),
+      "400d",
+      expect.stringMatching(/^\d{4}-..-..$/),
+    ],
+  ]);
+  expect(lines[2].indexOf("400d")).toBe(lines[0].indexOf("CA AGE"));
+  expect(stderr).toMatch(/^new: OVH answered POST .*kubeconfig with HTTP 409/);
+});
+
+test("the JSON holds dates and the fingerprint, and no key", async () => {
+  const prod = await createOldCluster();
+  const clusters = JSON.parse((await status("--json")).stdout);
+  expect(clusters).toEqual([
+    {
+      id: prod.id,
+      name: "prod",
+      region: "GRA11",
+      status: "READY",
+      version: expect.stringMatching(/^1\.34/),
+      caFingerprint: prod.caFingerprint,
+      caIssuedAt: prod.caIssuedAt.toISOString(),
+      caAgeDays: 400,
+      certificateExpiresAt: expect.any(String),
+      error: null,
+    },
+  ]);
+  expect(Date.parse(clusters[0].certificateExpiresAt)).toBeGreaterThanOrEqual(prod.expiresAt.getTime());
+});
+
+test("a cluster that cannot be read is listed with the reason", async () => {
+  await emulator.createCluster({ name: "twin" });
+  await emulator.createCluster({ name: "twin" });
+  emulator.injectFault({ kind: "forbidden", route: "GET /kube/{kubeId}" });
+  expect(JSON.parse((await status("--json")).stdout)).toMatchObject([
+    { name: null, error: expect.stringContaining("HTTP 403") },
+    { name: "twin", error: null },
+  ]);
+});
+
+test("an empty project is not an error, but an unknown one is", async () => {
+  expect((await status()).stdout).toBe(`Project ${emulator.serviceName} has no cluster.`);
+  expect((await status("--json")).stdout).toBe("[]");
+  await expect(status("--service-name", "typo")).rejects.toThrow("Project typo was not found");
+});
