@@ -1,0 +1,47 @@
+/** A user name and its password. */
+export interface NutanixLogin {
+  /** A value, or a token such as a Terraform variable's `stringValue`. */
+  readonly username: string;
+  /** Give a sensitive variable's `stringValue`: a plain value ends up in the synthesized JSON. */
+  readonly password: string;
+}
+
+/** The login of one Prism Element cluster. */
+export interface PrismElementLogin extends NutanixLogin {
+  /** The cluster's name in Prism Central. */
+  readonly name: string;
+}
+
+/** One entry of a Nutanix credentials list. Consumers read only the first. */
+export interface Account {
+  readonly prismCentral?: NutanixLogin;
+  readonly prismElements?: readonly PrismElementLogin[];
+}
+
+/** The same accounts with each login swapped. `path` leads to the login in a credentials file. */
+export function mapLogins(
+  accounts: readonly Account[],
+  swap: (login: NutanixLogin, path: (string | number)[]) => NutanixLogin,
+): Account[] {
+  return accounts.map(({ prismCentral, prismElements }, index) => {
+    const path = ["credentials", index, "data"];
+    return {
+      prismCentral: prismCentral && swap(prismCentral, [...path, "prismCentral"]),
+      prismElements: prismElements?.map((element, position) => ({
+        ...swap(element, [...path, "prismElements", position]),
+        name: element.name,
+      })),
+    };
+  });
+}
+
+/** What OpenShift's components read from the `credentials` entry of their Secret, in ccoctl's key order. */
+export function openShiftCredentials(accounts: readonly Account[]): unknown {
+  return accounts.map(({ prismCentral, prismElements }) => ({
+    type: "basic_auth",
+    data: {
+      prismCentral: { username: prismCentral?.username, password: prismCentral?.password },
+      prismElements: prismElements?.map(({ username, password, name }) => ({ username, password, name })) ?? null,
+    },
+  }));
+}

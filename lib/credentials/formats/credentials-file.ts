@@ -1,0 +1,80 @@
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import { parseYamlDocuments, readUserFile } from "../../cluster/private/user-file";
+import { Account, NutanixLogin } from "./accounts";
+import { ONE_LINE } from "./rules";
+import { isMapping, valueAt } from "./text";
+
+export interface CredentialsFile {
+  /** Absolute. */
+  readonly path: string;
+  readonly accounts: Account[];
+}
+
+type Path = (string | number)[];
+
+/** Reads ccoctl's credentials file, or the file `credentials` in a directory. Errors never quote a value. */
+export function readCredentialsFile(location = "~/.nutanix/credentials"): CredentialsFile {
+  const given = path.resolve(location.replace(/^~(?=[/\\])/, () => os.homedir()));
+  const isDirectory = fs.existsSync(given) && fs.statSync(given).isDirectory();
+  const file = isDirectory ? path.join(given, "credentials") : given;
+  return { path: file, accounts: new CredentialsReader(file).accounts() };
+}
+
+class CredentialsReader {
+  /** As YAML 1.2 and 1.1 read it. ccoctl and Terraform mix the two, so a value is text only if both say so. */
+  private readonly readings: unknown[];
+
+  constructor(private readonly file: string) {
+    const text = readUserFile(file);
+    this.readings = ["core", "yaml-1.1"].map((schema) => {
+      const documents = parseYamlDocuments(text, file, { schema });
+      if (documents.length > 1) throw new Error(`${file} holds several YAML documents. Keep one.`);
+      return documents[0];
+    });
+  }
+
+  public accounts(): Account[] {
+    const list = this.list(["credentials"]);
+    if (!list?.length) this.refuse(["credentials"], "is missing or empty. List one entry of type basic_auth");
+    return list.map((entry) => {
+      if (this.text([...entry, "type"]) !== "basic_auth") this.refuse([...entry, "type"], "must be basic_auth");
+      const central = [...entry, "data", "prismCentral"];
+      const prismCentral = this.login(central);
+      for (const field of ["username", "password"] as const) {
+        if (!prismCentral[field]) this.refuse([...central, field], "is missing or empty");
+      }
+      const prismElements = this.list([...entry, "data", "prismElements"])?.map((element) => ({
+        ...this.login(element),
+        name: this.text([...element, "name"]),
+      }));
+      return { prismCentral, prismElements };
+    });
+  }
+
+  private login(at: Path): NutanixLogin {
+    if (!isMapping(valueAt(this.readings[0], ...at))) this.refuse(at, "must hold a username and a password");
+    return { username: this.text([...at, "username"]), password: this.text([...at, "password"]) };
+  }
+
+  private list(at: Path): Path[] | undefined {
+    const value = valueAt(this.readings[0], ...at) ?? undefined;
+    if (value !== undefined && !Array.isArray(value)) this.refuse(at, 'must be a list: start each entry with "- "');
+    return value?.map((_, index) => [...at, index]);
+  }
+
+  private text(at: Path): string {
+    const [value, other] = this.readings.map((reading) => valueAt(reading, ...at) ?? "");
+    if (typeof value !== "string" || value !== other) {
+      this.refuse(at, "reads as a number, date, boolean or collection, not as text. Put it in single quotes");
+    }
+    if (!ONE_LINE.pattern.test(value)) this.refuse(at, ONE_LINE.problem);
+    return value;
+  }
+
+  private refuse(at: Path, problem: string): never {
+    const field = at.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+    throw new Error(`${this.file}: ${field.slice(1)} ${problem}.`);
+  }
+}

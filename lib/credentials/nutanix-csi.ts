@@ -1,0 +1,149 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
+import { StorageClassV1 } from "@cdktf/provider-kubernetes/lib/storage-class-v1";
+import { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { IClusterConnection } from "../cluster/connection";
+import { constructError } from "../cluster/private/errors";
+import { literal } from "../cluster/private/literal";
+import { ClusterResourceSet } from "./cluster-resource-set";
+import { NAMESPACE_NAME, OBJECT_NAME } from "./formats/rules";
+import { NutanixCsiClusterResourceSet, NutanixCsiProps } from "./nutanix-csi-props";
+import { NutanixStorageClass } from "./nutanix-storage-class";
+import { checkName } from "./private/checks";
+import { csiChart } from "./private/csi-chart";
+import { csiKey, CsiKey } from "./private/csi-key";
+import { base64, expression, json } from "./private/expressions";
+import { CredentialSource, render } from "./private/source";
+import { StorageClassManifest, storageClassManifests } from "./private/storage-classes";
+import { WriteOnlySecret } from "./private/write-only-secret";
+
+/** What must reach the workload cluster, by either way. */
+interface Delivery {
+  readonly source: CredentialSource;
+  readonly key: CsiKey;
+  readonly namespace?: { readonly name: string; readonly labels: Record<string, string> };
+  readonly classes: StorageClassManifest[];
+}
+
+/** The driver mounts host paths. */
+const NAMESPACE_LABELS = { "pod-security.kubernetes.io/enforce": "privileged" };
+
+/** The Nutanix CSI driver: its namespace, credentials, Helm release and storage classes. */
+export class NutanixCsi extends Construct {
+  /** The namespace of the driver and its Secret. */
+  public readonly namespace: string;
+  /** The name of the driver's Secret. */
+  public readonly secretName: string;
+  /** The names of the storage classes. */
+  public readonly storageClassNames: string[];
+  /** The chart's values, for when something else installs it. They hold no secret. */
+  public readonly helmValues: Record<string, unknown>;
+  /** The Helm release, if this construct installs the chart. */
+  public readonly release?: Release;
+
+  constructor(scope: Construct, id: string, props: NutanixCsiProps) {
+    super(scope, id);
+    const { connection, clusterResourceSet, createNamespace = true, dependsOn = [] } = props;
+    this.namespace = checkName(this, "namespace", props.namespace ?? "ntnx-system", NAMESPACE_NAME);
+    this.secretName = checkName(this, "secretName", props.secretName ?? "nutanix-csi-credentials", OBJECT_NAME);
+    const chart = csiChart(this, props.chart ?? {}, props.prism?.kind, this.secretName);
+    const source = props.credentials._source();
+    const secret = { namespace: this.namespace, name: this.secretName };
+    const delivery: Delivery = {
+      source,
+      key: csiKey(this, source, props.prism),
+      namespace: createNamespace ? { name: this.namespace, labels: NAMESPACE_LABELS } : undefined,
+      classes: storageClassManifests(this, requestedClasses(this, props), chart.provisioner, secret),
+    };
+    this.storageClassNames = delivery.classes.map(({ metadata }) => metadata.name);
+    this.helmValues = chart.values;
+
+    const delivered = clusterResourceSet
+      ? this.deliverThroughSet(clusterResourceSet, delivery)
+      : this.deliverDirectly(this.workload(connection), delivery, dependsOn);
+    if (props.chart?.install ?? connection !== undefined) {
+      this.release = new Release(this, "release", {
+        provider: this.workload(connection).helm,
+        name: "nutanix-csi",
+        namespace: this.namespace,
+        // Cluster API delivers the namespace in its own time.
+        createNamespace: createNamespace && clusterResourceSet !== undefined,
+        ...literal(chart.location),
+        values: [expression(json(chart.values))],
+        dependsOn: [delivered, ...dependsOn],
+      });
+    }
+  }
+
+  private workload(connection?: IClusterConnection): IClusterConnection {
+    if (connection) return connection;
+    throw constructError(
+      this,
+      "has no connection to the workload cluster. Give one, or a clusterResourceSet without chart.install.",
+    );
+  }
+
+  private deliverDirectly(
+    connection: IClusterConnection,
+    delivery: Delivery,
+    dependsOn: ITerraformDependable[],
+  ): ITerraformDependable {
+    const provider = connection.kubernetes;
+    const namespace =
+      delivery.namespace && new NamespaceV1(this, "namespace", { provider, metadata: delivery.namespace, dependsOn });
+    const { content, ...revision } = render(this, delivery.source, delivery.key.format);
+    const { resource } = new WriteOnlySecret(this, "secret", {
+      connection,
+      namespace: this.namespace,
+      name: this.secretName,
+      data: { key: content },
+      ...revision,
+      checks: delivery.key.checks,
+      dependsOn: namespace ? [namespace] : dependsOn,
+    });
+    for (const { apiVersion: _version, kind: _kind, provisioner, ...settings } of delivery.classes) {
+      new StorageClassV1(this, `class-${settings.metadata.name}`, {
+        provider,
+        storageProvisioner: provisioner,
+        ...literal(settings),
+        dependsOn: [resource],
+      });
+    }
+    return resource;
+  }
+
+  private deliverThroughSet(options: NutanixCsiClusterResourceSet, delivery: Delivery): ITerraformDependable {
+    const { content, ...revision } = render(this, delivery.source, (accounts) => [
+      ...(delivery.namespace ? [{ apiVersion: "v1", kind: "Namespace", metadata: delivery.namespace }] : []),
+      {
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { name: this.secretName, namespace: this.namespace },
+        type: "Opaque",
+        data: { key: base64(delivery.key.format(accounts)) },
+      },
+      ...delivery.classes,
+    ]);
+    const name = options.name ?? "nutanix-csi";
+    return new ClusterResourceSet(this, "set", {
+      ...options,
+      name,
+      manifests: content,
+      ...revision,
+      _checks: delivery.key.checks,
+    });
+  }
+}
+
+function requestedClasses(
+  scope: Construct,
+  { storageContainer, storageClasses }: NutanixCsiProps,
+): readonly NutanixStorageClass[] {
+  if (storageContainer !== undefined) return [...(storageClasses ?? []), { type: "volume", storageContainer }];
+  if (storageClasses) return storageClasses;
+  throw constructError(
+    scope,
+    "has no storage class. Give storageContainer for the class nutanix-volume, or list storageClasses.",
+  );
+}

@@ -1,0 +1,48 @@
+import { IConstruct } from "constructs";
+import { constructError } from "../../cluster/private/errors";
+import { Account, NutanixLogin } from "../formats/accounts";
+import { HOST, NO_COLON, NOT_EMPTY, PORT } from "../formats/rules";
+import { PrismEndpoint } from "../nutanix-csi-props";
+import { check, checkChoice, PlanCheck } from "./checks";
+import { numberText } from "./expressions";
+import { CredentialSource } from "./source";
+
+export interface CsiKey {
+  /** `endpoint:port:user:password`. The driver splits at the first three colons, so the password may hold more. */
+  readonly format: (accounts: readonly Account[]) => string;
+  readonly checks: PlanCheck[];
+}
+
+export function csiKey(scope: IConstruct, source: CredentialSource, prism: PrismEndpoint): CsiKey {
+  checkChoice(scope, "prism.kind", prism?.kind ?? "", ["central", "element"]);
+  const position = prism.kind === "element" ? elementPosition(scope, source, prism.name) : undefined;
+  const loginIn = ([account]: readonly Account[]): NutanixLogin => {
+    const login = position === undefined ? account.prismCentral : account.prismElements?.[position];
+    if (login) return login;
+    throw constructError(scope, `${source.origin} has no Prism Central login. Add one, or use a Prism Element.`);
+  };
+  const port = numberText(prism.port ?? 9440);
+  const { username, password } = loginIn(source.declared);
+  return {
+    format: (accounts) => [prism.endpoint, port, loginIn(accounts).username, loginIn(accounts).password].join(":"),
+    checks: [
+      ...source.checks,
+      ...check(scope, "prism.endpoint", prism.endpoint, ...HOST),
+      ...check(scope, "prism.port", port, PORT),
+      ...check(scope, `the username in ${source.origin}`, username, NOT_EMPTY, NO_COLON),
+      ...check(scope, `the password in ${source.origin}`, password, NOT_EMPTY),
+    ],
+  };
+}
+
+function elementPosition(scope: IConstruct, source: CredentialSource, wanted?: string): number {
+  const names = (source.declared[0].prismElements ?? []).map(({ name }) => name);
+  if (names.length === 0) {
+    throw constructError(scope, `${source.origin} has no Prism Element login. Add one to prismElements.`);
+  }
+  const positions = [...names.keys()].filter((position) => wanted === undefined || names[position] === wanted);
+  if (positions.length === 1) return positions[0];
+  const found = positions.length === 0 ? "no Prism Element" : "several Prism Elements";
+  const named = wanted === undefined ? "" : ` named "${wanted}"`;
+  throw constructError(scope, `${source.origin} has ${found}${named}. Set prism.name to one of: ${names.join(", ")}.`);
+}

@@ -1,0 +1,89 @@
+import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
+import { DataKubernetesConfigMapV1 } from "@cdktf/provider-kubernetes/lib/data-kubernetes-config-map-v1";
+import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import { DataResource, Fn, ITerraformDependable, Op, TerraformLocal, Token } from "cdktf";
+import { Construct } from "constructs";
+import { IClusterConnection } from "../../cluster/connection";
+import { SecretReference } from "../formats/requests";
+import { check, PlanCheck, preconditions } from "./checks";
+import { expression, json } from "./expressions";
+import { fingerprint, REVISION_KEY, RevisionOptions } from "./fingerprint";
+
+export interface WriteOnlySecretProps extends SecretReference, RevisionOptions {
+  readonly connection: IClusterConnection;
+  readonly type?: string;
+  /** Plain text: the provider does the base64. */
+  readonly data: Record<string, string>;
+  readonly checks?: readonly PlanCheck[];
+  readonly dependsOn?: ITerraformDependable[];
+  readonly replaceTriggeredBy?: string[];
+}
+
+/**
+ * A Secret whose data stays out of state, and is written again when it changes.
+ *
+ * The provider writes when `data_wo_revision` changes, but it stores the new revision even if the write fails. With a
+ * revision derived from the data, the deploy after a refused rotation would find nothing to do. So a ConfigMap, written
+ * after the Secret, records what has arrived, and each deploy draws a fresh revision until that receipt matches.
+ */
+export class WriteOnlySecret extends Construct {
+  public readonly resource: SecretV1;
+
+  constructor(scope: Construct, id: string, props: WriteOnlySecretProps) {
+    super(scope, id);
+    const { connection, namespace, name, revisionKey } = props;
+    const provider = connection.kubernetes;
+    const metadata = { namespace, name: `${name}-receipt` };
+    const checks = [
+      ...(props.checks ?? []),
+      ...(revisionKey === undefined ? [] : check(scope, "revisionKey", revisionKey, REVISION_KEY)),
+    ];
+
+    const wanted = new TerraformLocal(
+      this,
+      "fingerprint",
+      fingerprint(this, `${namespace}/${name}`, json(props.data), props),
+    );
+    const last = new DataKubernetesConfigMapV1(this, "delivered", {
+      provider,
+      metadata,
+      dependsOn: [reached(connection)],
+    });
+    const delivered = (key: string, otherwise: string): string => Fn.try([Fn.lookup(last.data, key), otherwise]);
+    const fresh = Op.add(Fn.parseint(Fn.substr(Fn.sha256(Fn.uuid()), 0, 7), 16), 1);
+    const revision = new TerraformLocal(
+      this,
+      "revision",
+      Fn.conditional(
+        Op.eq(delivered("fingerprint", ""), wanted.asString),
+        Fn.tonumber(delivered("revision", "1")),
+        fresh,
+      ),
+    );
+
+    this.resource = new SecretV1(this, "Default", {
+      provider,
+      metadata: { namespace, name },
+      type: props.type ?? "Opaque",
+      dataWo: Object.fromEntries(
+        Object.entries(props.data).map(([key, text]) => [key, Token.asString(Fn.sensitive(expression(text)))]),
+      ),
+      dataWoRevision: revision.asNumber,
+      dependsOn: props.dependsOn,
+      lifecycle: { precondition: preconditions(this, checks), replaceTriggeredBy: props.replaceTriggeredBy },
+    });
+    new ConfigMapV1(this, "receipt", {
+      provider,
+      metadata,
+      data: { fingerprint: wanted.asString, revision: revision.asString },
+      dependsOn: [this.resource],
+    });
+  }
+}
+
+/** Has a change pending while the cluster is yet to be created, which puts off the reading of receipts until apply. */
+function reached(connection: IClusterConnection): ITerraformDependable {
+  const id = "reached";
+  const existing = connection.node.tryFindChild(id) as DataResource | undefined;
+  return existing ?? new DataResource(connection as Construct, id, { input: { host: connection.host } });
+}
