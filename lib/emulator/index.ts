@@ -1,2 +1,11 @@
+export type { AuthenticationMode, Credentials } from "./api/authentication";
+export { faultKinds, type Fault, type FaultKind } from "./api/faults";
+export type { Call } from "./api/gateway";
+export { routes } from "./api/routes";
+export { behaviourSwitches, defaultBehaviour, type Behaviour } from "./behaviour";
+export type { Hold, Operation } from "./cloud/operations";
+export type { Emulator, EmulatorEnvironment } from "./emulator";
+export { kubernetesRequest, type KubernetesReply } from "./kubernetes-request";
+export { startEmulator, type EmulatorOptions } from "./start";
 export { findProgram, type FindProgramOptions, type ProgramName } from "./tools/programs";
 export { terraformEnvironment, type ProviderName } from "./tools/terraform-environment";

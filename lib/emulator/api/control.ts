@@ -1,0 +1,33 @@
+import { Hono } from "hono";
+import { bearerAuth } from "hono/bearer-auth";
+import { HTTPException } from "hono/http-exception";
+import { changeBehaviour } from "../behaviour";
+import type { Gateway } from "./gateway";
+
+/** The emulator's own controls, for tests in another process or language. They take its access token. */
+export function controlApp(gateway: Gateway): Hono {
+  const { behaviour, operations } = gateway.project;
+  return new Hono()
+    .use(bearerAuth({ token: gateway.authentication.credentials.accessToken }))
+    .post("/faults", async (context) => {
+      gateway.faults.inject(await context.req.json());
+      return context.body(null, 204);
+    })
+    .delete("/faults", (context) => {
+      gateway.clearFaults();
+      return context.body(null, 204);
+    })
+    .get("/behaviour", (context) => context.json(behaviour))
+    .patch("/behaviour", async (context) => {
+      changeBehaviour(behaviour, await context.req.json());
+      return context.json(behaviour);
+    })
+    .get("/calls", (context) => context.json<object>(gateway.calls))
+    .get("/settled", async (context) => {
+      await operations.settled();
+      return context.body(null, 204);
+    })
+    .onError((error, context) =>
+      error instanceof HTTPException ? error.getResponse() : context.json({ message: error.message }, 400),
+    );
+}

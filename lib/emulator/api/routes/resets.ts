@@ -1,0 +1,101 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import type { Cluster } from "../../cloud/cluster";
+import { resolveSettings, type ClusterSettings, type SettingsRequest } from "../../cloud/cluster-settings";
+import { fullReset, parseBody, type FullReset } from "../../cloud/schemas";
+import { Authority } from "../../control-plane/authority";
+import type { RouteContext, Routes } from "../route";
+
+/** What both resets do: `change` the records, take the API server down, bring it back, and reinstall the nodes. */
+function startReset(context: RouteContext, cluster: Cluster, status: string, change: () => Promise<void> | void): void {
+  context.start(cluster, {
+    status,
+    begin: async () => {
+      cluster.outgoingAuthority = cluster.authority;
+      await Promise.all([cluster.controlPlane.stop(), change()]);
+      for (const pool of cluster.pools) pool.beginReinstalling();
+    },
+    finish: async () => {
+      await cluster.serve();
+      for (const pool of cluster.pools.filter((candidate) => candidate.status === "REDEPLOYING")) {
+        if (context.behaviour.readyBeforeNodes) {
+          const steps = { status: pool.status, finish: () => pool.settleNodes() };
+          context.project.operations.start(context.route, pool, steps);
+        } else {
+          pool.settleNodes();
+          pool.setStatus("READY");
+        }
+      }
+    },
+  });
+}
+
+function resetKubeconfig(context: RouteContext): void {
+  const cluster = context.cluster();
+  const { behaviour } = context;
+  cluster.requireReady();
+  startReset(context, cluster, behaviour.kubeconfigResetStatus, () => {
+    cluster.authority = new Authority(cluster.shortId);
+    if (behaviour.serviceAccountKeyAfterKubeconfigReset === "new") cluster.serviceAccountKeyId = randomUUID();
+    if (behaviour.accessAfterKubeconfigReset === "lost") {
+      cluster.oidc = undefined;
+      cluster.ipRestrictions = [];
+    }
+  });
+}
+
+/** Of what the request omits, only the version is sure to be kept. */
+function settingsAfter({ behaviour, plan, settings }: Cluster, request: FullReset): ClusterSettings {
+  const { version, name, kubeProxyMode, customization, ipAllocationPolicy } = settings;
+  const keepsNetwork = plan === "standard" && behaviour.standardResetWithoutNetwork === "keepsNetwork";
+  const kept: SettingsRequest = {
+    version,
+    ...(behaviour.nameAfterFullReset === "kept" && { name }),
+    ...(behaviour.settingsAfterFullReset === "kept" && { kubeProxyMode, customization, ipAllocationPolicy }),
+    ...(keepsNetwork && {
+      privateNetworkId: settings.privateNetworkId ?? undefined,
+      nodesSubnetId: settings.nodesSubnetId ?? undefined,
+    }),
+  };
+  return resolveSettings(plan, { ...kept, ...request }, behaviour);
+}
+
+function applyNodePolicy(cluster: Cluster, policy: FullReset["workerNodesPolicy"]): void {
+  for (const pool of cluster.pools) {
+    if (policy !== "reinstall") {
+      pool.settings = { ...pool.settings, desiredNodes: 0, minNodes: 0 };
+      pool.deleteNodes();
+    } else if (cluster.behaviour.poolIdsAfterReinstall === "new") {
+      pool.id = randomUUID();
+    }
+  }
+  if (policy !== "reinstall" && cluster.behaviour.poolsAfterDelete === "removed") cluster.pools = [];
+}
+
+function resetEverything(context: RouteContext): void {
+  const cluster = context.cluster();
+  const { behaviour, project } = context;
+  const request = parseBody(fullReset, context.body);
+  cluster.requireIdle();
+  const settings = settingsAfter(cluster, request);
+  startReset(context, cluster, behaviour.fullResetStatus, async () => {
+    cluster.settings = settings;
+    cluster.storageId = randomUUID();
+    cluster.serviceAccountKeyId = randomUUID();
+    cluster.ipRestrictions = [];
+    applyNodePolicy(cluster, request.workerNodesPolicy);
+    if (behaviour.caAfterFullReset === "new") cluster.authority = new Authority(cluster.shortId);
+    if (behaviour.oidcAfterFullReset === "lost") cluster.oidc = undefined;
+    if (behaviour.logSubscriptionsAfterFullReset === "lost") cluster.logSubscriptions.clear();
+    if (behaviour.urlAfterFullReset === "new") {
+      const outgoing = cluster.controlPlane;
+      cluster.controlPlane = await project.controlPlanes.create();
+      cluster.shortId = randomBytes(3).toString("hex");
+      await outgoing.dispose();
+    }
+  });
+}
+
+export const resetRoutes: Routes = {
+  "POST /kube/{kubeId}/kubeconfig/reset": resetKubeconfig,
+  "POST /kube/{kubeId}/reset": resetEverything,
+};

@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import type { Behaviour } from "../behaviour";
+import { Authority } from "../control-plane/authority";
+import type { ControlPlane } from "../control-plane/control-plane";
+import { renderKubeconfig } from "../control-plane/kubeconfig";
+import { versions } from "./catalogue";
+import type { ClusterSettings, Plan } from "./cluster-settings";
+import { describeCustomization, enabledPlugins } from "./customization";
+import type { Pool } from "./pool";
+import { Refusal } from "./refusal";
+import { Resource } from "./resource";
+import type { Oidc } from "./schemas";
+
+/** One managed cluster: its records, and the control plane that serves it. */
+export class Cluster extends Resource {
+  shortId = this.id.slice(0, 6);
+  authority = new Authority(this.shortId);
+  /** The CA being replaced, while a reset is under way. */
+  outgoingAuthority?: Authority;
+  storageId: string = randomUUID();
+  serviceAccountKeyId: string = randomUUID();
+  installed = false;
+  oidc?: Oidc;
+  ipRestrictions: string[] = [];
+  pools: Pool[] = [];
+  readonly logSubscriptions = new Map<string, object>();
+
+  constructor(
+    readonly behaviour: Behaviour,
+    readonly region: string,
+    readonly plan: Plan,
+    public settings: ClusterSettings,
+    public controlPlane: ControlPlane,
+  ) {
+    super(behaviour.creationStatus);
+  }
+
+  get fullVersion(): string {
+    return `${this.settings.version}.1${this.behaviour.versionSuffix ? "-2" : ""}`;
+  }
+
+  get nextVersion(): ClusterSettings["version"] | undefined {
+    return versions[versions.indexOf(this.settings.version) + 1];
+  }
+
+  /** Refuses the call in a transitional status. An error status lets it through, so that it can repair the cluster. */
+  requireIdle(): void {
+    if (!this.status.endsWith("ERROR")) this.requireReady();
+  }
+
+  requireReady(): void {
+    if (this.status !== "READY") throw this.notReady();
+  }
+
+  /** Brings the control plane in line with the records. */
+  async serve(): Promise<void> {
+    await this.controlPlane.start({
+      authority: this.authority,
+      storageId: this.storageId,
+      serviceAccountKeyId: this.serviceAccountKeyId,
+      version: this.fullVersion,
+      admissionPlugins: enabledPlugins(this.settings.customization),
+      oidc: this.oidc,
+    });
+    this.installed = true;
+    this.outgoingAuthority = undefined;
+  }
+
+  async kubeconfig(): Promise<string> {
+    const { kubeconfigWhileInstalling, kubeconfigDuringReset, clientCertificate } = this.behaviour;
+    if (!this.installed && kubeconfigWhileInstalling === "refused") throw this.notReady();
+    if (this.outgoingAuthority && kubeconfigDuringReset === "error") throw this.notReady();
+    const authority = (kubeconfigDuringReset === "oldCa" && this.outgoingAuthority) || this.authority;
+    const client = await (clientCertificate === "fresh" ? authority.issueAdministrator() : authority.administrator());
+    return renderKubeconfig(
+      this.settings.name,
+      await this.controlPlane.server(),
+      await authority.certificate(),
+      client,
+    );
+  }
+
+  age(milliseconds: number): void {
+    this.createdAt -= milliseconds;
+    this.updatedAt -= milliseconds;
+    this.authority.age(milliseconds);
+  }
+
+  describe(): object {
+    const domain = `c1.${this.region.toLowerCase()}.k8s.ovh.invalid`;
+    const noUpgrade = this.behaviour.noUpgradeVersions === "empty" ? [] : null;
+    return {
+      ...this.settings,
+      ...this.times(),
+      id: this.id,
+      region: this.region,
+      plan: this.plan,
+      status: this.status,
+      url: this.controlPlane.address ?? `${this.shortId}.${domain}`,
+      nodesUrl: `${this.shortId}.nodes.${domain}`,
+      version: this.fullVersion,
+      nextUpgradeVersions: this.nextVersion ? [this.nextVersion] : noUpgrade,
+      customization: describeCustomization(this.settings.customization, this.behaviour),
+      auditLogsSubscribed: this.logSubscriptions.size > 0,
+      controlPlaneIsUpToDate: true,
+      isUpToDate: true,
+    };
+  }
+
+  private notReady(): Refusal {
+    return new Refusal("busy", `Cluster ${this.id} is not ready: its status is ${this.status}`);
+  }
+}

@@ -1,0 +1,37 @@
+import { randomBytes } from "node:crypto";
+import type { Behaviour } from "../behaviour";
+import type { ControlPlaneHost } from "../control-plane/control-plane";
+import type { Cluster } from "./cluster";
+import type { Operations } from "./operations";
+import { found } from "./refusal";
+import type { Resource } from "./resource";
+
+/** The one Public Cloud project that an emulator holds. */
+export class Project {
+  readonly serviceName = randomBytes(16).toString("hex");
+  /** Deleted clusters stay here, with the status DELETED. */
+  readonly clusters = new Map<string, Cluster>();
+  readonly logOperations = new Map<string, { progress: Resource; subscriptionId: string }>();
+
+  constructor(
+    readonly behaviour: Behaviour,
+    readonly operations: Operations,
+    readonly controlPlanes: ControlPlaneHost,
+  ) {}
+
+  cluster(id: string): Cluster {
+    const cluster = this.clusters.get(id);
+    return found(cluster?.status === "DELETED" ? undefined : cluster, `Cluster ${id}`);
+  }
+
+  async close(): Promise<void> {
+    this.operations.abort();
+    const disposeAll = (): Promise<unknown> =>
+      Promise.all([...this.clusters.values()].map((cluster) => cluster.controlPlane.dispose()));
+    // The first round ends the starts that operations are waiting on, and the second takes any plane made meanwhile.
+    await disposeAll();
+    await this.operations.settled();
+    await disposeAll();
+    await this.controlPlanes.close();
+  }
+}
