@@ -1,0 +1,76 @@
+import { idProblem } from "../../rules/cluster";
+import { durationMs, durationProblem } from "../../rules/duration";
+import { existingCluster, target } from "../lookups/target";
+import { ResetRun } from "../operations/reset";
+import { ResetKind, rotation, wipe } from "../operations/reset-kinds";
+import { Action } from "../plugin/definitions";
+import { messageOf } from "../plugin/diagnostics";
+import { bool, ConfigOf, optional, string } from "../plugin/schema";
+import { DEFAULT_NODES_POLICY, wipeRefusal, workerNodesPolicy } from "../resources/full-reset";
+import { DEFAULT_TIMEOUT } from "../resources/shared/timeouts";
+import { Session } from "../session";
+
+const common = {
+  // An action computes nothing.
+  service_name: optional(string, target.service_name.description, { check: idProblem }),
+  kube_id: target.kube_id,
+  timeout: optional(string, `How long to wait. Default: \`${DEFAULT_TIMEOUT}\`.`, { check: durationProblem }),
+};
+
+const wipeAttributes = {
+  ...common,
+  worker_nodes_policy: workerNodesPolicy,
+  allow_full_reset: optional(bool, "Must be true, or the plan refuses the action."),
+};
+
+const FOLLOW_UP = "Deploy afterwards: an action changes no state.";
+
+function resetAction(
+  attributes: typeof common,
+  kindFor: (config: Partial<ConfigOf<typeof wipeAttributes>>) => ResetKind,
+  description: string,
+): Action<Session, typeof common> {
+  return {
+    description: `${description} ${FOLLOW_UP}`,
+    attributes,
+
+    async plan(config, { session, diagnostics }) {
+      const { noun, consequence } = kindFor(config);
+      const { service_name, kube_id } = config;
+      const isKnown = service_name !== undefined && kube_id !== undefined;
+      const title = isKnown
+        ? await (await existingCluster({ service_name, kube_id }, session)).title()
+        : "(known after apply)";
+      diagnostics.warn(`This plan fires a ${noun}`, `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`);
+    },
+
+    async invoke(config, { session }, report) {
+      const deadline = session.deadline(durationMs(config.timeout ?? DEFAULT_TIMEOUT));
+      let isUnderWay = false;
+      const run = new ResetRun(kindFor(config), session.cluster(config), deadline, {
+        report,
+        record: ({ stage }) => (isUnderWay = stage !== "unsent"),
+      });
+      try {
+        await run.run();
+      } catch (error) {
+        if (!isUnderWay) throw error;
+        throw new Error(
+          `${messageOf(error)}\n\nThe call was sent, and invoking again would send another. Deploy once the cluster is READY.`,
+        );
+      }
+      report(FOLLOW_UP);
+    },
+  };
+}
+
+export const kubeconfigResetAction = resetAction(common, () => rotation, "Gives the cluster a new CA.");
+
+export const fullResetAction = resetAction(
+  wipeAttributes,
+  (config) => {
+    if (config.allow_full_reset !== true) throw wipeRefusal("the action is invoked");
+    return wipe(config.worker_nodes_policy ?? DEFAULT_NODES_POLICY);
+  },
+  "Wipes the cluster.",
+);

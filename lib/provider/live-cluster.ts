@@ -1,0 +1,106 @@
+import { Mutex } from "async-mutex";
+import { ClusterApi } from "../ovh/cluster";
+import { isNotFound } from "../ovh/errors";
+import { AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
+import { Cluster } from "../ovh/model";
+import { isFailedStatus } from "../ovh/status";
+import { Deadline } from "../ovh/wait";
+import { whenFree } from "./operations/sending";
+import { SharedPromise } from "./shared-promise";
+
+/** One cluster as this process sees it: its current credentials, and the waits that every change to it needs. */
+export class LiveCluster {
+  /** Fetched once, however many resources and providers ask. */
+  public readonly kubeconfig = new SharedPromise(async () => parseAdminKubeconfig(await this.api.fetchKubeconfig()));
+  public readonly summary = new SharedPromise(() => this.api.find());
+  /** OVH runs one operation on a cluster at a time. */
+  public readonly lock = new Mutex();
+  /** The settings that a resource has just created, which its namesake under an old address must not delete. */
+  public readonly claimedSettings = new Set<string>();
+  public createdInThisRun = false;
+  public restartedInThisRun = false;
+
+  constructor(
+    public readonly api: ClusterApi,
+    public readonly settleMs: number,
+  ) {}
+
+  public freshKubeconfig(): Promise<AdminKubeconfig> {
+    this.kubeconfig.forget();
+    return this.kubeconfig.get();
+  }
+
+  /** For messages: `"prod" (<id>)`. */
+  public async title(): Promise<string> {
+    const name = (await this.summary.get())?.name;
+    return name ? `${JSON.stringify(name)} (${this.api.kubeId})` : this.api.kubeId;
+  }
+
+  /** The cluster now. Undefined while one that was just created still answers 404. */
+  public async current(): Promise<Cluster | undefined> {
+    const cluster = this.createdInThisRun ? await orNotFound(this.api.get()) : await this.api.find();
+    if (cluster || this.createdInThisRun) return cluster;
+    throw new Error(`Cluster ${this.api.kubeId} does not exist in project ${this.api.serviceName}.`);
+  }
+
+  /** Waits until no operation is running: the status is READY, or an error. */
+  public idle(deadline: Deadline): Promise<Cluster> {
+    return deadline.poll(`cluster ${this.api.kubeId} to be READY`, async () => {
+      const cluster = await this.current();
+      return cluster && isIdle(cluster.status) ? cluster : undefined;
+    });
+  }
+
+  public async ready(deadline: Deadline): Promise<Cluster> {
+    const cluster = await this.idle(deadline);
+    if (cluster.status !== "READY") throw failedStatusError(`Cluster ${cluster.id}`, cluster.status);
+    return cluster;
+  }
+
+  /** Sends a write that redeploys the control plane, and waits for that to end. */
+  public redeploy(deadline: Deadline, write: () => Promise<unknown>): Promise<void> {
+    return this.lock.runExclusive(async () => {
+      await this.idle(deadline);
+      await whenFree(deadline, write);
+      await this.settle(deadline);
+    });
+  }
+
+  /** The status may lag behind a write, so READY counts only after another status, or after a while. */
+  public async settle(deadline: Deadline): Promise<void> {
+    this.restartedInThisRun = true;
+    const trustedAt = Date.now() + this.settleMs / 4;
+    await deadline.poll(`cluster ${this.api.kubeId} to take up the change`, async () =>
+      Date.now() > trustedAt || !isIdle((await this.current())?.status ?? "READY") ? true : undefined,
+    );
+    await this.ready(deadline);
+  }
+
+  /** Runs a call on something inside the cluster. Undefined if that thing, or the whole cluster, is really gone. */
+  public async unlessGone<T>(call: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isNotFound(error)) throw error;
+      // A wrong project id answers 404 too; find() tells the two apart. A passing 404 gets a second try.
+      return (await this.api.find()) && orNotFound(call());
+    }
+  }
+}
+
+export function isIdle(status: string): boolean {
+  return status === "READY" || isFailedStatus(status);
+}
+
+export function failedStatusError(subject: string, status: string): Error {
+  return new Error(`${subject} is in status ${status}. Look for the cause in the OVHcloud console, then apply again.`);
+}
+
+export async function orNotFound<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import { Mutex } from "async-mutex";
+import { OvhClient } from "../ovh/client";
+import { Cluster } from "../ovh/model";
+import { ProjectApi } from "../ovh/project";
+import { LiveCluster } from "./live-cluster";
+import { SharedPromise } from "./shared-promise";
+
+/** One OVH project, with the answers that many resources of a run can share. */
+export class LiveProject {
+  public readonly api: ProjectApi;
+  public readonly regions = new SharedPromise(() => this.api.regions());
+  /** The clusters that were there before this process created any. */
+  public readonly earlierIds = new SharedPromise(() => this.api.listClusterIds());
+  private readonly clusters = new Map<string, LiveCluster>();
+  private readonly creationLocks = new Map<string, Mutex>();
+
+  constructor(
+    client: OvhClient,
+    serviceName: string,
+    private readonly timing: { readonly settleMs: number },
+  ) {
+    this.api = new ProjectApi(client, serviceName);
+  }
+
+  public cluster(kubeId: string): LiveCluster {
+    const cluster = this.clusters.get(kubeId) ?? new LiveCluster(this.api.cluster(kubeId), this.timing.settleMs);
+    this.clusters.set(kubeId, cluster);
+    return cluster;
+  }
+
+  /** Each cluster as first seen in this run: good for name, region and age, but not for status. */
+  public async summaries(ids: string[]): Promise<Cluster[]> {
+    const found = await Promise.all(ids.map((id) => this.cluster(id).summary.get()));
+    return found.filter((cluster) => cluster !== undefined);
+  }
+
+  /** Clusters that look alike are created one at a time, so that a lost reply can be traced to its own cluster. */
+  public creationLock(likeness: string): Mutex {
+    const lock = this.creationLocks.get(likeness) ?? new Mutex();
+    this.creationLocks.set(likeness, lock);
+    return lock;
+  }
+}

@@ -1,0 +1,16 @@
+import { bool, computed, list, nullable, StateOf, string } from "../plugin/schema";
+
+/** Neither reset has a task id, so this is what lets a later run tell whether one happened. */
+export const ticketAttributes = {
+  stage: computed(string, "`unsent`, `running`, `failed`, or `finished` but for the steps that follow it."),
+  accepted: computed(bool, "Whether OVH's reply arrived."),
+  seen_busy: computed(bool, "Whether the cluster has left READY since."),
+  status: computed(string, "The cluster's status before the call."),
+  updated_at: computed(string, "The cluster's last change before the call."),
+  ca_fingerprint: computed(nullable(string), "The CA before the call."),
+  contents_id: computed(nullable(string), "The UID of `kube-system` before the call, if the API server answered."),
+  ip_restrictions: computed(list(string), "The IP restrictions to put back."),
+  oidc: computed(nullable(string), "The OIDC settings to put back, as JSON."),
+};
+
+export type Ticket = StateOf<typeof ticketAttributes> & { stage: "unsent" | "running" | "failed" | "finished" };

@@ -1,0 +1,61 @@
+import { OvhApiError } from "../../ovh/errors";
+import { Cluster } from "../../ovh/model";
+import { Deadline } from "../../ovh/wait";
+import { failedStatusError, isIdle, LiveCluster } from "../live-cluster";
+import { sendOnce, whenFree } from "./sending";
+
+/** `1.34.1-2` gives `1.34`. */
+export function minorOf(version: string): string {
+  return version.split(/[.-]/, 2).join(".");
+}
+
+export function compareVersions(left: string, right: string): number {
+  return minorOf(left).localeCompare(minorOf(right), "en", { numeric: true });
+}
+
+/** OVH moves one minor at a time. */
+export function upgrade(cluster: LiveCluster, target: string, deadline: Deadline): Promise<void> {
+  return cluster.lock.runExclusive(async () => {
+    let current = await cluster.ready(deadline);
+    while (compareVersions(current.version, target) < 0) {
+      cluster.restartedInThisRun = true;
+      await startUnderAnyPolicy(cluster, current, deadline);
+      current = await nextMinor(cluster, current, deadline);
+    }
+  });
+}
+
+async function startUnderAnyPolicy(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<void> {
+  try {
+    await start(cluster, from, deadline);
+  } catch (error) {
+    const mayBePolicy = error instanceof OvhApiError && error.status < 500 && from.updatePolicy !== "ALWAYS_UPDATE";
+    if (!mayBePolicy) throw error;
+    await whenFree(deadline, () => cluster.api.setUpdatePolicy("ALWAYS_UPDATE"));
+    try {
+      await start(cluster, from, deadline);
+    } finally {
+      await whenFree(deadline, () => cluster.api.setUpdatePolicy(from.updatePolicy));
+    }
+  }
+}
+
+function start(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<unknown> {
+  return sendOnce<unknown>(deadline, cluster.settleMs, {
+    description: `the upgrade from ${minorOf(from.version)}`,
+    send: () => cluster.api.upgradeToNextMinor(),
+    async findEffect() {
+      const now = await cluster.api.get();
+      return now.status !== "READY" || compareVersions(now.version, from.version) > 0 ? now : undefined;
+    },
+  });
+}
+
+function nextMinor(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<Cluster> {
+  return deadline.poll(`cluster ${from.id} to move on from ${minorOf(from.version)}`, async () => {
+    const now = await cluster.current();
+    if (!now || !isIdle(now.status)) return undefined;
+    if (now.status !== "READY") throw failedStatusError(`Cluster ${now.id}`, now.status);
+    return compareVersions(now.version, from.version) > 0 ? now : undefined;
+  });
+}

@@ -1,0 +1,39 @@
+import { Deadline } from "../../ovh/wait";
+import { each } from "../../rules/checks";
+import { ipRangeProblem } from "../../rules/cluster";
+import { LiveCluster } from "../live-cluster";
+import { whenFree } from "../operations/sending";
+import { required, set, string } from "../plugin/schema";
+import { ClusterSetting, settingResource } from "./shared/cluster-setting";
+
+/** OVH may read a bare address back with `/32`. */
+function spelling(ips: string[]): string {
+  return [...new Set(ips.map((ip) => ip.replace(/\/32$/, "")))].sort().join();
+}
+
+const attributes = {
+  ips: required(set(string), "The IPv4 ranges that may reach the API server. An empty set lets everyone in.", {
+    check: each(ipRangeProblem),
+    fulfils: (actual, configured) => spelling(actual) === spelling(configured),
+  }),
+};
+
+// It never waits for READY: wrong restrictions may be what keeps the cluster from getting there.
+async function put(cluster: LiveCluster, { ips }: { ips: string[] }, deadline: Deadline): Promise<void> {
+  await whenFree(deadline, () => cluster.api.setIpRestrictions(ips));
+  cluster.restartedInThisRun = true;
+  await deadline.poll(`the IP restrictions of cluster ${cluster.api.kubeId} to change`, async () =>
+    spelling(await cluster.api.getIpRestrictions()) === spelling(ips) ? true : undefined,
+  );
+}
+
+export const ipRestrictionsSetting: ClusterSetting<typeof attributes> = {
+  description: "The addresses that may reach the cluster's API server.",
+  officialType: "ovh_cloud_project_kube_iprestrictions",
+  attributes,
+  get: async (cluster) => ({ ips: await cluster.api.getIpRestrictions() }),
+  put,
+  clear: (cluster, deadline) => put(cluster, { ips: [] }, deadline),
+};
+
+export const ipRestrictions = settingResource(ipRestrictionsSetting);

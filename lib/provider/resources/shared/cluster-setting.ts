@@ -1,0 +1,83 @@
+import { Deadline } from "../../../ovh/wait";
+import { LiveCluster } from "../../live-cluster";
+import { ApplyCall, Resource } from "../../plugin/definitions";
+import { Attributes, computed, ConfigOf, StateOf, string } from "../../plugin/schema";
+import { Session } from "../../session";
+import { isEmpty, unmet } from "./changes";
+import { inCluster, parseImportId, planProject, restoreAfter } from "./identity";
+import { fromOfficialState } from "./official-state";
+import { pending } from "./resumable";
+import { deadlineFor, timeouts } from "./timeouts";
+
+/** Something that a cluster has at most one of, and that is written whole. */
+export interface ClusterSetting<A extends Attributes> {
+  readonly description: string;
+  readonly officialType: string;
+  readonly attributes: A;
+  /** Undefined when the cluster has none. */
+  get(cluster: LiveCluster): Promise<StateOf<A> | undefined>;
+  put(cluster: LiveCluster, wanted: ConfigOf<A>, deadline: Deadline): Promise<void>;
+  clear(cluster: LiveCluster, deadline: Deadline): Promise<void>;
+}
+
+const common = {
+  ...inCluster,
+  id: computed(string, "The cluster's id."),
+  restore_after: restoreAfter,
+  pending,
+  timeouts,
+};
+type Common = typeof common;
+
+export function settingResource<A extends Attributes>(setting: ClusterSetting<A>): Resource<Session, Common> {
+  const attributes = { ...common, ...setting.attributes };
+
+  async function write(
+    prior: StateOf<Common> | null,
+    call: ApplyCall<Session, Common>,
+  ): Promise<Partial<StateOf<Common>>> {
+    const { session, config } = call;
+    const cluster = session.cluster(config);
+    const deadline = deadlineFor(prior ? "update" : "create", config, session);
+    if (!prior) cluster.claimedSettings.add(setting.officialType);
+
+    const actual = await setting.get(cluster);
+    if (!actual || !isEmpty(unmet(setting.attributes, actual, config))) {
+      if (prior) call.checkpoint({ pending: "update" });
+      await setting.put(cluster, config as ConfigOf<A>, deadline);
+    } else if (prior?.pending) {
+      await cluster.ready(deadline);
+    }
+    return { id: config.kube_id };
+  }
+
+  return {
+    description: `${setting.description} Import it as \`<service_name>/<kube_id>\`.`,
+    attributes,
+
+    async read(state, { session }) {
+      const cluster = session.cluster(state);
+      const actual = await cluster.unlessGone(() => setting.get(cluster));
+      return actual ? { ...actual, id: state.kube_id } : null;
+    },
+
+    plan(call) {
+      planProject(call);
+      call.planned.pending = null;
+    },
+
+    // A creation that fails is not saved: repeating it writes only what is still missing.
+    create: (call) => write(null, call),
+    update: write,
+
+    async delete(state, { session }) {
+      const cluster = session.cluster(state);
+      if (!(await cluster.unlessGone(() => setting.get(cluster)))) return;
+      if (cluster.claimedSettings.has(setting.officialType)) return;
+      await setting.clear(cluster, deadlineFor("delete", state, session));
+    },
+
+    import: (id) => parseImportId(id, "service_name", "kube_id"),
+    movedFrom: { typeName: setting.officialType, convert: (stored) => fromOfficialState<Common>(attributes, stored) },
+  };
+}
