@@ -1,9 +1,10 @@
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
 import { manageContents } from "./private/contents";
+import { refuseHcl } from "./private/json-only";
+import { terraformNameOf } from "./private/naming";
 import { ConnectionWiring } from "./private/wiring";
 
 /** A way into one cluster: configured providers, and the public facts that derived credentials need. */
@@ -42,9 +43,10 @@ export class ClusterConnection extends Construct implements IClusterConnection {
     this.caFingerprint = wiring.caFingerprint;
 
     // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
-    const alias = TerraformStack.of(this).getLogicalId(this.node);
+    const alias = terraformNameOf(this);
     this.kubernetes = new KubernetesProvider(this, "kubernetes", { alias, ...wiring.providerSettings });
     this.helm = new HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
     manageContents(this, wiring);
+    refuseHcl(this);
   }
 }

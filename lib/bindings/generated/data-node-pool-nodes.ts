@@ -1,0 +1,45 @@
+// Generated from the provider's declarations by `npm run generate`. Do not edit.
+import * as cdktf from "cdktf";
+import { Construct } from "constructs";
+import * as blocks from "../blocks";
+
+export interface DataOvhKubeNodePoolNodesConfig extends cdktf.TerraformMetaArguments {
+  /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
+  readonly serviceName?: string;
+  /** The cluster's id. */
+  readonly kubeId: string;
+  /** The pool's name. */
+  readonly name: string;
+}
+
+const type: blocks.BlockType = {
+  name: "ovhkube_node_pool_nodes",
+  layout: { serviceName: true, kubeId: true, name: true },
+};
+
+/** `ovhkube_node_pool_nodes`: The nodes of one pool. */
+export class DataOvhKubeNodePoolNodes extends blocks.DataBlock {
+  constructor(scope: Construct, id: string, config: DataOvhKubeNodePoolNodesConfig) {
+    super(scope, id, type, config);
+  }
+
+  /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
+  public get serviceName(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("service_name"));
+  }
+
+  /** The cluster's id. */
+  public get kubeId(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("kube_id"));
+  }
+
+  /** The pool's name. */
+  public get name(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("name"));
+  }
+
+  /** The nodes. */
+  public get nodes(): cdktf.IResolvable {
+    return this.interpolationForAttribute("nodes");
+  }
+}

@@ -1,0 +1,118 @@
+// Generated from the provider's declarations by `npm run generate`. Do not edit.
+import * as cdktf from "cdktf";
+import { Construct } from "constructs";
+import * as blocks from "../blocks";
+
+export interface OvhKubeKubeconfigResetConfig extends cdktf.TerraformMetaArguments {
+  /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
+  readonly serviceName?: string;
+  /** The cluster's id. */
+  readonly kubeId: string;
+  /** A new value for an existing key fires the reset. Adding or removing a key does not. */
+  readonly triggers?: Readonly<Record<string, string>>;
+  /** Creates the resource without calling OVH. */
+  readonly skip?: boolean | cdktf.IResolvable;
+  /** The resource's own address, which the constructs set. With it, a creation that follows no earlier state of this resource counts as doubtful: a kubeconfig reset then fires with a warning, and a full reset does not fire. */
+  readonly guardKey?: string;
+  /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
+  readonly resumable?: boolean | cdktf.IResolvable;
+  /** How long to wait for OVH, as durations such as `45m`. */
+  readonly timeouts?: OvhKubeKubeconfigResetTimeouts;
+  /** Fires once the CA is older than this, such as `90d`. */
+  readonly rotateAfter?: string;
+  /** The time that `rotate_after` is judged at before the first refresh: `plantimestamp()`. */
+  readonly declaredAt?: string;
+}
+
+export interface OvhKubeKubeconfigResetTimeouts {
+  /** The limit for creating. */
+  readonly create?: string;
+  /** The limit for updating. */
+  readonly update?: string;
+  /** The limit for deleting. */
+  readonly delete?: string;
+  /** The limit where no other is given. Default: `10h`. */
+  readonly default?: string;
+}
+
+const type: blocks.BlockType = {
+  name: "ovhkube_kubeconfig_reset",
+  layout: {
+    serviceName: true,
+    kubeId: true,
+    triggers: true,
+    skip: true,
+    guardKey: true,
+    resumable: true,
+    timeouts: { create: true, update: true, delete: true, default: true },
+    rotateAfter: true,
+    declaredAt: true,
+  },
+};
+
+/** `ovhkube_kubeconfig_reset`: Gives the cluster a new CA when it is created or a trigger changes: every kubeconfig stops working, and Kubernetes objects are kept. Destroying it calls nothing. Import it as `<service_name>/<kube_id>`. */
+export class OvhKubeKubeconfigReset extends blocks.ResourceBlock {
+  constructor(scope: Construct, id: string, config: OvhKubeKubeconfigResetConfig) {
+    super(scope, id, type, config);
+  }
+
+  /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
+  public get serviceName(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("service_name"));
+  }
+
+  /** The cluster's id. */
+  public get kubeId(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("kube_id"));
+  }
+
+  /** A new value for an existing key fires the reset. Adding or removing a key does not. */
+  public get triggers(): Record<string, string> {
+    return cdktf.Token.asStringMap(this.interpolationForAttribute("triggers"));
+  }
+
+  /** Creates the resource without calling OVH. */
+  public get skip(): cdktf.IResolvable {
+    return this.interpolationForAttribute("skip");
+  }
+
+  /** The resource's own address, which the constructs set. With it, a creation that follows no earlier state of this resource counts as doubtful: a kubeconfig reset then fires with a warning, and a full reset does not fire. */
+  public get guardKey(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("guard_key"));
+  }
+
+  /** Changes each time the reset fires. Null until it has. */
+  public get resetId(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("reset_id"));
+  }
+
+  /** Whether this resource has ever called OVH. */
+  public get fired(): cdktf.IResolvable {
+    return this.interpolationForAttribute("fired");
+  }
+
+  /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
+  public get resumable(): cdktf.IResolvable {
+    return this.interpolationForAttribute("resumable");
+  }
+
+  /** The reset that the next apply resumes, if any. */
+  public get pending(): cdktf.IResolvable {
+    return this.interpolationForAttribute("pending");
+  }
+
+  /** How long to wait for OVH, as durations such as `45m`. */
+  public get timeouts(): cdktf.IResolvable {
+    return this.interpolationForAttribute("timeouts");
+  }
+
+  /** Fires once the CA is older than this, such as `90d`. */
+  public get rotateAfter(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("rotate_after"));
+  }
+
+  /** The time that `rotate_after` is judged at before the first refresh: `plantimestamp()`. */
+  public get declaredAt(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("declared_at"));
+  }
+}

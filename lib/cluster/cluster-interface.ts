@@ -1,0 +1,46 @@
+import { IResolvable, TerraformProvider } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import type { IClusterConnection } from "./connection";
+import type { IpRestrictions, IpRestrictionsOptions } from "./ip-restrictions";
+import type { Kubeconfig } from "./kubeconfig";
+import type { LogSubscription, LogSubscriptionOptions } from "./log-subscription";
+import type { NodePool, NodePoolOptions } from "./node-pool";
+import type { Oidc, OidcOptions } from "./oidc";
+
+export interface ConnectOptions {
+  /**
+   * The `OvhKubeProvider` that fetches the credentials.
+   * @default - the cluster's own, or in another stack, the one there that has no alias
+   */
+  readonly provider?: TerraformProvider;
+}
+
+/** A cluster, whether this app manages it or not. */
+export interface ICluster extends IConstruct {
+  readonly kubeId: string;
+  /** Undefined when `OVH_CLOUD_PROJECT_SERVICE` gives it. */
+  readonly serviceName: string | undefined;
+  /** Undefined for a cluster that is managed elsewhere. */
+  readonly region: string | undefined;
+  readonly provider: TerraformProvider | undefined;
+  readonly allowFullReset: boolean;
+  /** The admin kubeconfig, read after any reset. Using it puts the admin key in state. */
+  readonly kubeconfig: Kubeconfig;
+  /** The cluster's nodes, as the `ovhkube_nodes` data source lists them. */
+  readonly nodes: IResolvable;
+
+  /**
+   * Kubernetes and Helm providers that keep working through resets, with no key in state. A stack has one
+   * connection to a cluster. Pass `scope` from another stack: only ids cross, and that stack fetches its own credentials.
+   */
+  connect(scope?: Construct, options?: ConnectOptions): IClusterConnection;
+  addNodePool(id: string, options: NodePoolOptions): NodePool;
+  addLogSubscription(id: string, options: LogSubscriptionOptions): LogSubscription;
+  setOidc(options: OidcOptions): Oidc;
+  setIpRestrictions(options: IpRestrictionsOptions): IpRestrictions;
+}
+
+/** What names the cluster that a construct belongs to. */
+export interface InCluster {
+  readonly cluster: ICluster;
+}

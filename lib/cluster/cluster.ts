@@ -1,0 +1,138 @@
+import { TerraformProvider } from "cdktf";
+import { Construct } from "constructs";
+import { OvhKubeCluster, OvhKubeClusterConfig } from "../bindings/generated/cluster";
+import { notBlank } from "../rules/checks";
+import * as rules from "../rules/cluster";
+import { ICluster } from "./cluster-interface";
+import { checkProps } from "./private/check-props";
+import { ClusterBase } from "./private/cluster-base";
+import { constructError } from "./private/errors";
+import { placed, resourceArguments, resumable } from "./private/managed-resource";
+import { keepKubeconfigOutOfImports } from "./provider";
+import { ResourceOptions } from "./resource-options";
+
+type Settings = Pick<
+  OvhKubeClusterConfig,
+  | "serviceName"
+  | "region"
+  | "version"
+  | "plan"
+  | "updatePolicy"
+  | "kubeProxyMode"
+  | "privateNetworkId"
+  | "nodesSubnetId"
+  | "loadBalancersSubnetId"
+  | "privateNetworkConfiguration"
+  | "ipAllocationPolicy"
+  | "customizationApiserver"
+  | "customizationKubeProxy"
+  | "customizationCilium"
+  | "allowDuplicateName"
+>;
+
+export interface ClusterProps extends Settings, ResourceOptions {
+  /** The cluster's name. @default - the construct's id */
+  readonly name?: string;
+  /** Refuses, at plan, to destroy or replace the cluster. @default true */
+  readonly deletionProtection?: boolean;
+  /** Whether a `ClusterReset` may fire. @default - the opposite of `deletionProtection` */
+  readonly allowFullReset?: boolean;
+  /** @default - the stack's `OvhKubeProvider` that has no alias */
+  readonly provider?: TerraformProvider;
+}
+
+export interface ClusterAttributes {
+  /** The cluster's id. */
+  readonly kubeId: string;
+  /** The Public Cloud project's id. @default - `OVH_CLOUD_PROJECT_SERVICE` */
+  readonly serviceName?: string;
+  /** Whether a `ClusterReset` may fire. @default false */
+  readonly allowFullReset?: boolean;
+  /** @default - the stack's `OvhKubeProvider` that has no alias */
+  readonly provider?: TerraformProvider;
+}
+
+/** An OVHcloud Managed Kubernetes cluster. It keeps no credentials in state. */
+export class Cluster extends ClusterBase {
+  /** A cluster that is managed elsewhere, with the same methods. */
+  public static fromAttributes(scope: Construct, id: string, attributes: ClusterAttributes): ICluster {
+    return new ExistingCluster(scope, id, attributes);
+  }
+
+  public readonly resource: OvhKubeCluster;
+  /** What Terraform calls it. */
+  public readonly address: string;
+  public readonly kubeId: string;
+  public readonly serviceName: string;
+  public readonly region: string;
+  public readonly provider: TerraformProvider | undefined;
+  public readonly allowFullReset: boolean;
+  protected readonly isManaged = true;
+
+  constructor(scope: Construct, id: string, props: ClusterProps) {
+    super(scope, id);
+    checkCluster(this, props);
+    const deletionProtection = props.deletionProtection ?? true;
+    const resource = new OvhKubeCluster(this, "Default", {
+      ...resourceArguments(this, { ...props, name: props.name ?? id }),
+      provider: props.provider,
+      deletionProtection,
+      storeKubeconfig: false,
+      lifecycle: { preventDestroy: deletionProtection },
+    });
+    this.resource = resumable(placed(resource, props));
+    keepKubeconfigOutOfImports(this);
+
+    this.address = resource.address;
+    this.kubeId = resource.id;
+    this.serviceName = resource.serviceName;
+    this.region = resource.region;
+    this.provider = props.provider;
+    this.allowFullReset = props.allowFullReset ?? !deletionProtection;
+  }
+}
+
+class ExistingCluster extends ClusterBase {
+  public readonly kubeId: string;
+  public readonly serviceName: string | undefined;
+  public readonly region = undefined;
+  public readonly provider: TerraformProvider | undefined;
+  public readonly allowFullReset: boolean;
+  protected readonly isManaged = false;
+
+  constructor(scope: Construct, id: string, attributes: ClusterAttributes) {
+    super(scope, id);
+    const checks = { kubeId: rules.idProblem, serviceName: rules.idProblem, allowFullReset: plainBoolean };
+    checkProps(this, attributes, checks, ["kubeId"]);
+    this.kubeId = attributes.kubeId;
+    this.serviceName = attributes.serviceName;
+    this.provider = attributes.provider;
+    this.allowFullReset = attributes.allowFullReset ?? false;
+  }
+}
+
+/** The string "false", as from an environment variable, must not allow a wipe. */
+function plainBoolean(value: boolean): string | undefined {
+  return typeof value === "boolean" ? undefined : `is ${JSON.stringify(value)}: give true or false`;
+}
+
+function checkCluster(cluster: Construct, props: ClusterProps): void {
+  checkProps(
+    cluster,
+    props,
+    {
+      name: notBlank,
+      serviceName: rules.idProblem,
+      region: rules.regionProblem,
+      version: rules.versionProblem,
+      plan: rules.planProblem,
+      updatePolicy: rules.updatePolicyProblem,
+      kubeProxyMode: rules.kubeProxyModeProblem,
+      deletionProtection: plainBoolean,
+      allowFullReset: plainBoolean,
+    },
+    ["region"],
+  );
+  const subnet = (["nodesSubnetId", "loadBalancersSubnetId"] as const).find((name) => props[name]);
+  if (subnet && !props.privateNetworkId) throw constructError(cluster, `${subnet} needs privateNetworkId.`);
+}

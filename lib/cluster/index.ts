@@ -1,0 +1,14 @@
+export * from "./cluster";
+export * from "./cluster-interface";
+export * from "./cluster-reset";
+export * from "./connection";
+export * from "./ip-restrictions";
+export * from "./kubeconfig";
+export type { KubeconfigFileProps } from "./kubeconfig-file";
+export * from "./kubeconfig-reset";
+export * from "./log-subscription";
+export * from "./node-pool";
+export * from "./oidc";
+export { OvhKubeProvider, type OvhKubeProviderProps } from "./provider";
+export * from "./reset-props";
+export * from "./resource-options";

@@ -1,0 +1,74 @@
+import { IResolvable, TerraformProvider, TerraformStack } from "cdktf";
+import { Construct } from "constructs";
+import { DataOvhKubeKubeconfig } from "../../bindings/generated/data-kubeconfig";
+import { DataOvhKubeNodes } from "../../bindings/generated/data-nodes";
+import { ConnectOptions, ICluster } from "../cluster-interface";
+import { ClusterConnection, IClusterConnection } from "../connection";
+import { IpRestrictions, IpRestrictionsOptions } from "../ip-restrictions";
+import { Kubeconfig } from "../kubeconfig";
+import { LogSubscription, LogSubscriptionOptions } from "../log-subscription";
+import { NodePool, NodePoolOptions } from "../node-pool";
+import { Oidc, OidcOptions } from "../oidc";
+import { referenceTo } from "./cluster-part";
+import { named, terraformNameOf } from "./naming";
+import { ovhWiring } from "./ovh-wiring";
+import { ClusterParts, dependOn } from "./parts";
+import { keepOutputsSecret } from "./secret-outputs";
+
+export abstract class ClusterBase extends Construct implements ICluster {
+  public abstract readonly kubeId: string;
+  public abstract readonly serviceName: string | undefined;
+  public abstract readonly region: string | undefined;
+  public abstract readonly provider: TerraformProvider | undefined;
+  public abstract readonly allowFullReset: boolean;
+  protected abstract readonly isManaged: boolean;
+
+  private readonly connections = new Map<TerraformStack, IClusterConnection>();
+  private kubeconfigData?: DataOvhKubeKubeconfig;
+  private nodesData?: DataOvhKubeNodes;
+
+  public get kubeconfig(): Kubeconfig {
+    if (!this.kubeconfigData) {
+      const data = named(new DataOvhKubeKubeconfig(this, "Kubeconfig", referenceTo(this, this)));
+      ClusterParts.of(this, this).forEach(["rotation", "wipe"], (reset) => dependOn(data, reset));
+      keepOutputsSecret(this, data.address, `${data.address}.raw`, `${data.address}.client_key`);
+      this.kubeconfigData = data;
+    }
+    return this.kubeconfigData;
+  }
+
+  public get nodes(): IResolvable {
+    if (!this.nodesData) {
+      this.nodesData = named(new DataOvhKubeNodes(this, "Nodes", referenceTo(this, this)));
+      ClusterParts.of(this, this).order("connection", this.nodesData);
+    }
+    return this.nodesData.nodes;
+  }
+
+  public connect(scope: Construct = this, options: ConnectOptions = {}): IClusterConnection {
+    const [stack, home] = [TerraformStack.of(scope), TerraformStack.of(this)];
+    // Never under `scope`: the address must not depend on who asks first.
+    const [parent, id] = stack === home ? [this, "Connection"] : [stack, `${home.node.id}_${terraformNameOf(this)}`];
+    const connection =
+      this.connections.get(stack) ??
+      new ClusterConnection(parent, id, (inner) => ovhWiring(inner, this, { ...options, isManaged: this.isManaged }));
+    this.connections.set(stack, connection);
+    return connection;
+  }
+
+  public addNodePool(id: string, options: NodePoolOptions): NodePool {
+    return new NodePool(this, id, { ...options, cluster: this });
+  }
+
+  public addLogSubscription(id: string, options: LogSubscriptionOptions): LogSubscription {
+    return new LogSubscription(this, id, { ...options, cluster: this });
+  }
+
+  public setOidc(options: OidcOptions): Oidc {
+    return new Oidc(this, "Oidc", { ...options, cluster: this });
+  }
+
+  public setIpRestrictions(options: IpRestrictionsOptions): IpRestrictions {
+    return new IpRestrictions(this, "IpRestrictions", { ...options, cluster: this });
+  }
+}

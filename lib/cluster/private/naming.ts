@@ -1,0 +1,29 @@
+import { TerraformElement, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+
+const ADDRESS_PATH = Symbol.for("cdktf-kubecreds/address-path");
+type Pinnable = IConstruct & { [ADDRESS_PATH]?: string };
+
+/** From now on, `construct` and all inside it are named as if it stood at `path` below its stack. */
+export function pinPath(construct: Pinnable, path: string): void {
+  construct[ADDRESS_PATH] = path;
+}
+
+export function terraformNameOf(construct: IConstruct): string {
+  const stack = TerraformStack.of(construct);
+  const scopes: Pinnable[] = construct.node.scopes;
+  const pinned = scopes.findLastIndex((scope) => scope[ADDRESS_PATH]);
+  const path = scopes[pinned]?.[ADDRESS_PATH];
+  if (!path) return stack.getLogicalId(construct.node);
+
+  // cdktf names constructs only, so give it a detached tree with the pinned path.
+  const ids = [...path.split("/"), ...scopes.slice(pinned + 1).map(({ node }) => node.id)];
+  const standIn = ids.reduce((scope, id) => new Construct(scope, id), undefined as unknown as Construct);
+  return stack.getLogicalId(standIn.node);
+}
+
+/** Call it before anything refers to `element`. */
+export function named<T extends TerraformElement>(element: T): T {
+  element.overrideLogicalId(terraformNameOf(element));
+  return element;
+}

@@ -1,0 +1,102 @@
+import { Attribute, Attributes, nestedAttributes, Shape } from "../../lib/provider/plugin/schema";
+import { camelCase } from "../../lib/rules/names";
+import { catalogue, Entry, Kind, pascalCase } from "./catalogue";
+
+const HEADER = "// Generated from the provider's declarations by `npm run generate`. Do not edit.\n";
+
+const META_ARGUMENTS: Record<Kind, string> = {
+  Provider: "blocks.ProviderAlias",
+  Resource: "cdktf.TerraformMetaArguments",
+  Data: "cdktf.TerraformMetaArguments",
+  Ephemeral: "blocks.ProviderChoice",
+  Action: "blocks.ProviderChoice",
+};
+
+function inputs(attributes: Attributes): [string, Attribute][] {
+  return Object.entries(attributes).filter(([, { required, optional }]) => required || optional);
+}
+
+function comment({ description, default: fallback }: Attribute): string {
+  return `/** ${description}${fallback === undefined ? "" : ` Default: ${JSON.stringify(fallback)}.`} */`;
+}
+
+function inputType(shape: Shape, objectName: string): string {
+  if (shape.kind === "object") return objectName;
+  if (shape.kind === "bool") return "boolean | cdktf.IResolvable";
+  if (!("element" in shape)) return shape.kind;
+  const element = inputType(shape.element, objectName);
+  return shape.kind === "map" ? `Readonly<Record<string, ${element}>>` : `readonly ${element}[]`;
+}
+
+function interfaces(declaration: string, prefix: string, attributes: Attributes): string[] {
+  const members = inputs(attributes).map(([name, attribute]) => {
+    const type = inputType(attribute.type, prefix + pascalCase(name));
+    return `${comment(attribute)}\nreadonly ${camelCase(name)}${attribute.required ? "" : "?"}: ${type};`;
+  });
+  const nested = inputs(attributes).flatMap(([name, { type }]) => {
+    const inner = nestedAttributes(type);
+    return inner ? interfaces(prefix + pascalCase(name), prefix + pascalCase(name), inner) : [];
+  });
+  return [`export interface ${declaration} {\n${members.join("\n")}\n}`, ...nested];
+}
+
+function layout(attributes: Attributes): object {
+  return Object.fromEntries(
+    inputs(attributes).map(([name, { type }]) => {
+      const inner = nestedAttributes(type);
+      return [camelCase(name), inner ? layout(inner) : true];
+    }),
+  );
+}
+
+function getter(name: string, attribute: Attribute): string {
+  const { type } = attribute;
+  const reference = `this.interpolationForAttribute("${name}")`;
+  const holdsStrings = "element" in type && type.element.kind === "string";
+  const typed: Partial<Record<Shape["kind"], string[] | false>> = {
+    string: ["string", `cdktf.Token.asString(${reference})`],
+    number: ["number", `cdktf.Token.asNumber(${reference})`],
+    list: holdsStrings && ["string[]", `cdktf.Token.asList(${reference})`],
+    set: holdsStrings && ["string[]", `cdktf.Fn.tolist(${reference})`],
+    map: holdsStrings && ["Record<string, string>", `cdktf.Token.asStringMap(${reference})`],
+  };
+  const [returns, value] = typed[type.kind] || ["cdktf.IResolvable", reference];
+  return `${comment(attribute)}\npublic get ${camelCase(name)}(): ${returns} { return ${value}; }`;
+}
+
+function source({ kind, typeName, className, definition: { attributes, description } }: Entry): string {
+  const hasOutputs = kind !== "Provider" && kind !== "Action";
+  const body = [
+    ...interfaces(`${className}Config extends ${META_ARGUMENTS[kind]}`, className, attributes),
+    `const type: blocks.BlockType = ${JSON.stringify({ name: typeName, layout: layout(attributes) })};`,
+    `/** \`${typeName}\`: ${description} */
+    export class ${className} extends blocks.${kind}Block {
+      constructor(scope: Construct, id: string, config: ${className}Config) { super(scope, id, type, config); }
+
+      ${
+        hasOutputs
+          ? Object.entries(attributes)
+              .map(([name, attribute]) => getter(name, attribute))
+              .join("\n\n")
+          : ""
+      }
+    }`,
+  ].join("\n\n");
+  const cdktf = body.includes("cdktf.") ? 'import * as cdktf from "cdktf";\n' : "";
+  return `${HEADER}${cdktf}import { Construct } from "constructs";\nimport * as blocks from "../blocks";\n\n${body}`;
+}
+
+function moduleName({ kind, typeName }: Entry): string {
+  const name = typeName.replace("ovhkube_", "").replaceAll("_", "-");
+  return { Provider: "provider", Resource: name }[kind as string] ?? `${kind.toLowerCase()}-${name}`;
+}
+
+/** The files of lib/bindings/generated, by name. */
+export function bindingFiles(): Record<string, string> {
+  // Users get the provider as `OvhKubeProvider`, which checks its props.
+  const exported = catalogue.filter(({ kind }) => kind !== "Provider");
+  return {
+    ...Object.fromEntries(catalogue.map((entry) => [`${moduleName(entry)}.ts`, source(entry)])),
+    "index.ts": HEADER + exported.map((entry) => `export * from "./${moduleName(entry)}";`).join("\n"),
+  };
+}
