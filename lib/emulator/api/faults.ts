@@ -31,7 +31,7 @@ export interface Fault {
    * - `dropConnection`: the connection is cut before the call takes effect; `lostReply`: after.
    * - `notFoundAfterCreate`: the cluster or pool that the call creates gives 404 at first.
    * - `lateStatus`: the call's operation starts late; `neverStatus`: it runs without leaving READY.
-   * - `errorStatus`: the operation does its work, but ends in an error status that lasts until `clearFaults`.
+   * - `errorStatus`: the operation ends in an error status until `clearFaults`. All but a deletion do their work.
    * - `expiredToken`: every OAuth2 token expires, and the call is refused if it bears a token of any kind.
    * - `clockDrift`: the server's clock jumps, and stays off until `clearFaults`.
    */

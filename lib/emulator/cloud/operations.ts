@@ -87,7 +87,8 @@ export class Operations {
         await steps.begin?.();
         await Promise.all([this.pause(durationMs), gate?.pass()]);
         this.stopping.signal.throwIfAborted();
-        await steps.finish?.();
+        const isFailedDeletion = disturbance.endStatus && steps.status === "DELETING";
+        if (!isFailedDeletion) await steps.finish?.();
         subject.setStatus(disturbance.endStatus ?? "READY");
         if (disturbance.endStatus) this.failedByFault.set(subject, disturbance.endStatus);
       })

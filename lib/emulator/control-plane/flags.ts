@@ -1,6 +1,6 @@
 import type { Oidc } from "../cloud/schemas";
 import type { ControlPlaneSettings } from "./control-plane";
-import type { Flags } from "./processes";
+import type { Flags } from "../tools/processes";
 
 /** A Unix socket in the private working folder: other users cannot reach it, and it needs no free port. */
 const etcdUrl = "unix://etcd:0";

@@ -2,11 +2,12 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:net";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findProgram } from "../tools/programs";
 import type { ControlPlaneHost } from "./control-plane";
 import { etcdFlags, etcdSocket } from "./flags";
-import { supervise, temporaryFolder } from "./processes";
+import { supervise, temporaryFolder } from "../tools/processes";
 import { waitUntil } from "./readiness";
 import { RealControlPlane } from "./real";
 
@@ -34,7 +35,7 @@ export async function startRealHost(): Promise<ControlPlaneHost> {
   const etcdProgram = await findProgram("etcd");
   const apiServer = await findProgram("kube-apiserver");
   const controllerManager = await findProgram("kube-controller-manager");
-  const folder = await temporaryFolder();
+  const folder = await temporaryFolder(join(tmpdir(), "kubecreds-emulator-"));
   const etcd = supervise(etcdProgram, etcdFlags, folder.path);
   const close = async (): Promise<void> => {
     await etcd.stop();

@@ -6,7 +6,7 @@ import { Mutex } from "async-mutex";
 import type { ControlPlane, ControlPlaneSettings } from "./control-plane";
 import { apiServerFlags, controllerManagerFlags, type Files } from "./flags";
 import { renderKubeconfig } from "./kubeconfig";
-import { supervise, type Flags, type Supervised } from "./processes";
+import { supervise, type Flags, type Supervised } from "../tools/processes";
 import { apiServerIsReady, controllersAreReady, waitUntil } from "./readiness";
 
 /** What real control planes share. */

@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { mkdir, rename } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { Mutex } from "async-mutex";
 import which from "which";
+import { temporaryFolder } from "./processes";
 
 const installers = ["micromamba", "mamba", "conda"];
 const installation = new Mutex();
@@ -23,16 +24,16 @@ export async function cached(name: string, build: (draft: string, folder: string
   const folder = join(cacheFolder(), name);
   if (existsSync(folder)) return folder;
   await mkdir(cacheFolder(), { recursive: true });
-  const scratch = await mkdtemp(join(cacheFolder(), ".partial-"));
+  const scratch = await temporaryFolder(join(cacheFolder(), ".partial-"));
   try {
-    const draft = join(scratch, name);
+    const draft = join(scratch.path, name);
     await build(draft, folder);
     await rename(draft, folder);
   } catch (error) {
     const builtByAnotherCaller = existsSync(folder);
     if (!builtByAnotherCaller) throw error;
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await scratch.remove();
   }
   return folder;
 }

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 
 // Both scripts wait on a pipe from this process. The kernel closes it however this process ends, SIGKILL included,
 // so cleaning up needs no signal handler in the host program.
@@ -13,7 +12,7 @@ wait $program
 kill $watcher 2>/dev/null
 wait`;
 // After a crash, the pause lets the programs die before their files go.
-const janitor = `read -r _ || sleep 1; rm -rf "$1"`;
+const janitor = `read -r _ || command -p sleep 1; command -p rm -rf "$1"`;
 
 const keptOutputLength = 2_000;
 
@@ -62,7 +61,7 @@ export function supervise(program: string, flags: Flags, cwd: string): Supervise
 export type Flags = Record<string, string | number | boolean | string[] | undefined>;
 
 /** Creates a private folder that cannot outlive this process. */
-export async function temporaryFolder(): Promise<{ path: string; remove(): Promise<void> }> {
-  const path = await mkdtemp(join(tmpdir(), "kubecreds-emulator-"));
+export async function temporaryFolder(prefix: string): Promise<{ path: string; remove(): Promise<void> }> {
+  const path = await mkdtemp(prefix);
   return { path, remove: runScript("janitor", janitor, [path]).stop };
 }

@@ -1,0 +1,3 @@
+import { emulatorCommand } from "../../lib/cli/emulator";
+
+void emulatorCommand().parseAsync();
