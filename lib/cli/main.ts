@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+
+interface Entry {
+  readonly summary: string;
+  load(): Command;
+}
+
+/* eslint-disable @typescript-eslint/no-require-imports -- only the command that runs is loaded, to start fast */
+const COMMANDS: Record<string, Entry> = {
+  kubeconfig: {
+    summary: "fetch a fresh admin kubeconfig",
+    load: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfigCommand(),
+  },
+  status: {
+    summary: "list clusters with their status and CA age",
+    load: () => (require("./status") as typeof import("./status")).statusCommand(),
+  },
+  workspace: {
+    summary: "do the jobs of Open OnDemand's login hooks",
+    load: () => (require("./workspace") as typeof import("./workspace")).workspaceCommand(),
+  },
+  nutanix: {
+    summary: "make OpenShift's Nutanix credentials",
+    load: () => (require("./nutanix") as typeof import("./nutanix")).nutanixCommand(),
+  },
+  emulator: {
+    summary: "run a local OVHcloud Managed Kubernetes API",
+    load: () => (require("./emulator") as typeof import("./emulator")).emulatorCommand(),
+  },
+  "install-provider": {
+    summary: "install the provider for plain HCL",
+    load: () => (require("./install-provider") as typeof import("./install-provider")).installProviderCommand(),
+  },
+};
+/* eslint-enable @typescript-eslint/no-require-imports */
+
+async function main(words: string[]): Promise<void> {
+  const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
+  const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    program.addCommand((words.includes(name) ? load() : new Command(name)).summary(summary));
+  }
+  await program.enablePositionalOptions().parseAsync(words, { from: "user" });
+}
+
+// The reader of a pipe, such as `head`, may leave before the output ends.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+main(process.argv.slice(2)).catch((error: Error) => {
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+});
