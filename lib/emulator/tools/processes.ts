@@ -26,8 +26,6 @@ export interface Supervised {
 function runScript(name: string, script: string, parameters: string[], cwd?: string): Supervised {
   const child = spawn("/bin/sh", ["-c", script, name, ...parameters], {
     cwd,
-    // Collecting garbage less often saves the Go programs much of their start-up time.
-    env: { GOGC: "300", ...process.env },
     // Ctrl-C must not reach the scripts, which have yet to clean up.
     detached: true,
     stdio: ["pipe", "ignore", "pipe"],
