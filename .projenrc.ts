@@ -92,6 +92,7 @@ const project = new typescript.TypeScriptProject({
       types: ["node"],
     },
   },
+  tsconfigDev: { compilerOptions: { types: ["node", "jest"] } },
   gitignore: ["/bundle/", "cdktf.out/", "*.tfstate", "*.tfstate.*", ".terraform/"],
 });
 
@@ -99,7 +100,7 @@ project.addDevDeps("jest@^30", "@types/jest@^30", "ts-jest@^29");
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 
 project.package.addVersion("0.1.0");
-project.package.addField("files", ["dist", "bundle"]);
+project.package.addField("files", ["dist", "!dist/provider", "bundle"]);
 project.package.addField("exports", {
   ".": "./dist/index.js",
   "./emulator": "./dist/emulator/index.js",
@@ -108,13 +109,35 @@ project.package.addField("exports", {
 // `cdktf init` writes a tsconfig whose module resolution ignores `exports`.
 project.package.addField("typesVersions", { "*": { emulator: ["dist/emulator/index.d.ts"] } });
 
+// These run on a fresh clone, where projen is not installed yet, so they are plain scripts rather than tasks.
+const setUp = "node scripts/bootstrap.mjs && npm run -s compile";
+for (const [name, command] of Object.entries({
+  compile: "tsc && tsx scripts/bundle-provider.ts",
+  prepare: "npm run -s compile",
+  generate: "tsx scripts/generate/main.ts",
+  lint: "eslint --max-warnings 0 . && prettier --check --log-level warn '**/*.{ts,mjs}'",
+  test: `${setUp} && jest`,
+  "test:model": `${setUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
+  "test:live": `${setUp} && tsx scripts/live/main.ts`,
+  demo: `${setUp} && tsx scripts/demo/main.ts`,
+  bench: `${setUp} && tsx bench/main.ts`,
+})) {
+  project.setScript(name, command);
+}
+project.compileTask.reset("npm run -s compile");
+project.testTask.reset("npm test");
+project.prettier?.ignoreFile?.exclude("/dist/", "/bundle/", "cdktf.out/");
+
 new JsonFile(project, "jest.config.json", {
   marker: false,
   obj: {
     roots: ["<rootDir>/test"],
     testMatch: ["**/*.test.ts"],
     transform: { "\\.ts$": ["ts-jest", { tsconfig: "tsconfig.json", diagnostics: false }] },
-    testTimeout: 300_000,
+    testTimeout: 600_000,
+    // Most of the time goes to Terraform and API servers, while jest's own workers wait.
+    maxWorkers: 3,
+    maxConcurrency: 3,
   },
 });
 
