@@ -3,7 +3,7 @@ import { OvhConfiguration } from "../ovh/configuration";
 import { Deadline } from "../ovh/wait";
 import { LiveCluster } from "./live-cluster";
 import { LiveProject } from "./live-project";
-import { Refusal } from "./plugin/diagnostics";
+import { Diagnostics, Refusal } from "./plugin/diagnostics";
 
 export interface ClusterAddress {
   readonly service_name: string | null;
@@ -16,6 +16,8 @@ export class Session {
   public importsKubeconfig = true;
   /** The ids of the clusters and pools that are in state, or that this process created. */
   public readonly trackedIds = new Set<string>();
+  /** Warnings that Terraform will not show, until another call carries them. */
+  public readonly hiddenWarnings: Diagnostics["list"] = [];
   private client?: OvhClient;
   private readonly projects = new Map<string, LiveProject>();
   private readonly memories = new Map<object, unknown>();

@@ -86,6 +86,11 @@ export class OvhKubeReset extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("reset_id"));
   }
 
+  /** Shows in the plan what a taint or `-replace` will do. Refresh clears it. */
+  public get notice(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("notice"));
+  }
+
   /** Whether this resource has ever called OVH. */
   public get fired(): cdktf.IResolvable {
     return this.interpolationForAttribute("fired");

@@ -11,7 +11,7 @@ import { parseImportId, planProject } from "../shared/identity";
 import { reportUnfinished } from "../shared/resumable";
 import { deadlineFor } from "../shared/timeouts";
 import { announce } from "./announcements";
-import { decideCreation, decideUpdate, Decision } from "./decision";
+import { decideCreation, decideUpdate, Decision, REPLACED } from "./decision";
 import { ResetMemory } from "./memory";
 import { ResetAttributes, ResetState } from "./schema";
 
@@ -51,6 +51,10 @@ export function resetResource<A extends ResetAttributes>(specific: ResetPolicy<A
     const decision = await decide(prior, call);
     const { fire, resume, undecided } = decision;
     await announce(kind, decision, call);
+    // With -replace, Terraform plans twice and hides the second plan's warnings. The connection repeats them.
+    const isSecondPlan = memory.notePlan(knownParts(config), session) && !prior;
+    if (isSecondPlan) session.hiddenWarnings.push(...call.diagnostics.list);
+    if (!prior) planned.notice = fire === REPLACED ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
 
     const earlier = prior ?? (resume && memory.recall(knownParts(config), session));
     // Others read an unknown reset_id as "this very plan resets the cluster".
@@ -107,13 +111,13 @@ export function resetResource<A extends ResetAttributes>(specific: ResetPolicy<A
     // Never null: a reset that left state would be created, and so fired, again.
     async read(state, call) {
       policy.onRefresh?.(call);
-      const sent = state.pending as Ticket | null;
-      if (!sent || sent.stage === "unsent" || sent.stage === "finished") return {};
+      let pending = state.pending as Ticket | null;
       const cluster = call.session.cluster(state);
-      if (!(await cluster.summary.get())) return {};
-      const { ticket } = await inspectReset(policy.kind({}), cluster, sent);
-      memory.remember({ ...state, pending: ticket }, call.session);
-      return { pending: ticket };
+      if ((pending?.stage === "running" || pending?.stage === "failed") && (await cluster.summary.get())) {
+        pending = (await inspectReset(policy.kind({}), cluster, pending)).ticket;
+        memory.remember({ ...state, pending }, call.session);
+      }
+      return { pending, notice: null };
     },
 
     plan,

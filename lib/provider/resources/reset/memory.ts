@@ -17,6 +17,14 @@ export class ResetMemory {
     if (state.pending || !known?.pending) session.memoryOf<ResetState>(this).set(keyOf(state), state);
   }
 
+  /** Whether this run has planned that reset before. */
+  public notePlan(identity: Identity, session: Session): boolean {
+    const plans = session.memoryOf<true>(this.notePlan);
+    const isRepeat = plans.has(keyOf(identity));
+    plans.set(keyOf(identity), true);
+    return isRepeat;
+  }
+
   public recall(identity: Identity, session: Session): ResetState | undefined {
     return session.memoryOf<ResetState>(this).get(keyOf(identity));
   }

@@ -18,6 +18,7 @@ export const resetAttributes = {
       "this resource counts as doubtful: a kubeconfig reset then fires with a warning, and a full reset does not fire.",
   ),
   reset_id: computed(nullable(string), "Changes each time the reset fires. Null until it has."),
+  notice: computed(nullable(string), "Shows in the plan what a taint or `-replace` will do. Refresh clears it."),
   fired: computed(bool, "Whether this resource has ever called OVH."),
   resumable,
   pending: computed(nullable(object(ticketAttributes)), "The reset that the next apply resumes, if any."),
