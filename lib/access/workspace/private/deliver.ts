@@ -1,0 +1,32 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { IClusterConnection } from "../../../cluster/connection";
+import { addDependencies, place } from "../../private/placement";
+import { LAST_HOOK_ANNOTATION } from "../definition/names";
+import { KubernetesObject } from "../definition/objects";
+import { TypedObject } from "./typed-object";
+
+/** A login hook may run on the same namespace, and stamps it each time. */
+const IGNORE_LOGINS = { ignoreChanges: [`metadata[0].annotations["${LAST_HOOK_ANNOTATION}"]`] };
+
+/** Declares a typed resource for each object. Their ids are Terraform addresses, and so can never change. */
+export function deliver(
+  scope: Construct,
+  connection: IClusterConnection,
+  objects: KubernetesObject[],
+): TerraformResource[] {
+  const home = objects.find(({ kind }) => kind === "Namespace")?.metadata.name;
+  const resources = objects.map((object) => {
+    const { kind, metadata } = object;
+    const elsewhere = metadata.namespace === home ? undefined : metadata.namespace;
+    const id = [kind, elsewhere, metadata.name].filter(Boolean).join(":");
+    const lifecycle = kind === "Namespace" ? IGNORE_LOGINS : undefined;
+    const resource = new TypedObject(scope, id, object, { provider: connection.kubernetes, lifecycle });
+    return place(scope, resource, "Declare it once: in a template, put $NAMESPACE in its name.");
+  });
+
+  // An account that is not admin can bind only a role that already exists.
+  const ofKind = (pattern: RegExp): TerraformResource[] => resources.filter((_, at) => pattern.test(objects[at].kind));
+  for (const binding of ofKind(/RoleBinding$/)) addDependencies(binding, ofKind(/Role$/));
+  return resources;
+}

@@ -1,0 +1,25 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { IClusterConnection } from "../../cluster/connection";
+import { checkConnection } from "../private/placement";
+import { clusterObjects } from "./definition/roles";
+import { deliver } from "./private/deliver";
+import { siteOf } from "./private/site";
+
+export interface WorkspaceRolesProps {
+  /** The cluster that holds the workspaces. */
+  readonly connection: IClusterConnection;
+}
+
+/** What workspaces need once per cluster: the roles `ood-user` and `ood-initializer`, and the namespace `ondemand`. */
+export class WorkspaceRoles extends Construct {
+  /** The Terraform resources, for `dependsOn`, imports and overrides. */
+  public readonly resources: TerraformResource[];
+
+  constructor(scope: Construct, id: string, { connection }: WorkspaceRolesProps) {
+    super(scope, id);
+    checkConnection(this, "connection", connection);
+    this.resources = deliver(this, connection, clusterObjects());
+    siteOf(connection).setRoles(this.resources);
+  }
+}
