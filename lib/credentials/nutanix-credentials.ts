@@ -83,7 +83,9 @@ function fromFile(scope: Construct, location?: string): Logins {
     throw constructError(scope, "path is empty or a token. The file is checked at synth, so give a plain path.");
   }
   const file = within(scope, () => readCredentialsFile(location));
-  const document = Fn.yamldecode(Fn.sensitive(Fn.file(quoted(file.path))));
+  const text = Fn.sensitive(Fn.file(quoted(file.path)));
+  // yamldecode takes a final "---" for a second document, and refuses it.
+  const document = Fn.yamldecode(Fn.replace(text, quoted("/(?m)^---\\s*\\z/"), ""));
   const accounts = mapLogins(file.accounts, (login, path) => {
     const read = (field: keyof NutanixLogin): string =>
       login[field] && Token.asString(Fn.lookupNested(document, [...path, field]));

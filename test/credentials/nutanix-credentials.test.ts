@@ -91,6 +91,7 @@ describe("the credentials file", () => {
     ["a block with a final newline", withPassword(`|\n        ${password}`), "password holds a line break"],
     ["broken YAML", withPassword(`"${password}\\q"`), "line 6: not valid YAML"],
     ["a password that reads as an alias", withPassword(`*${password}`), 'line 6: a value starts with "*"'],
+    ["a pasted line separator", withPassword(`'${password}\u2028 '`), "holds a Unicode line separator"],
     ["two documents", `${good}---\n${good}`, "holds several YAML documents"],
     ["an alias bomb", `a0: &a0 [x]\n${bomb}\n${good}`, "more than the limit of 100 times"],
     ["over 1 MiB", good + "#".repeat(1024 * 1024), "larger than the limit of 1048576 bytes"],

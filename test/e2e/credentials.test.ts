@@ -82,7 +82,10 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
   function configure(mark: string, release = "4.17") {
     fs.writeFileSync(
       file,
-      `\uFEFF# saved on Windows\n${credentialsFile(awkwardUser, passwordOf("file", mark))}`.replaceAll("\n", "\r\n"),
+      `\uFEFF# saved on Windows\n${credentialsFile(awkwardUser, passwordOf("file", mark))}---\n`.replaceAll(
+        "\n",
+        "\r\n",
+      ),
     );
     deployment.env.TF_VAR_variable_password = passwordOf("variable", mark);
     deployment.env.TF_VAR_ephemeral_password = passwordOf("ephemeral", mark);
@@ -212,22 +215,25 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
     expect(await deployment.plannedChanges()).toEqual([]);
   });
 
-  test("a refused rotation fails with the server's reason and loses nothing, and the next apply completes it", async () => {
-    const before = await main.secret(components[0], "variable");
-    const thaw = await main.freezeSecrets(components[0], "change freeze until Monday");
-    try {
-      configure("second", "4.18");
-      expect(await deployment.refused("apply", "-auto-approve")).toContain("change freeze until Monday");
-    } finally {
-      await thaw();
-    }
-    expect(await main.secret(components[0], "variable")).toEqual(before);
-    expect(await annotation()).toBe("4.17");
+  // This is about the Kubernetes provider, which is the same on both engines.
+  if (engine === "terraform") {
+    test("a refused rotation fails with the server's reason and loses nothing, and the next apply completes it", async () => {
+      const before = await main.secret(components[0], "variable");
+      const thaw = await main.freezeSecrets(components[0], "change freeze until Monday");
+      try {
+        configure("second", "4.18");
+        expect(await deployment.refused("apply", "-auto-approve")).toContain("change freeze until Monday");
+      } finally {
+        await thaw();
+      }
+      expect(await main.secret(components[0], "variable")).toEqual(before);
+      expect(await annotation()).toBe("4.17");
 
-    await deployment.apply();
-    await expectDelivered("second");
-    expect(await annotation()).toBe("4.18");
-  });
+      await deployment.apply();
+      await expectDelivered("second");
+      expect(await annotation()).toBe("4.18");
+    });
+  }
 
   test("one change of password updates every Secret in place, in one apply", async () => {
     const { uid } = (await main.secret("csi-file", "nutanix-csi-credentials")).metadata;

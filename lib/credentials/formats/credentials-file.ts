@@ -28,6 +28,9 @@ class CredentialsReader {
 
   constructor(private readonly file: string) {
     const text = readUserFile(file);
+    if (/[\u0085\u2028\u2029]/.test(text)) {
+      throw new Error(`${file} holds a Unicode line separator, which YAML readers disagree on. Remove or escape it.`);
+    }
     this.readings = ["core", "yaml-1.1"].map((schema) => {
       const documents = parseYamlDocuments(text, file, { schema });
       if (documents.length > 1) throw new Error(`${file} holds several YAML documents. Keep one.`);
