@@ -10,6 +10,14 @@ interface Entry {
 
 /* eslint-disable @typescript-eslint/no-require-imports -- only the command that runs is loaded, to start fast */
 const COMMANDS: Record<string, Entry> = {
+  rotate: {
+    summary: "give a cluster a new CA, and kill its kubeconfigs",
+    load: () => (require("./reset") as typeof import("./reset")).rotateCommand(),
+  },
+  reset: {
+    summary: "erase a cluster's contents, and deploy them again",
+    load: () => (require("./reset") as typeof import("./reset")).resetCommand(),
+  },
   kubeconfig: {
     summary: "fetch a fresh admin kubeconfig",
     load: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfigCommand(),
@@ -53,5 +61,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 main(process.argv.slice(2)).catch((error: Error) => {
   console.error(`error: ${error.message}`);
-  process.exitCode = 1;
+  process.exitCode ||= 1;
 });

@@ -1,0 +1,35 @@
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** npm and npx pass on a Ctrl-C that the terminal has already delivered, and a second one makes Terraform quit at once. */
+const ECHO_MS = 1_000;
+
+/** Holds off the signals that would end this process, so that it can stop its work and clean up. */
+export class Interruption {
+  /** Runs `work` with the signals held off. */
+  static async during<T>(work: (interruption: Interruption) => Promise<T>): Promise<T> {
+    const interruption = new Interruption();
+    const receive = (): void => interruption.receive();
+    for (const signal of SIGNALS) process.on(signal, receive);
+    try {
+      return await work(interruption);
+    } finally {
+      for (const signal of SIGNALS) process.off(signal, receive);
+    }
+  }
+
+  /** Each is called once for each Ctrl-C. */
+  readonly listeners = new Set<() => void>();
+  private readonly controller = new AbortController();
+  private lastAt = -Infinity;
+
+  /** Aborts at the first Ctrl-C. */
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  private receive(): void {
+    if (performance.now() - this.lastAt < ECHO_MS) return;
+    this.lastAt = performance.now();
+    this.controller.abort(new Error("Interrupted."));
+    for (const listener of this.listeners) listener();
+  }
+}

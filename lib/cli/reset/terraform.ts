@@ -1,0 +1,90 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import which from "which";
+import type { Interruption } from "./interruption";
+import type { Plan } from "./plan";
+import { demandSuccess, type Invocation, runProgram } from "./program";
+import type { Stack } from "./project";
+
+export interface VariableOptions {
+  readonly var?: string[];
+  readonly varFile?: string[];
+}
+
+export interface SavedPlan extends Plan {
+  readonly file: string;
+  /** What Terraform printed, with its warnings. */
+  readonly text: string;
+}
+
+/** The program that cdktf would run. */
+export function findEngine(): string {
+  const name = process.env.TERRAFORM_BINARY_NAME || "terraform";
+  const program = which.sync(name, { nothrow: true });
+  if (!program) throw new Error(`Cannot find ${name}. Install it, or name another program in TERRAFORM_BINARY_NAME.`);
+  return resolve(program);
+}
+
+/** The variables as cdktf passes them, with the files that it picks up from the project's folder. */
+export function variableArguments({ var: values = [], varFile: given = [] }: VariableOptions): string[] {
+  if (values.some((value) => !/^[^=]+=/.test(value))) throw new Error("Each --var must have the form name=value.");
+  const missing = given.find((file) => !statSync(file, { throwIfNoEntry: false }));
+  if (missing !== undefined) throw new Error(`--var-file ${JSON.stringify(missing)} does not exist.`);
+  const files = [...automaticFiles(), ...given];
+  return [...values.map((value) => `-var=${value}`), ...files.map((file) => `-var-file=${resolve(file)}`)];
+}
+
+function automaticFiles(): string[] {
+  const names = readdirSync(".").sort();
+  return [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars$/, /\.auto\.tfvars\.json$/].flatMap((pattern) =>
+    names.filter((name) => pattern.test(name)),
+  );
+}
+
+/** Terraform or OpenTofu, in one stack's folder. */
+export class Terraform {
+  private plans = 0;
+
+  constructor(
+    private readonly program: string,
+    private readonly stack: Stack,
+    private readonly variables: string[],
+    private readonly planFolder: string,
+    private readonly interruption: Interruption,
+  ) {}
+
+  async init(): Promise<void> {
+    await demandSuccess("init", this.invocation("init", "-input=false"), this.interruption);
+  }
+
+  async plan(...flags: string[]): Promise<SavedPlan> {
+    const file = join(this.planFolder, `${++this.plans}.tfplan`);
+    const planning = this.invocation("plan", "-input=false", `-out=${file}`, ...flags, ...this.variables);
+    const { output } = await demandSuccess("The plan", planning, this.interruption);
+    const { stdout } = await demandSuccess(
+      "Reading the plan",
+      this.invocation("show", "-json", file),
+      this.interruption,
+    );
+    return { ...(JSON.parse(stdout) as Plan), file, text: output };
+  }
+
+  /** Whether it succeeded. Terraform shows its own progress and errors. */
+  async apply({ file }: SavedPlan): Promise<boolean> {
+    // A plan holds every variable but the ephemeral ones, and older engines refuse to be given any again.
+    const hasEphemeral = Object.values(this.stack.configuration.variable ?? {}).some(({ ephemeral }) => ephemeral);
+    const invocation = this.invocation("apply", "-input=false", ...(hasEphemeral ? this.variables : []), file);
+    return (await runProgram({ ...invocation, visible: true }, this.interruption)).succeeded;
+  }
+
+  private invocation(command: string, ...args: string[]): Invocation {
+    const hasColour = process.stdout.isTTY && process.stdout.hasColors();
+    return {
+      program: this.program,
+      args: [command, ...(hasColour ? [] : ["-no-color"]), ...args],
+      cwd: this.stack.directory,
+      // Or Terraform would tell the user how to apply a plan file that is about to be removed.
+      env: { ...process.env, TF_IN_AUTOMATION: "1" },
+    };
+  }
+}
