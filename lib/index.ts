@@ -1,4 +1,5 @@
 export * from "./access";
+export * from "./access/workspace";
 export * from "./bindings/generated";
 export * from "./cluster";
 export * from "./credentials";

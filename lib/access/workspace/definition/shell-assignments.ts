@@ -21,7 +21,12 @@ const SINGLE_QUOTED = /'([^']*)'/y;
 const DOUBLE_QUOTE = /"/y;
 const LINE_JOIN = /\\\n()/y;
 /** Each captures text that stands for itself. */
-const UNQUOTED_TEXT = [LINE_JOIN, /\\([^])/y, SINGLE_QUOTED, /(?<![=:](?=~))([^\s;"'\\$`|&<>()~]+|~|\$(?=[\s/%]|$))/y];
+const UNQUOTED_TEXT = [
+  LINE_JOIN,
+  /\\([^])/y,
+  SINGLE_QUOTED,
+  /(?<![=:\n](?=~))([^\s;"'\\$`|&<>()~]+|~|\$(?=[\s/%]|$))/y,
+];
 const QUOTED_TEXT = [LINE_JOIN, /\\([$`"\\])/y, /([^"\\$`]+|\\|\$(?![\w{([@*#?$!-]))/y];
 
 /** Reads `NAME=value` lines by bash's rules for quotes, comments and `$NAME`, and refuses all other shell. */

@@ -19,7 +19,7 @@ export function deliver(
   const resources = objects.map((object) => {
     const { kind, metadata } = object;
     const elsewhere = metadata.namespace === home ? undefined : metadata.namespace;
-    const id = [kind, elsewhere, metadata.name].filter(Boolean).join(":");
+    const id = [kind, elsewhere, metadata.name].filter(Boolean).join("_");
     const lifecycle = kind === "Namespace" ? IGNORE_LOGINS : undefined;
     const resource = new TypedObject(scope, id, object, { provider: connection.kubernetes, lifecycle });
     return place(scope, resource, "Declare it once: in a template, put $NAMESPACE in its name.");
