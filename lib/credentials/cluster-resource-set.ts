@@ -2,10 +2,10 @@ import { Annotations, DataResource, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
+import { manifestRelease } from "../cluster/private/manifest-release";
 import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
 import { valueAt } from "./formats/text";
 import { checkChoice, checkName, PlanCheck } from "./private/checks";
-import { customObject } from "./private/custom-object";
 import { expression, json } from "./private/expressions";
 import { RevisionOptions } from "./private/fingerprint";
 import { WriteOnlySecret } from "./private/write-only-secret";
@@ -86,7 +86,7 @@ export class ClusterResourceSet extends Construct implements ITerraformDependabl
       );
     }
 
-    // Cluster API refuses a change to these. The set owns the wrapper, so both are replaced, or the old set would take the wrapper along.
+    // Cluster API refuses a change to these. A deleted set takes its wrapper along, so both are replaced.
     const immutable = new DataResource(this, "immutable", {
       input: { settings: expression(json({ name, clusterSelector, strategy })) },
     });
@@ -110,10 +110,11 @@ export class ClusterResourceSet extends Construct implements ITerraformDependabl
       metadata: { name, namespace },
       spec: { clusterSelector, strategy, resources: [{ kind: "Secret", name }] },
     };
-    this.fqn = customObject(this, "Default", this.manifest, {
+    this.fqn = manifestRelease(this, "Default", [this.manifest], {
       provider: connection.helm,
       name,
       namespace,
+      atomic: true,
       dependsOn: [wrapper.resource],
       lifecycle: { replaceTriggeredBy },
     }).fqn;

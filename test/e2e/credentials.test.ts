@@ -19,8 +19,8 @@ import { LiveCluster } from "../credentials/live-cluster";
 import { Deployment, engines } from "../support/deployment";
 
 const folder = scratchFolders();
-const sources = ["literal", "variable", "file", "ephemeral"] as const;
-type Source = (typeof sources)[number];
+const allSources = ["literal", "variable", "file", "ephemeral"] as const;
+type Source = (typeof allSources)[number];
 
 const components = ["openshift-machine-api", "openshift-cloud-controller-manager"];
 const sets = "/apis/addons.cluster.x-k8s.io/v1beta2/namespaces/default/clusterresourcesets";
@@ -40,7 +40,7 @@ function leaks(text: string) {
   const decode = (layer: string) =>
     (layer.match(/[A-Za-z0-9+/]{24,}/g) ?? []).map((run) => Buffer.from(run, "base64").toString("latin1")).join("\n");
   const layers = [text, decode(text), decode(decode(text))].join("\n");
-  return sources.filter((source) => layers.includes(`-${source}-mark`));
+  return allSources.filter((source) => layers.includes(`-${source}-mark`));
 }
 
 let emulator: Emulator;
@@ -63,6 +63,8 @@ beforeAll(async () => {
 afterAll(() => emulator?.stop());
 
 describe.each(engines)("one credential, every consumer, on %s", (engine) => {
+  // To save time, OpenTofu gets the sources that depend on the engine. The OpenShift test gives it a file.
+  const sources: readonly Source[] = engine === "terraform" ? allSources : ["variable", "ephemeral"];
   const chart = folder(chartFiles("3.7.1"));
   const file = path.join(folder(), "credentials");
   let deployment: Deployment;
@@ -162,13 +164,13 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
   });
 
   test("lists a wrapper of the resource-set type that embeds the namespace too", async () => {
-    expect((await main.get(`${sets}/file`)).spec).toEqual({
+    expect((await main.get(`${sets}/variable`)).spec).toEqual({
       clusterSelector: { matchLabels: { csi: "nutanix" } },
       strategy: "Reconcile",
-      resources: [{ kind: "Secret", name: "file" }],
+      resources: [{ kind: "Secret", name: "variable" }],
     });
-    expect((await main.secret("default", "file")).type).toBe("addons.cluster.x-k8s.io/resource-set");
-    const embedded = parseAllDocuments((await main.secretText("default", "file"))["manifests.yaml"]);
+    expect((await main.secret("default", "variable")).type).toBe("addons.cluster.x-k8s.io/resource-set");
+    const embedded = parseAllDocuments((await main.secretText("default", "variable"))["manifests.yaml"]);
     expect(embedded.map((document) => document.get("kind"))).toEqual(["Namespace", "Secret", "StorageClass"]);
   });
 
@@ -201,8 +203,8 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
   test("keeps each source's password out of the places that the docs list, and the revision key out of all", () => {
     const entries = unzipSync(fs.readFileSync(path.join(deployment.directory, "saved.plan")));
     const plan = Buffer.concat(Object.values(entries)).toString("latin1");
-    expect(leaks(deployment.configuration())).toEqual(["literal"]);
-    expect(leaks(plan)).toEqual(["literal", "variable"]);
+    expect(leaks(deployment.configuration())).toEqual(sources.filter((source) => source === "literal"));
+    expect(leaks(plan)).toEqual(sources.filter((source) => source === "literal" || source === "variable"));
     expect(leaks(deployment.stateText())).toEqual([]);
 
     const key = fs.readFileSync(path.join(deployment.directory, "kubecreds-revision.key"), "utf8");
@@ -236,11 +238,11 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
   }
 
   test("one change of password updates every Secret in place, in one apply", async () => {
-    const { uid } = (await main.secret("csi-file", "nutanix-csi-credentials")).metadata;
+    const { uid } = (await main.secret("csi-variable", "nutanix-csi-credentials")).metadata;
     configure("third", "4.18");
     expect(await deployment.apply()).toMatch(/0 added, \d+ changed, 0 destroyed/);
     await expectDelivered("third");
-    expect((await main.secret("csi-file", "nutanix-csi-credentials")).metadata.uid).toBe(uid);
+    expect((await main.secret("csi-variable", "nutanix-csi-credentials")).metadata.uid).toBe(uid);
     expect(leaks(deployment.stateText())).toEqual([]);
   });
 

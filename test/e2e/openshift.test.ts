@@ -44,7 +44,7 @@ describeWithReference("a cluster installed with the command's manifests, from a 
     for (const name of fs.readdirSync(manifests)) live.apply(fs.readFileSync(path.join(manifests, name), "utf8"));
     installed = await stored();
 
-    deployment = await Deployment.create("terraform");
+    deployment = await Deployment.create("tofu");
     deployment.synth((stack) => {
       construct = new OpenShiftCredentials(stack, "openshift", {
         connection: live.connect(stack, "cluster"),

@@ -30,7 +30,7 @@ export function base64(text: string): string {
 
 /**
  * The text of `value` as JSON. Terraform encodes each token on its own, since its `jsonencode` of the whole would
- * sort the keys, and cdktf would drop empty objects on the way.
+ * sort the keys.
  */
 export function json(value: unknown): string {
   if (typeof value === "string") return Token.isUnresolved(value) ? Fn.jsonencode(expression(value)) : goJson(value);

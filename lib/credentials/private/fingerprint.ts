@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
+import * as path from "node:path";
 import { Fn } from "cdktf";
+import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import { Construct } from "constructs";
+import { perStack } from "../../cluster/private/per-stack";
 import { Rule } from "../formats/rules";
 import { expression } from "./expressions";
-import { inStackFolder } from "./stack-files";
 
 /** How a deploy learns that write-only data has changed, since Terraform keeps no copy to compare with. */
 export interface RevisionOptions {
@@ -30,6 +32,8 @@ export const REVISION_KEY: Rule = {
   problem: "is shorter than 32 characters. Make one with `openssl rand -hex 32`",
 };
 
+const KEY_FILE = "kubecreds-revision.key";
+
 /** Changes with `data`, and is safe to store. `place` keeps equal data in two places from showing as equal. */
 export function fingerprint(scope: Construct, place: string, data: string, options: RevisionOptions): string {
   const parts =
@@ -39,10 +43,14 @@ export function fingerprint(scope: Construct, place: string, data: string, optio
 
 /** Terraform reads the key from a file, so that it is in neither the synthesized JSON nor a saved plan. */
 function stackKey(scope: Construct): string {
-  return Fn.file(
-    inStackFolder(scope, "kubecreds-revision.key", (file) => {
-      if (fs.statSync(file, { throwIfNoEntry: false })?.size) return;
-      fs.writeFileSync(file, randomBytes(32).toString("hex"), { mode: 0o600 });
-    }),
-  );
+  return perStack(scope, KEY_FILE, (stack) => {
+    addCustomSynthesis(new Construct(stack, KEY_FILE), {
+      onSynthesize({ outdir, manifest }) {
+        const file = path.join(outdir, manifest.forStack(stack).workingDirectory, KEY_FILE);
+        if (fs.statSync(file, { throwIfNoEntry: false })?.size) return;
+        fs.writeFileSync(file, randomBytes(32).toString("hex"), { mode: 0o600 });
+      },
+    });
+    return Fn.file(KEY_FILE);
+  });
 }
