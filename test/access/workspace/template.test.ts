@@ -79,6 +79,7 @@ test.each([
   [`${HEAD}spec: $COPY`, /uses COPY, but the OIDC client secret/],
   [`${HEAD}---\nkind: Pod`, /object 2 needs an apiVersion, a kind and a metadata.name/],
   [`${HEAD}spec: [`, /line 4: not valid YAML/],
+  ["\n", /file-\d+ is empty/],
   ["kind: PodSecurityPolicy", /PodSecurityPolicy was removed in Kubernetes 1.25/],
 ])("refuses %j", (yaml, message) => {
   expect(() => objects(yaml)).toThrow(message);

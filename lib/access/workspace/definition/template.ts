@@ -44,6 +44,7 @@ export class Template {
 
   constructor(private readonly path: string) {
     const text = readUserFile(path).replace(VARIABLE, (_match, bare, braced) => `\uE000${bare ?? braced}\uE001`);
+    if (!text.trim()) throw new Error(`${path} is empty. Restore it, or leave it out.`);
     this.documents = parseYamlDocuments(text, path, { schema: "yaml-1.1", customTags: kubectlTags }).flatMap(
       (document) => (isMapping(document) && document.kind === "List" ? document.items : [document]),
     );
