@@ -1,9 +1,10 @@
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
-import { Fn, ITerraformDependable, Token } from "cdktf";
+import { Fn, ITerraformDependable, Postcondition, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
+import { literal } from "../cluster/private/literal";
 import { expiringToken } from "./private/expiring-token";
 import { checkName, nameFromPath } from "./private/names";
 import { checkConnection, place } from "./private/placement";
@@ -63,7 +64,7 @@ export class ServiceAccountToken extends Construct {
   public readonly token: string;
   /** The cluster's CA certificate, as PEM. */
   public readonly clusterCaCertificate: string;
-  /** With `tokenLifetimeSeconds`, an RFC 3339 time until which the token is sure to last. */
+  /** With `tokenLifetimeSeconds`, when the token expires, as an RFC 3339 time. */
   public readonly expiresAt?: string;
 
   constructor(scope: Construct, id: string, props: ServiceAccountTokenProps) {
@@ -99,6 +100,7 @@ export class ServiceAccountToken extends Construct {
       },
       waitForServiceAccountToken: true,
       timeouts: { create: `${tokenTimeoutSeconds}s` },
+      lifecycle: expires ? undefined : { postcondition: [tokenArrived(this, tokenTimeoutSeconds)] },
     });
 
     const stored = (key: string): string => Token.asString(Fn.lookup(this.secret.data, key));
@@ -124,4 +126,16 @@ export class ServiceAccountToken extends Construct {
 function secretNamePrefix(accountName: string, issuedFor: string[]): string {
   const stem = Token.isUnresolved(accountName) ? "" : `${accountName.replaceAll(".", "-").slice(0, 40)}-`;
   return `${stem}token-${Fn.substr(Fn.sha256(Fn.join("/", issuedFor)), 0, 8)}-`;
+}
+
+/** When its wait runs out, the Kubernetes provider blames a "client rate limiter". This gives the real cause. */
+function tokenArrived(scope: Construct, timeoutSeconds: number): Postcondition {
+  return {
+    condition: '${can(self.data["token"])}',
+    errorMessage: literal(
+      `${scope.node.path}: the Secret got no token. If the wait of ${timeoutSeconds} seconds ran out, check that ` +
+        "kube-controller-manager runs its serviceaccount-token controller, raise tokenTimeoutSeconds, or set " +
+        "tokenLifetimeSeconds, which needs no controller.",
+    ),
+  };
 }

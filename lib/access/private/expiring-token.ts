@@ -1,6 +1,6 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { TokenRequestV1 } from "@cdktf/provider-kubernetes/lib/token-request-v1";
-import { DataResource, Fn, TerraformLocal, Token } from "cdktf";
+import { DataResource, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { constructError } from "../../cluster/private/errors";
 
@@ -29,17 +29,23 @@ export function secondsExpression(timestamp: string): string {
 
 /**
  * Requests a token that expires. The Kubernetes provider would keep it in state for ever, and a resource cannot read
- * its own age. So time since the anchor was made is cut into periods, and the first apply in each gets a new token.
+ * its own age. So time since the first issue is cut into periods, and the first apply in each gets a new token.
  */
 export function expiringToken(scope: Construct, props: ExpiringTokenProps): { token: string; expiresAt: string } {
   const { anchor, lifetimeSeconds, renewAfterSeconds = Math.floor(lifetimeSeconds / 2) } = props;
   checkSeconds(scope, "tokenLifetimeSeconds", lifetimeSeconds, MIN_LIFETIME_SECONDS, MAX_LIFETIME_SECONDS);
   checkSeconds(scope, "renewAfterSeconds", renewAfterSeconds, 1, lifetimeSeconds - 1);
 
-  const start = planTime(scope, "start", { anchor: anchor.metadata.uid });
+  // Neither may refer to the cluster or its contents. Terraform orders deletions within one provider without looking
+  // for cycles, so a terraform_data between a reset and a Kubernetes resource makes some plans fail with one.
+  const start = new DataResource(scope, "start", {
+    input: { time: "${plantimestamp()}" },
+    lifecycle: { ignoreChanges: ["input"] },
+  });
   const elapsed = `${secondsExpression("plantimestamp()")} - ${secondsExpression(`${addressOf(start)}.input.time`)}`;
-  const period = new TerraformLocal(scope, "period", `\${floor((${elapsed}) / ${renewAfterSeconds})}`);
-  const issue = planTime(scope, "issue", { anchor: anchor.metadata.uid, period: period.expression, lifetimeSeconds });
+  const issue = new DataResource(scope, "issue", {
+    triggersReplace: { period: `\${floor((${elapsed}) / ${renewAfterSeconds})}`, lifetimeSeconds, renewAfterSeconds },
+  });
 
   const request = new TokenRequestV1(scope, "request", {
     provider: anchor.provider,
@@ -61,16 +67,16 @@ export function expiringToken(scope: Construct, props: ExpiringTokenProps): { to
       ],
     },
   });
-  return { token: request.token, expiresAt: Fn.timeadd(issue.getStringAttribute("input.time"), `${lifetimeSeconds}s`) };
+  return { token: request.token, expiresAt: expiryOf(request.token) };
 }
 
-/** Remembers the time of the plan in which `triggersReplace` last changed. */
-function planTime(scope: Construct, id: string, triggersReplace: Record<string, unknown>): DataResource {
-  return new DataResource(scope, id, {
-    input: { time: "${plantimestamp()}" },
-    triggersReplace,
-    lifecycle: { ignoreChanges: ["input"] },
-  });
+/** The `exp` claim of a JSON web token, as an RFC 3339 time. */
+function expiryOf(token: string): string {
+  const payload = Fn.replace(Fn.replace(Fn.element(Fn.split(".", token), 1), "-", "+"), "_", "/");
+  // Of the three added characters, keep as many as complete the last group of four.
+  const padded = Fn.regex("^(?:....)*", Fn.join("", [payload, "==="]));
+  const seconds = Fn.lookup(Fn.jsondecode(Fn.base64decode(padded)), "exp");
+  return Token.asString(Fn.nonsensitive(Fn.timeadd("1970-01-01T00:00:00Z", Fn.format("%ds", [seconds]))));
 }
 
 function addressOf(resource: DataResource): string {

@@ -3,6 +3,7 @@ import { Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { constructError } from "../../cluster/private/errors";
 import { literal } from "../../cluster/private/literal";
+import { checkName } from "../private/names";
 import { encoded } from "../private/values";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
@@ -63,7 +64,7 @@ export class ArgoCdClusterSecret extends RemoteSecret {
           bearerToken: this.access.serviceAccountToken.token,
           tlsClientConfig: { insecure: false, caData, serverName: tlsServerName },
         }),
-        namespaces: literal(managedNamespaces?.join(",")),
+        namespaces: managedNamespaces?.map((name) => checkName(this, "namespace", name)).join(","),
         clusterResources: clusterResources ? "true" : undefined,
         project: literal(props.project),
         shard: shard?.toString(),

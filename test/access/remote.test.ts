@@ -1,0 +1,107 @@
+import {
+  ArgoCdClusterSecret,
+  ClusterApiKubeconfigSecret,
+  IstioRemoteSecret,
+  LinkerdRemoteSecret,
+} from "../../lib/access";
+import { addresses, offlineConnection, refusal, synthesize } from "./offline";
+
+function twoClusters(host?: string) {
+  const { stack, connection } = offlineConnection(undefined, "a", host);
+  return { stack, props: { connection, consumer: offlineConnection(stack, "b").connection, clusterName: "a" } };
+}
+
+const warnings = (construct) => construct.node.metadata.map(({ data }) => data);
+
+test("Terraform addresses stay as released", () => {
+  const { stack, props } = twoClusters();
+  const istio = new IstioRemoteSecret(stack, "istio", props);
+  new LinkerdRemoteSecret(stack, "linkerd", props);
+  new ArgoCdClusterSecret(stack, "argo", props);
+  new ClusterApiKubeconfigSecret(stack, "capi", props);
+  expect(istio.address).toBe("kubernetes_service_account_v1.istio");
+  expect(addresses(stack)).toEqual([
+    "kubernetes_cluster_role_binding_v1.argo_rules-binding_49F24A6F",
+    "kubernetes_cluster_role_binding_v1.capi_role-binding_7256B93A",
+    "kubernetes_cluster_role_binding_v1.istio_rules-binding_CAE9271D",
+    "kubernetes_cluster_role_binding_v1.linkerd_rules-binding_1655E292",
+    "kubernetes_cluster_role_v1.argo_rules_ECAEEE6C",
+    "kubernetes_cluster_role_v1.istio_rules_1EC0A9BA",
+    "kubernetes_cluster_role_v1.linkerd_rules_F683663A",
+    "kubernetes_secret_v1.argo",
+    "kubernetes_secret_v1.argo_secret_BAA9DA44",
+    "kubernetes_secret_v1.capi",
+    "kubernetes_secret_v1.capi_secret_CB2108C1",
+    "kubernetes_secret_v1.istio",
+    "kubernetes_secret_v1.istio_secret_74F28EFE",
+    "kubernetes_secret_v1.linkerd",
+    "kubernetes_secret_v1.linkerd_destination-secret_E1C62022",
+    "kubernetes_secret_v1.linkerd_secret_3A3C9110",
+    "kubernetes_service_account_v1.argo",
+    "kubernetes_service_account_v1.capi",
+    "kubernetes_service_account_v1.istio",
+    "kubernetes_service_account_v1.linkerd",
+  ]);
+});
+
+test.each(["https://127.0.0.1:6443", "https://localhost", "https://[::1]:6443", "https://0.0.0.0:6443"])(
+  "%s gets a warning, until `server` names an address that pods can reach",
+  (host) => {
+    const { stack, props } = twoClusters(host);
+    expect(warnings(new IstioRemoteSecret(stack, "direct", props))).toEqual([
+      expect.stringContaining(`${host} is a loopback address`),
+    ]);
+    expect(warnings(new ArgoCdClusterSecret(stack, "routed", { ...props, server: "https://10.0.0.5:6443" }))).toEqual(
+      [],
+    );
+  },
+);
+
+test("Linkerd in a single namespace gets one Secret that serves both readers", () => {
+  const { stack, props } = twoClusters();
+  const linkerd = new LinkerdRemoteSecret(stack, "linkerd", { ...props, namespace: "linkerd" });
+  expect(linkerd.secret).toBe(linkerd.destinationSecret);
+});
+
+test("Argo CD with cluster resources gets rights in the whole cluster", () => {
+  const { stack, props } = twoClusters();
+  const { secret } = new ArgoCdClusterSecret(stack, "argo", {
+    ...props,
+    managedNamespaces: ["a", "b"],
+    clusterResources: true,
+  });
+  const { resource } = synthesize(stack);
+  expect(resource.kubernetes_secret_v1[secret.friendlyUniqueId].data).toMatchObject({
+    namespaces: "a,b",
+    clusterResources: "true",
+  });
+  expect(Object.keys(resource.kubernetes_cluster_role_binding_v1)).toHaveLength(1);
+});
+
+test.each([
+  [
+    IstioRemoteSecret,
+    { server: "10.0.0.5:6443" },
+    'server must be a URL that starts with https://, but is "10.0.0.5:6443"',
+  ],
+  [IstioRemoteSecret, { clusterName: "eu.prod" }, 'clusterName "eu.prod" is not a valid'],
+  [IstioRemoteSecret, { consumer: undefined }, "consumer must come from"],
+  [LinkerdRemoteSecret, { controlPlaneNamespace: "Linkerd" }, 'controlPlaneNamespace "Linkerd" is not a valid'],
+  [ArgoCdClusterSecret, { clusterResources: true }, "Argo CD ignores clusterResources without managedNamespaces"],
+  [ArgoCdClusterSecret, { managedNamespaces: [] }, "namespaces must be a plain array with at least one item"],
+  [ArgoCdClusterSecret, { managedNamespaces: ["a,b"] }, 'namespace "a,b" is not a valid'],
+  [ArgoCdClusterSecret, { managedNamespaces: ["a,b"], clusterResources: true }, 'namespace "a,b" is not a valid'],
+  [ArgoCdClusterSecret, { shard: 1.5 }, "shard must be a whole number"],
+  [ClusterApiKubeconfigSecret, { namespace: "" }, 'namespace "" is not a valid'],
+])("bad input is refused with the construct's path, case %#", (Tool: any, bad, message) => {
+  const { stack, props } = twoClusters();
+  expect(refusal(() => new Tool(stack, "link", { ...props, ...bad }))).toContain(`main/link: ${message}`);
+});
+
+test("two clusters cannot share a name in one consumer", () => {
+  const { stack, props } = twoClusters();
+  new IstioRemoteSecret(stack, "first", props);
+  expect(() => new IstioRemoteSecret(stack, "second", props)).toThrow(
+    /main\/second: main\/first already makes .*istio-remote-secret-a.*`clusterName`/,
+  );
+});
