@@ -1,5 +1,6 @@
 import type { Reset } from "./choose";
 import { changesOf, effectOf, entryOf, type Plan, type ResourceChange, type Values, verbOf } from "./plan";
+import type { Block } from "./project";
 
 const NOT_VALUES = ["//", "depends_on"];
 const ASKED_FOR = ["replace_because_tainted", "replace_by_request"];
@@ -59,11 +60,9 @@ function fieldsOf(value: unknown): Values | undefined {
 function affectedBy({ address, kind, stack }: Reset): (configuration: unknown) => boolean {
   const { resource = {}, data = {}, locals = {} } = stack.configuration;
   const blocks = new Map<string, unknown>(Object.entries(locals).map(([name, value]) => [`local.${name}`, value]));
-  for (const [prefix, types] of [["", resource] as const, ["data.", data] as const]) {
-    for (const [type, named = {}] of Object.entries(types)) {
-      for (const [name, block] of Object.entries(named)) blocks.set(`${prefix}${type}.${name}`, block);
-    }
-  }
+  for (const [name, block] of byAddress(resource)) blocks.set(name, block);
+  // A data source is read again when what it merely depends on changes.
+  for (const [name, block] of byAddress(data)) blocks.set(`data.${name}`, [block, block.depends_on]);
 
   const affected = new Set([address]);
   const follows = (configuration: unknown): boolean => referencesIn(configuration).some((name) => affected.has(name));
@@ -78,6 +77,12 @@ function affectedBy({ address, kind, stack }: Reset): (configuration: unknown) =
     }
   }
   return follows;
+}
+
+function byAddress(types: Record<string, Record<string, Block> | undefined>): [string, Block][] {
+  return Object.entries(types).flatMap(([type, named = {}]) =>
+    Object.entries(named).map(([name, block]): [string, Block] => [`${type}.${name}`, block]),
+  );
 }
 
 /** `a.b.c` gives `a.b` and `a.b.c`: a block, and perhaps its attribute. */

@@ -1,0 +1,49 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { KUBECREDS, start } from "../cli/kubecreds-process";
+import { Cloud } from "../support/cloud";
+
+/** Runs `kubecreds` in the cloud's project folder, on the stacks that the test has synthesized. */
+export function useKubecreds(cloud: Cloud) {
+  const temporary = () => path.join(cloud.deployment.root, "tmp");
+  const launch = (program: string, args: string[]) => {
+    const { root, env, program: engine } = cloud.deployment;
+    return start(program, args, root, { ...env, TERRAFORM_BINARY_NAME: engine, TMPDIR: temporary() });
+  };
+
+  beforeAll(() => {
+    fs.mkdirSync(temporary());
+    fs.writeFileSync(path.join(cloud.deployment.root, "terminal.js"), "process.stdin.isTTY = true;");
+    fs.writeFileSync(
+      path.join(cloud.deployment.root, "cdktf.json"),
+      '{"language": "typescript", "app": "node app.js"}',
+    );
+  });
+  afterEach(() => {
+    expect(fs.readdirSync(temporary()).filter((name) => name.startsWith("kubecreds"))).toEqual([]);
+    expect(cloud.deployment.stateText()).not.toContain('"status": "tainted"');
+  });
+
+  const begin = (...args: string[]) => launch(process.execPath, [...KUBECREDS, ...args]);
+  return {
+    begin,
+    run: (...args: string[]) => begin(...args, "--skip-synth").finished,
+    /** Types `keys` at the question, with standard input passing for a terminal. */
+    async answer(keys: string, ...args: string[]) {
+      const terminal = ["--require", "./terminal.js"];
+      const { child, printed, finished } = launch(process.execPath, [
+        ...terminal,
+        ...KUBECREDS,
+        ...args,
+        "--skip-synth",
+      ]);
+      await printed("to go on: ");
+      if (keys === "^C") child.kill("SIGINT");
+      else child.stdin.write(`${keys}\n`);
+      return finished;
+    },
+  };
+}
+
+export const success = (pattern: RegExp) => ({ code: 0, output: expect.stringMatching(pattern) });
+export const failure = (pattern: RegExp, code = 1) => ({ code, output: expect.stringMatching(pattern) });
