@@ -43,8 +43,8 @@ export async function inspectWorkload(kubeconfig: string) {
 }
 
 /** Whether the API server lets this kubeconfig in. An old one fails on the server's certificate, or gets a 401. */
-export async function isAccepted(kubeconfig: string) {
-  const reply = await kubernetesRequest(kubeconfig, "GET", "/api/v1/namespaces").catch((error) => {
+export async function isAccepted(kubeconfig: string, path = "/api/v1/namespaces") {
+  const reply = await kubernetesRequest(kubeconfig, "GET", path).catch((error) => {
     expect(error.message).toMatch(/certificate/);
     return { status: 401 };
   });

@@ -1,0 +1,35 @@
+import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { mainStack } from "../support/main-stack";
+
+describe("the resets as actions", () => {
+  const cloud = useCloud("terraform", { controlPlanes: false }, "1.14.0");
+  const stack = mainStack(cloud, {
+    workload: false,
+    cluster: { allowFullReset: false },
+    rotations: { rotate: { action: true } },
+    wipes: { wipe: { action: true, workerNodesPolicy: "delete" } },
+  });
+
+  test("an apply invokes neither", async () => {
+    await converge(stack.edit());
+    expect(cloud.writes()).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
+  });
+
+  test("invoking the rotation reports its progress, and says that a deploy must follow", async () => {
+    const output = await converge(cloud.deployment, "-invoke=action.ovhkube_kubeconfig_reset.rotate");
+    expect(output).toMatch(/Sending the kubeconfig reset.*is done.*Deploy afterwards/);
+    expect(output).toMatch(/This plan fires a kubeconfig reset.*It resets cluster "prod"/);
+    expect(cloud.writes()).toEqual([ROTATION]);
+  });
+
+  test("the wipe has the same protection, and a deploy restores what it removed", async () => {
+    const invoke = "-invoke=action.ovhkube_reset.wipe";
+    expect(await cloud.deployment.refused("apply", "-auto-approve", invoke)).toContain("A full reset is not allowed");
+    expect(cloud.writes()).toEqual([]);
+
+    await stack.edit({ cluster: { allowFullReset: true } }).apply(invoke);
+    expect(await stack.get("/nodepool")).toEqual([]);
+    await converge(cloud.deployment);
+    expect(cloud.writes()).toEqual([WIPE, "POST /kube/{kubeId}/nodepool"]);
+  });
+});
