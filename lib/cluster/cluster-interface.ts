@@ -17,12 +17,15 @@ export interface ConnectOptions {
 
 /** A cluster, whether this app manages it or not. */
 export interface ICluster extends IConstruct {
+  /** The cluster's id. */
   readonly kubeId: string;
   /** Undefined when `OVH_CLOUD_PROJECT_SERVICE` gives it. */
   readonly serviceName: string | undefined;
   /** Undefined for a cluster that is managed elsewhere. */
   readonly region: string | undefined;
+  /** The `OvhKubeProvider` that it was given, if any. */
   readonly provider: TerraformProvider | undefined;
+  /** Whether a `ClusterReset` may fire. */
   readonly allowFullReset: boolean;
   /** The admin kubeconfig, read after any reset. Using it puts the admin key in state. */
   readonly kubeconfig: Kubeconfig;
@@ -34,13 +37,18 @@ export interface ICluster extends IConstruct {
    * connection to a cluster. Pass `scope` from another stack: only ids cross, and that stack fetches its own credentials.
    */
   connect(scope?: Construct, options?: ConnectOptions): IClusterConnection;
+  /** Adds a pool, named `id` unless `options` has a name. */
   addNodePool(id: string, options: NodePoolOptions): NodePool;
+  /** Sends its logs to a stream. */
   addLogSubscription(id: string, options: LogSubscriptionOptions): LogSubscription;
+  /** Makes its API server accept an issuer's tokens. */
   setOidc(options: OidcOptions): Oidc;
+  /** Limits who can reach its API server. */
   setIpRestrictions(options: IpRestrictionsOptions): IpRestrictions;
 }
 
 /** What names the cluster that a construct belongs to. */
 export interface InCluster {
+  /** A `Cluster`, or one from `Cluster.fromAttributes`. */
   readonly cluster: ICluster;
 }

@@ -18,6 +18,7 @@ export interface ClusterResetProps extends ResetProps {
  * Declaring it calls nothing: taint `address`, or change a trigger. The cluster must have `allowFullReset`.
  */
 export class ClusterReset extends Construct {
+  /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeReset;
   /** What to taint. */
   public readonly address: string;

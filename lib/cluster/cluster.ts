@@ -59,6 +59,7 @@ export class Cluster extends ClusterBase {
     return new ExistingCluster(scope, id, attributes);
   }
 
+  /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeCluster;
   /** What Terraform calls it. */
   public readonly address: string;

@@ -21,6 +21,7 @@ export interface KubeconfigResetProps extends ResetProps {
  * nothing: taint `address`, or change a trigger.
  */
 export class KubeconfigReset extends Construct {
+  /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeKubeconfigReset;
   /** What to taint. */
   public readonly address: string;

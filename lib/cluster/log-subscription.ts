@@ -18,6 +18,7 @@ export interface LogSubscriptionProps extends LogSubscriptionOptions, InCluster 
 
 /** Sends the cluster's logs to a Logs Data Platform stream. */
 export class LogSubscription extends Construct {
+  /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeLogSubscription;
   /** What Terraform calls it. */
   public readonly address: string;

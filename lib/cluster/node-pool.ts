@@ -41,6 +41,7 @@ export interface NodePoolProps extends NodePoolOptions, InCluster {}
 
 /** A pool of nodes. A change of flavor, zone or billing brings up a new pool before the old one goes. */
 export class NodePool extends Construct {
+  /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeNodePool;
   /** What Terraform calls it. */
   public readonly address: string;

@@ -33,6 +33,7 @@ export interface OidcProps extends OidcOptions, InCluster {}
 
 /** Makes the cluster's API server accept an OpenID Connect issuer's tokens. */
 export class Oidc extends Construct {
+  /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeOidc;
   /** What Terraform calls it. */
   public readonly address: string;
