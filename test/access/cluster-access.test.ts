@@ -2,7 +2,8 @@ import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { ClusterAccess, ServiceAccountToken } from "../../lib/access";
-import { addresses, offlineConnection, refusal, synthesize } from "./offline";
+import { addresses, refusal, synthesize } from "../support/synthesis";
+import { offlineConnection } from "./offline";
 
 const oidc = { issuerUrl: "https://login.invalid", clientId: "kubectl", users: ["oidc:ana"] };
 

@@ -4,14 +4,13 @@ import {
   IstioRemoteSecret,
   LinkerdRemoteSecret,
 } from "../../lib/access";
-import { addresses, offlineConnection, refusal, synthesize } from "./offline";
+import { addresses, refusal, synthesize, warningsOf } from "../support/synthesis";
+import { offlineConnection } from "./offline";
 
 function twoClusters(host?: string) {
   const { stack, connection } = offlineConnection(undefined, "a", host);
   return { stack, props: { connection, consumer: offlineConnection(stack, "b").connection, clusterName: "a" } };
 }
-
-const warnings = (construct) => construct.node.metadata.map(({ data }) => data);
 
 test("Terraform addresses stay as released", () => {
   const { stack, props } = twoClusters();
@@ -48,10 +47,10 @@ test.each(["https://127.0.0.1:6443", "https://localhost", "https://[::1]:6443", 
   "%s gets a warning, until `server` names an address that pods can reach",
   (host) => {
     const { stack, props } = twoClusters(host);
-    expect(warnings(new IstioRemoteSecret(stack, "direct", props))).toEqual([
+    expect(warningsOf(new IstioRemoteSecret(stack, "direct", props))).toEqual([
       expect.stringContaining(`${host} is a loopback address`),
     ]);
-    expect(warnings(new ArgoCdClusterSecret(stack, "routed", { ...props, server: "https://10.0.0.5:6443" }))).toEqual(
+    expect(warningsOf(new ArgoCdClusterSecret(stack, "routed", { ...props, server: "https://10.0.0.5:6443" }))).toEqual(
       [],
     );
   },

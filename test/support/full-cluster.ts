@@ -12,6 +12,7 @@ export interface Stage {
   rotation?: string;
   wipe?: string;
   workerNodesPolicy?: string;
+  more?: (cluster: Cluster) => void;
 }
 
 export function clusterSettings(edited = false): ClusterProps {
@@ -36,7 +37,7 @@ export function clusterSettings(edited = false): ClusterProps {
 /** A cluster that uses every write of the API, from its creation through an edit and both resets to its end. */
 export function synthFullCluster(
   deployment: Deployment,
-  { edited, rotation = "0", wipe = "0", workerNodesPolicy }: Stage = {},
+  { edited, rotation = "0", wipe = "0", workerNodesPolicy, more }: Stage = {},
 ) {
   return deployment.synth((stack) => {
     new OvhKubeProvider(stack, "ovh");
@@ -59,6 +60,7 @@ export function synthFullCluster(
     cluster.addLogSubscription("audit", { streamId: STREAM });
     new KubeconfigReset(stack, "rotate", { cluster, triggers: { rotation } });
     new ClusterReset(stack, "wipe", { cluster, triggers: { wipe }, workerNodesPolicy });
+    more?.(cluster);
   });
 }
 
