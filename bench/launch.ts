@@ -10,10 +10,12 @@ import {
   PluginProcess,
   unpack,
 } from "../test/provider/plugin/wire/plugin-process";
+import { median } from "./support/rounds";
+import { ratioRow, type Row } from "./support/row";
 
 const ROUNDS = 31;
 
-export interface LaunchTimes {
+interface LaunchTimes {
   /** From starting `node` on an empty script to its exit. */
   bareNodeMs: number;
   /** From starting the provider to its handshake line, which holds a new certificate. */
@@ -23,7 +25,7 @@ export interface LaunchTimes {
 }
 
 /** Medians of interleaved launches of Node and of the bundled provider. */
-export async function measureLaunch(): Promise<LaunchTimes> {
+export async function measureLaunch(): Promise<Row[]> {
   const home = mkdtempSync(join(tmpdir(), "kubecreds-launch-"));
   const executable = unpack(shippedBundle().contents, join(home, "provider"));
   const identity = await createClientIdentity();
@@ -47,9 +49,9 @@ export async function measureLaunch(): Promise<LaunchTimes> {
   } finally {
     rmSync(home, { recursive: true });
   }
-  const median = (key: keyof LaunchTimes): number =>
-    rounds.map((round) => round[key]).sort((a, b) => a - b)[(ROUNDS - 1) / 2];
-  return { bareNodeMs: median("bareNodeMs"), handshakeMs: median("handshakeMs"), firstReplyMs: median("firstReplyMs") };
+  const typical = (key: keyof LaunchTimes): number => median(rounds.map((round) => round[key]));
+  return [
+    ratioRow("Launch to handshake / bare `node`", typical("handshakeMs"), typical("bareNodeMs"), 2),
+    ratioRow("Launch to first reply / bare `node`", typical("firstReplyMs"), typical("bareNodeMs")),
+  ];
 }
-
-if (require.main === module) void measureLaunch().then((times) => console.table(times));

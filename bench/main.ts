@@ -1,0 +1,53 @@
+// Runs the measures that the arguments name, or else all, and prints the table of docs/performance.md.
+import { execFileSync } from "node:child_process";
+import { cpus, loadavg, totalmem } from "node:os";
+import { findProgram } from "../lib/emulator";
+import { measureFetches } from "./fetches";
+import { measureLaunch } from "./launch";
+import { measureLoad } from "./load";
+import { measurePlan } from "./plan";
+import { measureScale } from "./scale";
+import { duration, type Row, table } from "./support/row";
+import { measureSynth } from "./synth";
+import { measureWaiting } from "./waiting";
+import { measureWorkspaces } from "./workspaces";
+
+const measures: Record<string, () => Row[] | Promise<Row[]>> = {
+  launch: measureLaunch,
+  plan: measurePlan,
+  scale: measureScale,
+  fetches: measureFetches,
+  waiting: measureWaiting,
+  load: measureLoad,
+  synth: measureSynth,
+  workspaces: measureWorkspaces,
+};
+
+async function describeMachine(): Promise<string> {
+  const env = { CHECKPOINT_DISABLE: "1" };
+  const versions = execFileSync(await findProgram("terraform"), ["version", "-json"], { env, encoding: "utf8" });
+  return (
+    `Measured on ${cpus().length} cores (${cpus()[0].model}) with ${Math.round(totalmem() / 2 ** 30)} GiB, ` +
+    `${process.platform} ${process.arch}, Node ${process.versions.node} and ` +
+    `Terraform ${JSON.parse(versions).terraform_version}.`
+  );
+}
+
+async function main(names: string[]): Promise<void> {
+  const unknown = names.find((name) => !Object.hasOwn(measures, name));
+  if (unknown !== undefined) {
+    console.error(`There is no measure "${unknown}". Choose among ${Object.keys(measures).join(", ")}.`);
+    process.exit(2);
+  }
+  console.error(`Load average at the start: ${loadavg()[0].toFixed(1)}`);
+  const rows: Row[] = [];
+  for (const name of names.length > 0 ? names : Object.keys(measures)) {
+    const start = performance.now();
+    rows.push(...(await measures[name]()));
+    console.error(`${name} took ${duration(performance.now() - start)}`);
+  }
+  console.log(`\n${table(rows)}\n\n${await describeMachine()}`);
+  if (rows.some(({ target }) => target?.met === false)) process.exitCode = 1;
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,105 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { TerraformResource, type TerraformStack } from "cdktf";
+import { Cluster, OvhKubeProvider } from "../../lib";
+import { type Emulator, startEmulator, terraformEnvironment } from "../../lib/emulator";
+import { Deployment } from "../../test/support/deployment";
+
+const REGION = "GRA11";
+const LATENCY_MS = 50;
+
+/** One way to manage clusters from Terraform. */
+export interface Manager {
+  /** Declares a cluster for each name, under that Terraform name. */
+  declare(stack: TerraformStack, names: string[], emulator: Emulator): void;
+}
+
+export const ours: Manager = {
+  declare(stack, names) {
+    new OvhKubeProvider(stack, "ovh");
+    for (const name of names) new Cluster(stack, name, { region: REGION });
+  },
+};
+
+export const peer: Manager = {
+  declare(stack, names, { env, serviceName }) {
+    stack.addOverride("terraform.required_providers.restapi", { source: "hashicorp/restapi" });
+    stack.addOverride("provider.restapi", {
+      uri: env.OVH_ENDPOINT,
+      bearer_token: env.OVH_ACCESS_TOKEN,
+      create_returns_object: true,
+      // By default it would hold itself back, which is no measure of its speed.
+      rate_limit: 1_000_000,
+    });
+    for (const name of names) {
+      const object = new TerraformResource(stack, name, { terraformResourceType: "restapi_object" });
+      object.addOverride("path", `/cloud/project/${serviceName}/kube`);
+      object.addOverride("data", JSON.stringify({ name, region: REGION }));
+      object.addOverride("ignore_server_additions", true);
+    }
+  },
+};
+
+export interface PlanRun {
+  readonly ms: number;
+  readonly apiCalls: number;
+}
+
+/** Clusters in an emulator of their own, and Terraform projects that manage them all. */
+export class Fleet {
+  static async start(size: number): Promise<Fleet> {
+    const fleet = new Fleet(await startEmulator({ controlPlanes: false, operationMs: 0 }));
+    for (let index = 0; index < size; index++) {
+      const name = `cluster-${index}`;
+      const { id } = await fleet.emulator.request<{ id: string }>("POST", "/kube", { name, region: REGION });
+      fleet.ids.set(name, id);
+    }
+    await fleet.emulator.settled();
+    return fleet;
+  }
+
+  private readonly ids = new Map<string, string>();
+  private readonly deployments: Deployment[] = [];
+
+  private constructor(private readonly emulator: Emulator) {}
+
+  /**
+   * A project whose state holds every cluster. Terraform rewrites the whole state after each creation, which takes
+   * minutes for thousands, so one cluster is deployed for real and its entry is the pattern for the others.
+   */
+  async manage(manager: Manager): Promise<Deployment> {
+    const { emulator } = this;
+    emulator.latencyMs = 0;
+    const deployment = await Deployment.create("terraform", {
+      ...emulator.env,
+      ...(await terraformEnvironment(["restapi"])),
+    });
+    this.deployments.push(deployment);
+    await deployment.synth((stack) => manager.declare(stack, ["pattern"], emulator)).apply();
+
+    const stateFile = join(deployment.root, "main.tfstate");
+    const state = JSON.parse(readFileSync(stateFile, "utf8"));
+    const pattern = JSON.stringify(state.resources[0]);
+    const patternId: string = state.resources[0].instances[0].attributes.id;
+    await emulator.request("DELETE", `/kube/${patternId}`);
+    state.resources = [...this.ids].map(([name, id]) =>
+      JSON.parse(pattern.replaceAll(patternId, id).replaceAll("pattern", name)),
+    );
+    writeFileSync(stateFile, JSON.stringify(state));
+    return deployment.synth((stack) => manager.declare(stack, [...this.ids.keys()], emulator));
+  }
+
+  /** Times a plan, which must find nothing to change. */
+  async plan(deployment: Deployment): Promise<PlanRun> {
+    this.emulator.latencyMs = LATENCY_MS;
+    const earlierCalls = this.emulator.calls.length;
+    const start = performance.now();
+    await deployment.run("plan", "-detailed-exitcode");
+    return { ms: performance.now() - start, apiCalls: this.emulator.calls.length - earlierCalls };
+  }
+
+  async stop(): Promise<void> {
+    await this.emulator.stop();
+    for (const deployment of this.deployments) deployment.remove();
+  }
+}
