@@ -5,11 +5,16 @@ import descriptor from "./protocol.proto";
 const root = Root.fromJSON(descriptor);
 
 function encoder(typeName: string): (message: object) => Buffer {
-  return (message) => lookUp(typeName).encode(message).finish() as Buffer;
+  let type: Type | undefined;
+  return (message) => (type ??= lookUp(typeName)).encode(message).finish() as Buffer;
 }
 
 function decoder(typeName: string): (bytes: Buffer) => object {
-  return (bytes) => lookUp(typeName).toObject(lookUp(typeName).decode(bytes), { longs: Number, defaults: true });
+  let type: Type | undefined;
+  return (bytes) => {
+    type ??= lookUp(typeName);
+    return type.toObject(type.decode(bytes), { longs: Number, defaults: true });
+  };
 }
 
 function lookUp(typeName: string): Type {
