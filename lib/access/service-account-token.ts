@@ -1,7 +1,8 @@
-import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
-import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
+import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import type { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { Fn, ITerraformDependable, Postcondition, Token } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
 import { literal } from "../cluster/private/literal";
@@ -82,7 +83,7 @@ export class ServiceAccountToken extends Construct {
 
     const provider = connection.kubernetes;
     const metadata = { name, namespace: checkName(this, "namespace", props.namespace) };
-    const account = new ServiceAccountV1(this, "Default", { provider, metadata, dependsOn: props.dependsOn });
+    const account = new prebuilt.ServiceAccountV1(this, "Default", { provider, metadata, dependsOn: props.dependsOn });
     this.serviceAccount = place(this, account);
     this.name = account.metadata.name;
     this.namespace = props.namespace;
@@ -90,7 +91,7 @@ export class ServiceAccountToken extends Construct {
     const expires = lifetimeSeconds !== undefined;
     const issuedFor = [account.metadata.uid, ...(props.reissueOnRotation === false ? [] : [connection.caFingerprint])];
     // Below the account and called Default, the Secret shares the construct's Terraform name.
-    this.secret = new SecretV1(account, "Default", {
+    this.secret = new prebuilt.SecretV1(account, "Default", {
       provider,
       type: expires ? "Opaque" : "kubernetes.io/service-account-token",
       metadata: {

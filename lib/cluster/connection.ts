@@ -1,6 +1,7 @@
-import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
-import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { Construct, IConstruct } from "constructs";
+import { prebuilt } from "../bindings/prebuilt";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
 import { manageContents } from "./private/contents";
 import { refuseHcl } from "./private/json-only";
@@ -44,8 +45,8 @@ export class ClusterConnection extends Construct implements IClusterConnection {
 
     // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
     const alias = terraformNameOf(this);
-    this.kubernetes = new KubernetesProvider(this, "kubernetes", { alias, ...wiring.providerSettings });
-    this.helm = new HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
+    this.kubernetes = new prebuilt.KubernetesProvider(this, "kubernetes", { alias, ...wiring.providerSettings });
+    this.helm = new prebuilt.HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
     manageContents(this, wiring);
     refuseHcl(this);
   }

@@ -1,8 +1,7 @@
-import { Release } from "@cdktf/provider-helm/lib/release";
-import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
-import { StorageClassV1 } from "@cdktf/provider-kubernetes/lib/storage-class-v1";
+import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
 import { literal } from "../cluster/private/literal";
@@ -63,7 +62,7 @@ export class NutanixCsi extends Construct {
       ? this.deliverThroughSet(clusterResourceSet, delivery)
       : this.deliverDirectly(this.workload(connection), delivery, dependsOn);
     if (props.chart?.install ?? connection !== undefined) {
-      this.release = new Release(this, "release", {
+      this.release = new prebuilt.Release(this, "release", {
         provider: this.workload(connection).helm,
         name: "nutanix-csi",
         namespace: this.namespace,
@@ -91,7 +90,8 @@ export class NutanixCsi extends Construct {
   ): ITerraformDependable {
     const provider = connection.kubernetes;
     const namespace =
-      delivery.namespace && new NamespaceV1(this, "namespace", { provider, metadata: delivery.namespace, dependsOn });
+      delivery.namespace &&
+      new prebuilt.NamespaceV1(this, "namespace", { provider, metadata: delivery.namespace, dependsOn });
     const { content, ...revision } = render(this, delivery.source, delivery.key.format);
     const { resource } = new WriteOnlySecret(this, "secret", {
       connection,
@@ -103,7 +103,7 @@ export class NutanixCsi extends Construct {
       dependsOn: namespace ? [namespace] : dependsOn,
     });
     for (const { apiVersion: _version, kind: _kind, provisioner, ...settings } of delivery.classes) {
-      new StorageClassV1(this, `class-${settings.metadata.name}`, {
+      new prebuilt.StorageClassV1(this, `class-${settings.metadata.name}`, {
         provider,
         storageProvisioner: provisioner,
         ...literal(settings),

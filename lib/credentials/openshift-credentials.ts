@@ -1,7 +1,6 @@
-import { Annotations as ObjectAnnotations } from "@cdktf/provider-kubernetes/lib/annotations";
-import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { Annotations, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
 import { openShiftCredentials } from "./formats/accounts";
@@ -105,7 +104,7 @@ export class OpenShiftCredentials extends Construct {
 
     const namespaces = [...new Set(props.createNamespaces)].map((name) => {
       const metadata = { name: checkName(this, "createNamespaces entry", name, NAMESPACE_NAME) };
-      const namespace = new NamespaceV1(this, `namespace-${name}`, { provider, metadata, dependsOn });
+      const namespace = new prebuilt.NamespaceV1(this, `namespace-${name}`, { provider, metadata, dependsOn });
       // OpenShift labels and annotates every namespace, with its range of user ids for one.
       namespace.lifecycle = { ignoreChanges: ["metadata[0].labels", "metadata[0].annotations"] };
       return namespace;
@@ -124,7 +123,7 @@ export class OpenShiftCredentials extends Construct {
     const secrets = requests.map((request) => write(request, root));
 
     if (upgradeableTo === undefined) return;
-    new ObjectAnnotations(this, "upgradeable-to", {
+    new prebuilt.Annotations(this, "upgradeable-to", {
       provider,
       apiVersion: "operator.openshift.io/v1",
       kind: "CloudCredential",

@@ -91,12 +91,18 @@ function moduleName({ kind, typeName }: Entry): string {
   return { Provider: "provider", Resource: name }[kind as string] ?? `${kind.toLowerCase()}-${name}`;
 }
 
+/** To list what `export *` gives an ES module, Node would read and scan each file a second time. */
+function reExport(entry: Entry): string {
+  const from = `from "./${moduleName(entry)}";`;
+  return `export { ${entry.className} } ${from}\nexport type * ${from}`;
+}
+
 /** The files of lib/bindings/generated, by name. */
 export function bindingFiles(): Record<string, string> {
   // Users get the provider as `OvhKubeProvider`, which checks its props.
   const exported = catalogue.filter(({ kind }) => kind !== "Provider");
   return {
     ...Object.fromEntries(catalogue.map((entry) => [`${moduleName(entry)}.ts`, source(entry)])),
-    "index.ts": HEADER + exported.map((entry) => `export * from "./${moduleName(entry)}";`).join("\n"),
+    "index.ts": HEADER + exported.map(reExport).join("\n"),
   };
 }

@@ -1,7 +1,7 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
-import { TokenRequestV1 } from "@cdktf/provider-kubernetes/lib/token-request-v1";
 import { DataResource, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../../bindings/prebuilt";
 import { constructError } from "../../cluster/private/errors";
 
 /** The TokenRequest API's own bounds. */
@@ -47,7 +47,7 @@ export function expiringToken(scope: Construct, props: ExpiringTokenProps): { to
     triggersReplace: { period: `\${floor((${elapsed}) / ${renewAfterSeconds})}`, lifetimeSeconds, renewAfterSeconds },
   });
 
-  const request = new TokenRequestV1(scope, "request", {
+  const request = new prebuilt.TokenRequestV1(scope, "request", {
     provider: anchor.provider,
     metadata: props.account,
     spec: {

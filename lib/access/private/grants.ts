@@ -1,9 +1,8 @@
-import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
-import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
-import { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
-import { RoleV1, RoleV1Rule } from "@cdktf/provider-kubernetes/lib/role-v1";
+import type { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import type { RoleV1, RoleV1Rule } from "@cdktf/provider-kubernetes/lib/role-v1";
 import { ITerraformDependable, TerraformProvider, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../cluster/private/literal";
 import { addDependencies, place } from "./placement";
 import { PolicyRule } from "./policy-rules";
@@ -73,14 +72,15 @@ export class Grants {
     const { provider, dependsOn } = this.props;
     const { idSuffix, name, namespace } = target;
     const config = { provider, dependsOn, metadata: { name, namespace }, rule: [] };
-    const role = new (namespace ? RoleV1 : ClusterRoleV1)(this.scope, `rules${idSuffix}`, config);
+    const role = new (namespace ? prebuilt.RoleV1 : prebuilt.ClusterRoleV1)(this.scope, `rules${idSuffix}`, config);
     this.bind("rules", target, namespace ? "Role" : "ClusterRole", place(this.scope, role).metadata.name);
     return role;
   }
 
   private bind(id: string, { idSuffix, name, namespace }: Target, kind: string, roleName: string): void {
     const { provider, dependsOn, subjects, credential } = this.props;
-    const binding = new (namespace ? RoleBindingV1 : ClusterRoleBindingV1)(this.scope, `${id}-binding${idSuffix}`, {
+    const Binding = namespace ? prebuilt.RoleBindingV1 : prebuilt.ClusterRoleBindingV1;
+    const binding = new Binding(this.scope, `${id}-binding${idSuffix}`, {
       provider,
       dependsOn,
       metadata: { name: `${name}:${id}`, namespace },

@@ -1,6 +1,7 @@
-import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../cluster/connection";
 import { literal } from "../../cluster/private/literal";
 import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
@@ -79,7 +80,7 @@ export abstract class RemoteSecret extends Construct {
     { name, namespace, type = "Opaque", labels, annotations, data }: SecretContent,
   ): SecretV1 {
     const { consumer, dependsOn, server } = this.props;
-    const secret = new SecretV1(this, id, {
+    const secret = new prebuilt.SecretV1(this, id, {
       provider: consumer.kubernetes,
       dependsOn,
       type,

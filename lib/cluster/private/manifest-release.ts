@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
+import type { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Fn, TerraformLocal } from "cdktf";
 import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import { Construct } from "constructs";
+import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "./literal";
 import { perStack } from "./per-stack";
 
@@ -22,7 +23,11 @@ export function manifestRelease(
   config: Omit<ReleaseConfig, "chart" | "values">,
 ): Release {
   const values = new TerraformLocal(scope, `${id}-values`, { objects: literal(objects) });
-  return new Release(scope, id, { ...config, chart: chartOf(scope), values: [Fn.jsonencode(values.expression)] });
+  return new prebuilt.Release(scope, id, {
+    ...config,
+    chart: chartOf(scope),
+    values: [Fn.jsonencode(values.expression)],
+  });
 }
 
 function chartOf(scope: Construct): string {

@@ -1,8 +1,7 @@
-import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
-import { DataKubernetesConfigMapV1 } from "@cdktf/provider-kubernetes/lib/data-kubernetes-config-map-v1";
-import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { DataResource, Fn, ITerraformDependable, Op, TerraformLocal, Token } from "cdktf";
 import { Construct } from "constructs";
+import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../cluster/connection";
 import { SecretReference } from "../formats/requests";
 import { check, PlanCheck, preconditions } from "./checks";
@@ -44,7 +43,7 @@ export class WriteOnlySecret extends Construct {
       "fingerprint",
       fingerprint(this, `${namespace}/${name}`, json(props.data), props),
     );
-    const last = new DataKubernetesConfigMapV1(this, "delivered", {
+    const last = new prebuilt.DataKubernetesConfigMapV1(this, "delivered", {
       provider,
       metadata,
       dependsOn: [reached(connection)],
@@ -61,7 +60,7 @@ export class WriteOnlySecret extends Construct {
       ),
     );
 
-    this.resource = new SecretV1(this, "Default", {
+    this.resource = new prebuilt.SecretV1(this, "Default", {
       provider,
       metadata: { namespace, name },
       type: props.type ?? "Opaque",
@@ -72,7 +71,7 @@ export class WriteOnlySecret extends Construct {
       dependsOn: props.dependsOn,
       lifecycle: { precondition: preconditions(this, checks), replaceTriggeredBy: props.replaceTriggeredBy },
     });
-    new ConfigMapV1(this, "receipt", {
+    new prebuilt.ConfigMapV1(this, "receipt", {
       provider,
       metadata,
       data: { fingerprint: wanted.asString, revision: revision.asString },
