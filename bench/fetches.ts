@@ -7,16 +7,15 @@ import { startEmulator } from "../lib/emulator";
 import { Deployment } from "../test/support/deployment";
 import type { Row } from "./support/row";
 
-const CLUSTER_IDS = ["blue", "green"];
 const CHART = join(__dirname, "../examples/rotate/chart");
 
 /** For each phase, how often each cluster's kubeconfig was fetched. */
 export type Fetches = Record<"creation" | "plan" | "apply" | "rotationPlan" | "rotationApply", number[]>;
 
 /** Four things need each kubeconfig: the connection, the Kubernetes and Helm providers, and an output. */
-function declare(stack: TerraformStack, release: string, trigger: string): void {
+function declare(stack: TerraformStack, clusterIds: string[], release: string, trigger: string): void {
   new OvhKubeProvider(stack, "ovh");
-  for (const id of CLUSTER_IDS) {
+  for (const id of clusterIds) {
     const cluster = new Cluster(stack, id, { region: "GRA11" });
     new KubeconfigReset(stack, `${id}-rotate`, { cluster, triggers: { trigger } });
     const { kubernetes, helm } = cluster.connect();
@@ -31,7 +30,7 @@ function declare(stack: TerraformStack, release: string, trigger: string): void 
   }
 }
 
-export async function countFetches(): Promise<Fetches> {
+export async function countFetches(clusterIds: string[]): Promise<Fetches> {
   const emulator = await startEmulator({ controlPlanes: false });
   const deployment = await Deployment.create("terraform", emulator.env);
   const count = async (...args: string[]): Promise<number[]> => {
@@ -42,7 +41,7 @@ export async function countFetches(): Promise<Fetches> {
     return ids.map((id) => paths.filter((path) => path === `/kube/${id}/kubeconfig`).length);
   };
   const deploy = async (release: string, trigger: string): Promise<number[][]> => {
-    deployment.synth((stack) => declare(stack, release, trigger));
+    deployment.synth((stack) => declare(stack, clusterIds, release, trigger));
     return [await count("plan", "-out=saved"), await count("apply", "saved")];
   };
   try {
@@ -57,7 +56,7 @@ export async function countFetches(): Promise<Fetches> {
 }
 
 export async function measureFetches(): Promise<Row[]> {
-  const { creation, plan, apply, rotationPlan, rotationApply } = await countFetches();
+  const { creation, plan, apply, rotationPlan, rotationApply } = await countFetches(["blue", "green"]);
   const most = (...counts: number[][]): number => Math.max(...counts.flat());
   const worst = most(creation, plan, apply, rotationPlan);
   return [

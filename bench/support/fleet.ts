@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TerraformResource, type TerraformStack } from "cdktf";
 import { Cluster, OvhKubeProvider } from "../../lib";
-import { type Emulator, startEmulator, terraformEnvironment } from "../../lib/emulator";
+import { type Emulator, type ProviderName, startEmulator, terraformEnvironment } from "../../lib/emulator";
 import { Deployment } from "../../test/support/deployment";
 
 const REGION = "GRA11";
@@ -10,11 +10,14 @@ const LATENCY_MS = 50;
 
 /** One way to manage clusters from Terraform. */
 export interface Manager {
+  /** What must be installed for it. */
+  readonly providers: ProviderName[];
   /** Declares a cluster for each name, under that Terraform name. */
   declare(stack: TerraformStack, names: string[], emulator: Emulator): void;
 }
 
 export const ours: Manager = {
+  providers: [],
   declare(stack, names) {
     new OvhKubeProvider(stack, "ovh");
     for (const name of names) new Cluster(stack, name, { region: REGION });
@@ -22,14 +25,13 @@ export const ours: Manager = {
 };
 
 export const peer: Manager = {
+  providers: ["restapi"],
   declare(stack, names, { env, serviceName }) {
     stack.addOverride("terraform.required_providers.restapi", { source: "hashicorp/restapi" });
     stack.addOverride("provider.restapi", {
       uri: env.OVH_ENDPOINT,
       bearer_token: env.OVH_ACCESS_TOKEN,
       create_returns_object: true,
-      // By default it would hold itself back, which is no measure of its speed.
-      rate_limit: 1_000_000,
     });
     for (const name of names) {
       const object = new TerraformResource(stack, name, { terraformResourceType: "restapi_object" });
@@ -72,7 +74,7 @@ export class Fleet {
     emulator.latencyMs = 0;
     const deployment = await Deployment.create("terraform", {
       ...emulator.env,
-      ...(await terraformEnvironment(["restapi"])),
+      ...(await terraformEnvironment(manager.providers)),
     });
     this.deployments.push(deployment);
     await deployment.synth((stack) => manager.declare(stack, ["pattern"], emulator)).apply();
