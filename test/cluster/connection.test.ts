@@ -76,3 +76,11 @@ test("the kubeconfig data source exists only once it is used, and outputs of its
   const { output } = synthesize(stack);
   expect([output.raw.sensitive, output.derived.sensitive, output.host.sensitive]).toEqual([true, true, undefined]);
 });
+
+test("createBeforeDestroy in the cluster gets a warning", () => {
+  const { stack, cluster } = stackWithCluster();
+  cluster.connect();
+  const resource = new NamespaceV1(stack, "app", { ...namespace, lifecycle: { createBeforeDestroy: true } });
+  synthesize(stack);
+  expect(warningsOf(resource)).toEqual([expect.stringContaining("fires only through a trigger")]);
+});

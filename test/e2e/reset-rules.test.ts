@@ -129,3 +129,30 @@ describe.each(engines)("when a reset fires, on %s", (engine) => {
     expect(result.writes.filter((route) => route.endsWith("reset"))).toEqual([]);
   });
 });
+
+describe("when the contents have create_before_destroy, which the resets inherit", () => {
+  const cloud = useCloud("terraform", { controlPlanes: false });
+  const stack = mainStack(cloud, {
+    workload: false,
+    wipes: { wipe: { triggers: { a: "1" } } },
+    more: (cluster) => addSentinels(TerraformStack.of(cluster), cluster, true),
+  });
+  beforeAll(() => stack.edit().apply());
+
+  test("a tainted rotation fires once", async () => {
+    await cloud.deployment.run("taint", ROTATE);
+    await converge(cloud.deployment);
+    expect(cloud.writes()).toEqual([ROTATION]);
+  });
+
+  test("a replaced wipe stops before it calls OVH, and a trigger fires it once it is put back", async () => {
+    const output = await cloud.deployment.refused("apply", "-auto-approve", `-replace=${WIPER}`);
+    expect(output).toContain("Provider produced inconsistent final plan");
+    await cloud.deployment.run("state", "rm", WIPER);
+    await converge(cloud.deployment);
+    expect(cloud.writes()).toEqual([]);
+
+    await converge(stack.edit({ wipes: { wipe: { triggers: { a: "2" } } } }));
+    expect(cloud.writes()).toEqual([WIPE]);
+  });
+});

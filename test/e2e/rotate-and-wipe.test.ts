@@ -75,7 +75,8 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     await cloud.emulator.settled();
     expect(await isAccepted(cloud.deployment.output("kubeconfig"))).toBe(false);
 
-    await converge(cloud.deployment, "-refresh-only");
+    // OpenTofu 1.11.5 fails a refresh-only run that has any ephemeral resource.
+    await converge(cloud.deployment, ...(engine === "terraform" ? ["-refresh-only"] : []));
 
     expect(cloud.writes()).toEqual([]);
     expect(await isAccepted(cloud.deployment.output("kubeconfig"))).toBe(true);

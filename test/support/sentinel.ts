@@ -10,12 +10,12 @@ export const TOKEN = "terraform_data.token";
  * The real connection, with built-in resources standing for what is in the cluster, so that a test needs neither a
  * control plane nor the large providers. One is replaced when contents are lost, and the other when the CA changes.
  */
-export function addSentinels(stack: Construct, cluster: ICluster, isManaged = true) {
-  const wiring = ovhWiring(new Construct(stack, "connection"), cluster, { isManaged });
+export function addSentinels(stack: Construct, cluster: ICluster, createBeforeDestroy?: boolean) {
+  const wiring = ovhWiring(new Construct(stack, "connection"), cluster, { isManaged: true });
   const terraformResourceType = "terraform_data";
   new TerraformResource(stack, "contents", {
     terraformResourceType,
-    lifecycle: { replaceTriggeredBy: [wiring.contentsSignal!] },
+    lifecycle: { createBeforeDestroy, replaceTriggeredBy: [wiring.contentsSignal!] },
   });
   new TerraformResource(stack, "token", { terraformResourceType }).addOverride(
     "triggers_replace",

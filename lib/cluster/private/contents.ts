@@ -77,6 +77,13 @@ function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): vo
     const triggers = new Set([...(resource.lifecycle?.replaceTriggeredBy ?? []), wiring.contentsSignal]);
     resource.lifecycle = { ...resource.lifecycle, replaceTriggeredBy: [...triggers] };
   }
+  if (wiring.contentsSignal && resource.lifecycle?.createBeforeDestroy) {
+    Annotations.of(resource).addWarning(
+      "createBeforeDestroy spreads to all that this depends on. A ClusterReset then fires only through a trigger, " +
+        "not by taint. And after a full reset or a replacement of the cluster, Terraform deletes the old objects " +
+        "last, and with them the new ones of the same name: deploy a second time.",
+    );
+  }
   if (wiring.createsCluster && resource.terraformResourceType === "kubernetes_manifest") {
     Annotations.of(resource).addWarning(
       "kubernetes_manifest needs the API server during plan, but this stack also creates the cluster, so its first " +

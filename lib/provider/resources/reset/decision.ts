@@ -14,8 +14,6 @@ export interface Decision {
   readonly holdBack?: "skipped" | "missing";
 }
 
-export const REPLACED = "it is tainted or is being replaced";
-
 type Config = Planned<ConfigOf<ResetAttributes>>;
 
 /** `earlier` is the state that Terraform loaded for this resource, if this creation replaces one. */
@@ -25,7 +23,7 @@ export function decideCreation(config: Config, earlier: ResetState | undefined, 
   if (earlier?.pending?.stage === "running" || earlier?.pending?.stage === "finished") {
     return { resume: earlier.pending as Ticket };
   }
-  if (earlier) return { fire: REPLACED };
+  if (earlier) return { fire: "it is tainted or is being replaced" };
   if (config.guard_key === null) return { fire: "its resource is being created" };
   return destructive ? { holdBack: "missing" } : { fire: "it is missing from state, as after an interrupted apply" };
 }

@@ -11,7 +11,7 @@ import { parseImportId, planProject } from "../shared/identity";
 import { reportUnfinished } from "../shared/resumable";
 import { deadlineFor } from "../shared/timeouts";
 import { announce } from "./announcements";
-import { decideCreation, decideUpdate, Decision, REPLACED } from "./decision";
+import { decideCreation, decideUpdate, Decision } from "./decision";
 import { ResetMemory } from "./memory";
 import { ResetAttributes, ResetState } from "./schema";
 
@@ -54,7 +54,9 @@ export function resetResource<A extends ResetAttributes>(specific: ResetPolicy<A
     // With -replace, Terraform plans twice and hides the second plan's warnings. The connection repeats them.
     const isSecondPlan = memory.notePlan(knownParts(config), session) && !prior;
     if (isSecondPlan) session.hiddenWarnings.push(...call.diagnostics.list);
-    if (!prior) planned.notice = fire === REPLACED ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
+    // The same whatever the reason: under create_before_destroy, apply cannot tell a taint from a missing resource.
+    const notice = config.skip !== true && (fire || resume) ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
+    if (!prior) planned.notice = config.skip === UNKNOWN ? UNKNOWN : notice;
 
     const earlier = prior ?? (resume && memory.recall(knownParts(config), session));
     // Others read an unknown reset_id as "this very plan resets the cluster".
