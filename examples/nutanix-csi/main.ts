@@ -1,5 +1,5 @@
 import { App, TerraformStack, TerraformVariable } from "cdktf";
-import { ClusterConnection, NutanixCredentials, NutanixCsi } from "../../lib";
+import { ClusterConnection, NutanixCredentials, NutanixCsi } from "cdktf-kubecreds";
 
 // CLUSTER_KUBECONFIG=cluster.yaml npx cdktf deploy --app "npx tsx examples/nutanix-csi/main.ts"
 // Give the variables as TF_VAR_prism_endpoint and so on. To rotate, change TF_VAR_prism_password and deploy again.

@@ -1,6 +1,6 @@
 import * as path from "node:path";
 import { App, TerraformStack, TerraformVariable } from "cdktf";
-import { ClusterConnection, NutanixCredentials, NutanixCsi, OpenShiftCredentials } from "../../lib";
+import { ClusterConnection, NutanixCredentials, NutanixCsi, OpenShiftCredentials } from "cdktf-kubecreds";
 
 // CLUSTER_KUBECONFIG=cluster.yaml npx cdktf deploy --app "npx tsx examples/openshift/main.ts"
 // Give the variables as TF_VAR_prism_endpoint and so on. To rotate, change TF_VAR_prism_password and deploy again.

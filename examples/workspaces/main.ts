@@ -7,7 +7,7 @@ import {
   WorkspaceBootstrapAccount,
   WorkspacePart,
   WorkspaceRoles,
-} from "../../lib";
+} from "cdktf-kubecreds";
 
 // npx cdktf deploy --app "npx tsx examples/workspaces/main.ts", with the OVH_* variables of OVH or of the emulator.
 const app = new App();
