@@ -94,6 +94,7 @@ describe("a connection from a kubeconfig", () => {
 
   test.each([
     ["CRLF and a byte-order mark", `\uFEFF${kubeconfig().replace(/\n/g, "\r\n")}`],
+    ["CR alone, after a comment", `# mine\n${kubeconfig()}`.replace(/\n/g, "\r")],
     ["comments and document markers", `# mine\n---\n${kubeconfig()}\n---\n`],
     ["JSON", JSON.stringify(parseYamlDocuments(kubeconfig(), "")[0], null, "\t")],
   ])("reads a file with %s", (_form, content) => {

@@ -75,7 +75,8 @@ export function parseYamlDocuments(text: string, source: string, options: Yaml.S
   // The parser's check for repeated keys is quadratic, so checkNodes does that.
   const settings = { merge: true, ...options, lineCounter, prettyErrors: false, stringKeys: true, uniqueKeys: false };
 
-  return yaml.parseAllDocuments(text, settings).flatMap((document) => {
+  // YAML counts a lone CR as a line break, but the parser does not, and would take a whole file for one comment.
+  return yaml.parseAllDocuments(text.replace(/\r\n?/g, "\n"), settings).flatMap((document) => {
     // The parser only warns of an unknown tag, and would drop the start of a value such as `!secret`.
     const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (fault) {
