@@ -1,11 +1,20 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { TerraformOutput } from "cdktf";
-import { Cluster, KubeconfigReset, OvhKubeCluster, OvhKubeProvider, ResourceOptions } from "../../lib";
+import { TerraformOutput, TerraformStack } from "cdktf";
+import {
+  Cluster,
+  ClusterReset,
+  ICluster,
+  KubeconfigReset,
+  OvhKubeCluster,
+  OvhKubeProvider,
+  ResourceOptions,
+} from "../../lib";
 import { converge, useCloud } from "../support/cloud";
 import { engines } from "../support/deployment";
 import { STREAM } from "../support/full-cluster";
 import { writeOfficialState } from "../support/official-state";
+import { addSentinels, SENTINEL, TOKEN } from "../support/sentinel";
 import { isAccepted } from "../support/workload";
 
 type Kind = "cluster" | "pool" | "oidc" | "ips" | "logs";
@@ -58,6 +67,25 @@ describe.each(engines)("taking over a live cluster, on %s", (engine) => {
     await converge(synth(importing, true));
     expect(cloud.writes()).toEqual([]);
     expect(cloud.deployment.stateText()).not.toContain("client-key-data");
+  });
+
+  test("a cluster that had only resets and a connection is adopted, and its contents notice nothing", async () => {
+    const declare = (clusterIn: (stack: TerraformStack) => ICluster) =>
+      cloud.deployment.synth((stack) => {
+        new OvhKubeProvider(stack, "ovh");
+        const cluster = clusterIn(stack);
+        new KubeconfigReset(stack, "rotate", { cluster });
+        new ClusterReset(stack, "wipe", { cluster });
+        addSentinels(stack, cluster);
+      });
+    const ids = () => [SENTINEL, TOKEN].map((address) => cloud.deployment.attributes(address).id);
+    await declare((stack) => Cluster.fromAttributes(stack, "prod", { kubeId: live.id })).apply();
+    const before = ids();
+
+    const importId = `${live.project}/${live.id}`;
+    await converge(declare((stack) => new Cluster(stack, "prod", { name: "demo", region: "GRA11", importId })));
+    expect(cloud.writes()).toEqual([]);
+    expect(ids()).toEqual(before);
   });
 
   test("the low-level cluster is imported with a working kubeconfig, and a malformed id shows the form", async () => {

@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { ICluster } from "../../lib";
+import { Cluster, ICluster } from "../../lib";
 import { ovhWiring } from "../../lib/cluster/private/ovh-wiring";
 
 export const SENTINEL = "terraform_data.contents";
@@ -11,7 +11,7 @@ export const TOKEN = "terraform_data.token";
  * control plane nor the large providers. One is replaced when contents are lost, and the other when the CA changes.
  */
 export function addSentinels(stack: Construct, cluster: ICluster, createBeforeDestroy?: boolean) {
-  const wiring = ovhWiring(new Construct(stack, "connection"), cluster, { isManaged: true });
+  const wiring = ovhWiring(new Construct(stack, "connection"), cluster, { isManaged: cluster instanceof Cluster });
   const terraformResourceType = "terraform_data";
   new TerraformResource(stack, "contents", {
     terraformResourceType,
