@@ -21,8 +21,7 @@ export function readConfigurationFile(path: string): Sections {
   return parse(readFileSync(path, "utf8"));
 }
 
-// The `ini` package reads another dialect: it cuts a secret at its first `#` or `;`, splits a URL section name at its
-// dots, ignores `key: value`, and files the keys under a mistyped heading in the section before it.
+// By hand, as npm's INI parsers either cut a secret at `#` or `;` or keep a trailing comment as part of it.
 function parse(text: string): Sections {
   const sections: Sections = new Map();
   let section: Map<string, string> | undefined;
