@@ -1,6 +1,7 @@
-import { Aspects, dependable, IAspect, ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
+import { dependable, IAspect, ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { IClusterConnection } from "../../cluster/connection";
+import { addAspect } from "../../cluster/private/aspects";
 import { constructError } from "../../cluster/private/errors";
 import { perStack } from "../../cluster/private/per-stack";
 
@@ -13,7 +14,7 @@ class Placement implements IAspect {
   private namespaces?: Map<string | undefined, KubernetesObject[]>;
 
   constructor(private readonly stack: TerraformStack) {
-    Aspects.of(stack).add(this);
+    addAspect(stack, this);
   }
 
   public visit(construct: IConstruct): void {

@@ -1,6 +1,5 @@
 import {
   Annotations,
-  Aspects,
   IAspect,
   TerraformDataSource,
   TerraformModule,
@@ -9,6 +8,7 @@ import {
   TerraformStack,
 } from "cdktf";
 import { IConstruct } from "constructs";
+import { addAspect } from "./aspects";
 import { constructError } from "./errors";
 import { perStack } from "./per-stack";
 import { ConnectionWiring } from "./wiring";
@@ -24,7 +24,7 @@ class Contents implements IAspect {
   private unaliasedProviders?: Set<string>;
 
   constructor(private readonly stack: TerraformStack) {
-    Aspects.of(stack).add(this);
+    addAspect(stack, this);
   }
 
   public add(connection: Connection, wiring: ConnectionWiring): void {

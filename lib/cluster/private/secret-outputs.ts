@@ -1,13 +1,6 @@
-import {
-  Aspects,
-  IAspect,
-  TerraformOutput,
-  TerraformStack,
-  Tokenization,
-  DefaultTokenResolver,
-  StringConcat,
-} from "cdktf";
+import { IAspect, TerraformOutput, TerraformStack, Tokenization, DefaultTokenResolver, StringConcat } from "cdktf";
 import { IConstruct } from "constructs";
+import { addAspect } from "./aspects";
 import { perStack } from "./per-stack";
 
 const REFERENCE = /[A-Za-z_][\w-]*(?:\.[\w-]+)+/g;
@@ -16,7 +9,7 @@ class SecretOutputs implements IAspect {
   public readonly secrets = new Set<string>();
 
   constructor(private readonly stack: TerraformStack) {
-    Aspects.of(stack).add(this);
+    addAspect(stack, this);
   }
 
   public visit(construct: IConstruct): void {
