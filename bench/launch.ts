@@ -22,6 +22,8 @@ interface LaunchTimes {
   handshakeMs: number;
   /** From starting the provider to receiving its schema over mutual TLS. */
   firstReplyMs: number;
+  /** To the handshake again, with no bytecode kept from an earlier launch. */
+  uncachedMs: number;
 }
 
 /** Medians of interleaved launches of Node and of the bundled provider. */
@@ -34,6 +36,11 @@ export async function measureLaunch(): Promise<Row[]> {
   const rounds: LaunchTimes[] = [];
   try {
     for (let round = 0; round < ROUNDS; round++) {
+      const uncachedStart = performance.now();
+      const uncached = await PluginProcess.launch(executable, { ...env, HOME: join(home, `empty-${round}`) });
+      const uncachedMs = performance.now() - uncachedStart;
+      await uncached.stop();
+
       const bareStart = performance.now();
       await once(spawn("node", ["/dev/null"], { env }), "exit");
       const start = performance.now();
@@ -41,7 +48,12 @@ export async function measureLaunch(): Promise<Row[]> {
       try {
         const handshakeMs = performance.now() - start;
         await plugin.call("/tfplugin6.Provider/GetProviderSchema", identity);
-        rounds.push({ bareNodeMs: start - bareStart, handshakeMs, firstReplyMs: performance.now() - start });
+        rounds.push({
+          bareNodeMs: start - bareStart,
+          handshakeMs,
+          firstReplyMs: performance.now() - start,
+          uncachedMs,
+        });
       } finally {
         await plugin.stop();
       }
@@ -52,6 +64,7 @@ export async function measureLaunch(): Promise<Row[]> {
   const typical = (key: keyof LaunchTimes): number => median(rounds.map((round) => round[key]));
   return [
     ratioRow("Launch to handshake / bare `node`", typical("handshakeMs"), typical("bareNodeMs"), 2),
+    ratioRow("The same on a build's first launch", typical("uncachedMs"), typical("bareNodeMs")),
     ratioRow("Launch to first reply / bare `node`", typical("firstReplyMs"), typical("bareNodeMs")),
   ];
 }
