@@ -29,7 +29,7 @@ async function describeMachine(): Promise<string> {
   return (
     `Measured on ${cpus().length} cores (${cpus()[0].model}) with ${Math.round(totalmem() / 2 ** 30)} GiB, ` +
     `${process.platform} ${process.arch}, Node ${process.versions.node} and ` +
-    `Terraform ${JSON.parse(versions).terraform_version}.`
+    `Terraform ${JSON.parse(versions).terraform_version}, starting at a load average of ${loadavg()[0].toFixed(1)}.`
   );
 }
 
@@ -39,14 +39,14 @@ async function main(names: string[]): Promise<void> {
     console.error(`There is no measure "${unknown}". Choose among ${Object.keys(measures).join(", ")}.`);
     process.exit(2);
   }
-  console.error(`Load average at the start: ${loadavg()[0].toFixed(1)}`);
+  const machine = await describeMachine();
   const rows: Row[] = [];
   for (const name of names.length > 0 ? names : Object.keys(measures)) {
     const start = performance.now();
     rows.push(...(await measures[name]()));
     console.error(`${name} took ${duration(performance.now() - start)}`);
   }
-  console.log(`\n${table(rows)}\n\n${await describeMachine()}`);
+  console.log(`\n${table(rows)}\n\n${machine}`);
   if (rows.some(({ target }) => target?.met === false)) process.exitCode = 1;
 }
 
