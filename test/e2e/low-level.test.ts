@@ -56,7 +56,7 @@ describe("the low-level resources", () => {
     const { env } = cloud.deployment;
     Object.assign(env, changes);
     const output = await synth().refused("plan");
-    for (const name of Object.keys(changes)) delete env[name];
+    for (const name of Object.keys(changes)) Reflect.deleteProperty(env, name);
     Object.assign(env, cloud.emulator.env);
 
     expect(output).toMatch(message);

@@ -18,7 +18,7 @@ export interface Run {
 /** A project folder with its own home, in which a real Terraform or OpenTofu runs one stack. */
 export class Deployment {
   /** `env` is usually `emulator.env`. Nothing else of the caller's environment gets through. */
-  static async create(engine: Engine, env: Record<string, string> = {}, minimumVersion?: string) {
+  static async create(engine: Engine, env: Record<string, string> = {}, minimumVersion = "1.11") {
     const root = fs.mkdtempSync(path.join(os.tmpdir(), "kubecreds test "));
     const program = await findProgram(engine, { minimumVersion });
     return new Deployment(root, program, {

@@ -154,7 +154,7 @@ describe.each(["terraform", "tofu"] as const)("under %s", (engine) => {
   }
 
   beforeAll(async () => {
-    program = await findProgram(engine);
+    program = await findProgram(engine, engine === "terraform" ? { minimumVersion: "1.14.0" } : {});
     directory = path.join(root, engine);
     writeMirror(directory, bundle);
     expect(run("", "init")).toMatchObject({ code: 0 });
