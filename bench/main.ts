@@ -8,9 +8,8 @@ import { measureLoad } from "./load";
 import { measurePlan } from "./plan";
 import { measureScale } from "./scale";
 import { duration, type Row, table } from "./support/row";
-import { measureSynth } from "./synth";
+import { measureSynth, measureWorkspaces } from "./synth";
 import { measureWaiting } from "./waiting";
-import { measureWorkspaces } from "./workspaces";
 
 const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   launch: measureLaunch,

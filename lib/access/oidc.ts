@@ -3,7 +3,8 @@ import { IConstruct } from "constructs";
 import { constructError } from "../cluster/private/errors";
 import { literal } from "../cluster/private/literal";
 import { httpsUrlFault } from "../cluster/private/server";
-import { RBAC_GROUP, Subject } from "./private/grants";
+import { Subject } from "./private/grants";
+import { RBAC_GROUP } from "./private/kubernetes";
 
 /** People who sign in through the identity provider that the cluster already trusts. */
 export interface OidcSubjects {

@@ -2,6 +2,7 @@ import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import type { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { Fn, ITerraformDependable, Postcondition, Token } from "cdktf";
 import { Construct } from "constructs";
+import { addressOf } from "../bindings/blocks";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
@@ -116,7 +117,7 @@ export class ServiceAccountToken extends Construct {
 
   /** Taint this Terraform address, or pass it to `-replace`, to revoke every token of the account and issue one. */
   public get address(): string {
-    return `${this.serviceAccount.terraformResourceType}.${this.serviceAccount.friendlyUniqueId}`;
+    return addressOf(this.serviceAccount);
   }
 }
 

@@ -23,6 +23,11 @@ function elementConfig(type: BlockType, config: TerraformMetaArguments): Terrafo
   return { ...config, terraformResourceType: type.name, terraformGeneratorMetadata: { providerName: PROVIDER_NAME } };
 }
 
+/** What Terraform calls a resource, as in `terraform taint`. */
+export function addressOf(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
+
 export abstract class ResourceBlock extends TerraformResource {
   private readonly arguments: Record<string, unknown>;
 
@@ -33,7 +38,7 @@ export abstract class ResourceBlock extends TerraformResource {
 
   /** What Terraform calls it, as in `terraform taint`. */
   public get address(): string {
-    return `${this.terraformResourceType}.${this.friendlyUniqueId}`;
+    return addressOf(this);
   }
 
   protected synthesizeAttributes(): Record<string, unknown> {

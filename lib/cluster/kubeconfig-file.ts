@@ -1,12 +1,11 @@
 import { createHash, X509Certificate } from "node:crypto";
-import * as os from "node:os";
 import * as path from "node:path";
 import { Annotations, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { constructError } from "./private/errors";
+import { within } from "./private/errors";
 import { literal } from "./private/literal";
 import { certificatesIn, httpsUrlFault } from "./private/server";
-import { parseYamlDocuments, readUserFile } from "./private/user-file";
+import { parseYamlDocuments, readUserFile, resolveUserPath } from "./private/user-file";
 import { ConnectionWiring } from "./private/wiring";
 
 export interface KubeconfigFileProps {
@@ -25,11 +24,7 @@ const TLS_SERVER_NAME = "cdktf-kubecreds/tls-server-name";
 
 /** Only public facts are taken from the file: its keys and tokens reach neither the synthesized JSON nor state. */
 export function kubeconfigFileWiring(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
-  try {
-    return wire(scope, props);
-  } catch (error) {
-    throw constructError(scope, (error as Error).message);
-  }
+  return within(scope, () => wire(scope, props));
 }
 
 /** The `tls-server-name` of the kubeconfig behind a connection, which derived kubeconfigs need too. */
@@ -43,7 +38,7 @@ function wire(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
   if (Token.isUnresolved(props.path) || Token.isUnresolved(props.context)) {
     throw new Error("the kubeconfig is read at synth, so path and context must be plain strings, not tokens.");
   }
-  const file = path.resolve(props.path.replace(/^~(?=[/\\])/, () => os.homedir()));
+  const file = resolveUserPath(props.path);
   const { context, clusterName, cluster } = readContext(file, props.context);
   const where = `cluster "${clusterName}" in ${file}`;
 

@@ -1,5 +1,6 @@
 import { Annotations, DataResource, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
+import { addressOf } from "../bindings/blocks";
 import { IClusterConnection } from "../cluster/connection";
 import { constructError } from "../cluster/private/errors";
 import { manifestRelease } from "../cluster/private/manifest-release";
@@ -90,7 +91,7 @@ export class ClusterResourceSet extends Construct implements ITerraformDependabl
     const immutable = new DataResource(this, "immutable", {
       input: { settings: expression(json({ name, clusterSelector, strategy })) },
     });
-    const replaceTriggeredBy = [`terraform_data.${immutable.friendlyUniqueId}`];
+    const replaceTriggeredBy = [addressOf(immutable)];
     const wrapper = new WriteOnlySecret(this, "wrapper", {
       connection,
       namespace,

@@ -1,10 +1,10 @@
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
-import { constructError } from "../cluster/private/errors";
+import { constructError, within } from "../cluster/private/errors";
 import { Account, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
 import { readCredentialsFile } from "./formats/credentials-file";
 import { NOT_EMPTY, ONE_LINE } from "./formats/rules";
-import { check, PlanCheck, within } from "./private/checks";
+import { check, PlanCheck } from "./private/checks";
 import { quoted } from "./private/expressions";
 import { RevisionOptions } from "./private/fingerprint";
 import { CredentialSource } from "./private/source";

@@ -2,7 +2,7 @@ import { Annotations, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
-import { constructError } from "../cluster/private/errors";
+import { constructError, within } from "../cluster/private/errors";
 import { openShiftCredentials } from "./formats/accounts";
 import {
   checkDistinct,
@@ -14,7 +14,7 @@ import {
 } from "./formats/requests";
 import { NAMESPACE_NAME, Rule } from "./formats/rules";
 import { NutanixCredentials } from "./nutanix-credentials";
-import { check, checkChoice, checkName, preconditions, within } from "./private/checks";
+import { check, checkChoice, checkName, preconditions } from "./private/checks";
 import { json } from "./private/expressions";
 import { render } from "./private/source";
 import { WriteOnlySecret } from "./private/write-only-secret";

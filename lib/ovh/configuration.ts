@@ -1,4 +1,5 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
+import { snakeCase } from "../rules/names";
 import {
   CREDENTIAL_CHOICES,
   CREDENTIAL_KINDS,
@@ -70,7 +71,7 @@ function lookupIn(args: OvhArguments, env: NodeJS.ProcessEnv, paths: readonly st
       { value: args[setting], origin: "the arguments" },
       { value: env[variableOf(setting)], origin: variableOf(setting) },
       ...files.map(({ path, sections }) => ({
-        value: sections.get(section)?.get(keyOf(setting)),
+        value: sections.get(section)?.get(snakeCase(setting)),
         origin: `[${section}] in ${path}`,
       })),
     ];
@@ -113,7 +114,8 @@ function endpointOf(name: string): Endpoint {
 
 function credentialsFor(section: string, endpoint: Endpoint, lookup: Lookup, files: readonly string[]): Credentials {
   const given = CREDENTIAL_KINDS.flat().filter((setting) => lookup(setting, section));
-  const describe = (setting: CredentialSetting): string => `${keyOf(setting)} from ${lookup(setting, section)?.origin}`;
+  const describe = (setting: CredentialSetting): string =>
+    `${snakeCase(setting)} from ${lookup(setting, section)?.origin}`;
   if (given.length === 0) {
     const places = placesFor("OVH_* variables", section, files);
     throw new ConfigurationError(`No OVH credentials were found. Set ${CREDENTIAL_CHOICES}, ${places}.`);
@@ -125,7 +127,7 @@ function credentialsFor(section: string, endpoint: Endpoint, lookup: Lookup, fil
     const value = lookup(setting, section)?.value;
     if (value === undefined) {
       throw new ConfigurationError(
-        `The OVH credentials are incomplete: ${keyOf(setting)} is missing beside ${given.map(describe).join(" and ")}. ` +
+        `The OVH credentials are incomplete: ${snakeCase(setting)} is missing beside ${given.map(describe).join(" and ")}. ` +
           `Set it ${placesFor(variableOf(setting), section, files)}.`,
         setting,
       );
@@ -176,7 +178,7 @@ function checkedHeader(name: string, value: string, setting: keyof OvhArguments)
     validateHeaderName(name);
     validateHeaderValue(name, value);
   } catch (error) {
-    throw new ConfigurationError(`${keyOf(setting)} cannot be sent: ${messageOf(error)}.`, setting);
+    throw new ConfigurationError(`${snakeCase(setting)} cannot be sent: ${messageOf(error)}.`, setting);
   }
   return [name.toLowerCase(), value];
 }
@@ -194,10 +196,6 @@ function placesFor(variable: string, section: string, files: readonly string[]):
   return `in the arguments, in ${variable}${inFiles}`;
 }
 
-function keyOf(setting: keyof OvhArguments): string {
-  return setting.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-}
-
 function variableOf(setting: TextSetting): string {
-  return `OVH_${keyOf(setting).toUpperCase()}`;
+  return `OVH_${snakeCase(setting).toUpperCase()}`;
 }

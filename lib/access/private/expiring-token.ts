@@ -1,6 +1,7 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { DataResource, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
+import { addressOf } from "../../bindings/blocks";
 import { prebuilt } from "../../bindings/prebuilt";
 import { constructError } from "../../cluster/private/errors";
 
@@ -77,10 +78,6 @@ function expiryOf(token: string): string {
   const padded = Fn.regex("^(?:....)*", Fn.join("", [payload, "==="]));
   const seconds = Fn.lookup(Fn.jsondecode(Fn.base64decode(padded)), "exp");
   return Token.asString(Fn.nonsensitive(Fn.timeadd("1970-01-01T00:00:00Z", Fn.format("%ds", [seconds]))));
-}
-
-function addressOf(resource: DataResource): string {
-  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 }
 
 function checkSeconds(scope: Construct, prop: string, value: number, min: number, max: number): void {

@@ -4,10 +4,9 @@ import { ITerraformDependable, TerraformProvider, TerraformResource, Token } fro
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../cluster/private/literal";
+import { RBAC_GROUP } from "./kubernetes";
 import { addDependencies, place } from "./placement";
 import { PolicyRule } from "./policy-rules";
-
-export const RBAC_GROUP = "rbac.authorization.k8s.io";
 
 export interface Subject {
   readonly kind: "ServiceAccount" | "User" | "Group";

@@ -2,20 +2,18 @@ import { createHash } from "node:crypto";
 import { TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { constructError } from "../../cluster/private/errors";
-
-const MAX_LENGTH = 63;
-const LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+import { DNS_LABEL, MAX_LABEL_LENGTH } from "./kubernetes";
 
 /** Checks a DNS label, as a namespace's name is. With `dots`, several labels may be joined. Tokens pass. */
 export function checkName(scope: IConstruct, prop: string, value: string, { dots = false } = {}): string {
   if (typeof value === "string") {
     if (Token.isUnresolved(value)) return value;
     const labels = dots ? value.split(".") : [value];
-    if (value.length <= MAX_LENGTH && labels.every((label) => LABEL.test(label))) return value;
+    if (value.length <= MAX_LABEL_LENGTH && labels.every((label) => DNS_LABEL.test(label))) return value;
   }
   throw constructError(
     scope,
-    `${prop} ${JSON.stringify(value)} is not a valid Kubernetes name. Use up to ${MAX_LENGTH} lower-case letters, ` +
+    `${prop} ${JSON.stringify(value)} is not a valid Kubernetes name. Use up to ${MAX_LABEL_LENGTH} lower-case letters, ` +
       `digits${dots ? ", dots" : ""} and hyphens, with a letter or digit at each end.`,
   );
 }
@@ -28,7 +26,7 @@ export function nameFromPath(construct: IConstruct): string {
     .filter((id) => id !== "Default")
     .join("/");
   const name = (path.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
-  if (name && name.length <= MAX_LENGTH) return name;
+  if (name && name.length <= MAX_LABEL_LENGTH) return name;
   const hash = createHash("sha256").update(path).digest("hex").slice(0, 8);
-  return `${name.slice(0, MAX_LENGTH - hash.length)}${hash}`;
+  return `${name.slice(0, MAX_LABEL_LENGTH - hash.length)}${hash}`;
 }

@@ -1,5 +1,6 @@
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../cluster/connection";
+import { within } from "../../cluster/private/errors";
 import { manifestRelease } from "../../cluster/private/manifest-release";
 import { EndpointOptions, resolveEndpoint } from "../endpoint";
 import { renderKubeconfig } from "../private/kubeconfig";
@@ -10,7 +11,6 @@ import { ADMISSION_POLICY, bootstrapObjects } from "./definition/bootstrap";
 import { ONDEMAND } from "./definition/names";
 import { WorkspaceOptions } from "./definition/settings";
 import { deliver } from "./private/deliver";
-import { blaming } from "./private/site";
 
 /** Give it the options that the workspaces will have: its rights are derived from them. `allowCidr` is not needed. */
 export interface WorkspaceBootstrapAccountProps extends WorkspaceOptions, TokenOptions, EndpointOptions {
@@ -35,7 +35,7 @@ export class WorkspaceBootstrapAccount extends Construct {
     super(scope, id);
     const { connection, allowHelmReleases = false } = props;
     checkConnection(this, "connection", connection);
-    const { confinement, rights } = blaming(this, () => bootstrapObjects(props, allowHelmReleases));
+    const { confinement, rights } = within(this, () => bootstrapObjects(props, allowHelmReleases));
 
     // Kept where the account cannot reach, and in place for as long as the account has any right.
     const policy = manifestRelease(this, "policy", confinement, {

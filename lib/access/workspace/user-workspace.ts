@@ -3,7 +3,7 @@ import * as path from "node:path";
 import { Fn, TerraformLocal, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../cluster/connection";
-import { constructError } from "../../cluster/private/errors";
+import { constructError, within } from "../../cluster/private/errors";
 import { literal } from "../../cluster/private/literal";
 import { manifestRelease } from "../../cluster/private/manifest-release";
 import { EndpointOptions, resolveEndpoint } from "../endpoint";
@@ -17,7 +17,7 @@ import { KubeconfigUser, oidcUser } from "./definition/oidc-user";
 import { WorkspaceOptions, WorkspaceSettings, workspaceSettings } from "./definition/settings";
 import { workspaceObjects } from "./definition/workspace-objects";
 import { deliver } from "./private/deliver";
-import { blaming, siteOf } from "./private/site";
+import { siteOf } from "./private/site";
 import { isTyped } from "./private/typed-object";
 
 /** How the user signs in. None of this goes to the cluster. */
@@ -66,8 +66,8 @@ export class UserWorkspace extends Construct {
     const { connection, username } = props;
     checkConnection(this, "connection", connection);
     this.checkTokens();
-    this.settings = blaming(this, () => workspaceSettings(username, props, Token.isUnresolved));
-    const objects = blaming(this, () => workspaceObjects(this.withoutDockerConfig(this.settings)));
+    this.settings = within(this, () => workspaceSettings(username, props, Token.isUnresolved));
+    const objects = within(this, () => workspaceObjects(this.withoutDockerConfig(this.settings)));
     siteOf(connection).claim(this, username, this.settings.namespace);
 
     this.resources = deliver(this, connection, objects.filter(isTyped));
@@ -83,7 +83,7 @@ export class UserWorkspace extends Construct {
     const { username, hookEnv } = this.settings;
     const { oidc = {} } = this.props;
     const fromFile = (name: string): string => {
-      if (hookEnv) return blaming(this, () => requiredVariable(hookEnv, name));
+      if (hookEnv) return within(this, () => requiredVariable(hookEnv, name));
       throw constructError(this, "a kubeconfig needs oidc.issuerUrl and oidc.clientId. Set them, or set hookEnv.");
     };
     const login = {

@@ -3,8 +3,8 @@ import * as paths from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
 import { stringify } from "yaml";
-import { isMapping } from "../../access/workspace/definition/objects";
 import { KubeconfigUser } from "../../access/workspace/definition/oidc-user";
+import { isMapping } from "../../cluster/private/mapping";
 import { parseYamlDocuments, readUserFile } from "../../cluster/private/user-file";
 
 const LOCK_ATTEMPTS = 30;

@@ -2,11 +2,10 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import type { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Fn, TerraformLocal } from "cdktf";
-import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "./literal";
-import { perStack } from "./per-stack";
+import { writeInStackFolder } from "./stack-file";
 
 const CHART_NAME = "kubecreds-manifests";
 /** The objects travel as values, so Helm never takes a `{{` in them for a template. */
@@ -31,14 +30,9 @@ export function manifestRelease(
 }
 
 function chartOf(scope: Construct): string {
-  return perStack(scope, CHART_NAME, (stack) => {
-    addCustomSynthesis(new Construct(stack, CHART_NAME), {
-      onSynthesize: ({ outdir, manifest }) => {
-        const chart = path.join(outdir, manifest.forStack(stack).workingDirectory, CHART_NAME);
-        fs.mkdirSync(path.join(chart, "templates"), { recursive: true });
-        for (const [name, text] of Object.entries(CHART_FILES)) fs.writeFileSync(path.join(chart, name), text);
-      },
-    });
-    return `./${CHART_NAME}`;
+  writeInStackFolder(scope, CHART_NAME, (chart) => {
+    fs.mkdirSync(path.join(chart, "templates"), { recursive: true });
+    for (const [name, text] of Object.entries(CHART_FILES)) fs.writeFileSync(path.join(chart, name), text);
   });
+  return `./${CHART_NAME}`;
 }

@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { ResourceBlock } from "../../bindings/blocks";
+import { ResourceBlock, addressOf } from "../../bindings/blocks";
 import { ResetProps } from "../reset-props";
 import { placed, resumable } from "./managed-resource";
 import { named } from "./naming";
@@ -26,7 +26,7 @@ export function guardReset(
   );
   guard.addOverride("input", "${plantimestamp()}");
   guard.addOverride("triggers_replace", [props.cluster.serviceName ?? "", props.cluster.kubeId]);
-  const declaredAt = `terraform_data.${guard.friendlyUniqueId}.input`;
+  const declaredAt = `${addressOf(guard)}.input`;
 
   resumable(placed(reset, props), "skip");
   reset.addOverride("skip", `\${${declaredAt} == plantimestamp()}`);

@@ -1,4 +1,6 @@
 import * as fs from "node:fs";
+import * as os from "node:os";
+import * as paths from "node:path";
 import type * as Yaml from "yaml";
 
 /** The size limit on the files that this library reads: 1 MiB, which is also the most that a Secret can hold. */
@@ -13,6 +15,11 @@ const READ_FAILURES: Record<string, string> = {
   EISDIR: "it is a directory",
   EACCES: "permission denied",
 };
+
+/** The absolute form of a path that a user wrote, which may start with `~/`. */
+export function resolveUserPath(path: string): string {
+  return paths.resolve(path.replace(/^~(?=[/\\])/, () => os.homedir()));
+}
 
 /** Reads a UTF-8 file, without its byte-order mark. Line ends are kept. Errors name the file. */
 export function readUserFile(path: string, maxBytes: number = MAX_FILE_BYTES): string {

@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
-import * as os from "node:os";
 import * as path from "node:path";
-import { parseYamlDocuments, readUserFile } from "../../cluster/private/user-file";
+import { isMapping } from "../../cluster/private/mapping";
+import { parseYamlDocuments, readUserFile, resolveUserPath } from "../../cluster/private/user-file";
 import { Account, NutanixLogin } from "./accounts";
 import { ONE_LINE } from "./rules";
-import { isMapping, valueAt } from "./text";
+import { valueAt } from "./text";
 
 export interface CredentialsFile {
   /** Absolute. */
@@ -16,7 +16,7 @@ type Path = (string | number)[];
 
 /** Reads ccoctl's credentials file, or the file `credentials` in a directory. Errors never quote a value. */
 export function readCredentialsFile(location = "~/.nutanix/credentials"): CredentialsFile {
-  const given = path.resolve(location.replace(/^~(?=[/\\])/, () => os.homedir()));
+  const given = resolveUserPath(location);
   const isDirectory = fs.existsSync(given) && fs.statSync(given).isDirectory();
   const file = isDirectory ? path.join(given, "credentials") : given;
   return { path: file, accounts: new CredentialsReader(file).accounts() };

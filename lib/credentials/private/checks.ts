@@ -51,12 +51,3 @@ export function preconditions(scope: Construct, checks: readonly PlanCheck[]): P
     errorMessage: literal(message),
   }));
 }
-
-/** Puts the construct's path in front of the errors of code that knows no constructs. */
-export function within<T>(scope: IConstruct, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw constructError(scope, (error as Error).message);
-  }
-}

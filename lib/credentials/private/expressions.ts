@@ -1,5 +1,6 @@
 import { Fn, Token, Tokenization } from "cdktf";
-import { goJson, isMapping, unicodeEscape } from "../formats/text";
+import { isMapping } from "../../cluster/private/mapping";
+import { goJson, unicodeEscape } from "../formats/text";
 
 // "Text" here is a user's own characters, possibly with tokens among them, and not yet escaped for Terraform.
 

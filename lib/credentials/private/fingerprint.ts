@@ -1,10 +1,8 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
-import * as path from "node:path";
 import { Fn } from "cdktf";
-import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import { Construct } from "constructs";
-import { perStack } from "../../cluster/private/per-stack";
+import { writeInStackFolder } from "../../cluster/private/stack-file";
 import { Rule } from "../formats/rules";
 import { expression } from "./expressions";
 
@@ -43,14 +41,9 @@ export function fingerprint(scope: Construct, place: string, data: string, optio
 
 /** Terraform reads the key from a file, so that it is in neither the synthesized JSON nor a saved plan. */
 function stackKey(scope: Construct): string {
-  return perStack(scope, KEY_FILE, (stack) => {
-    addCustomSynthesis(new Construct(stack, KEY_FILE), {
-      onSynthesize({ outdir, manifest }) {
-        const file = path.join(outdir, manifest.forStack(stack).workingDirectory, KEY_FILE);
-        if (fs.statSync(file, { throwIfNoEntry: false })?.size) return;
-        fs.writeFileSync(file, randomBytes(32).toString("hex"), { mode: 0o600 });
-      },
-    });
-    return Fn.file(KEY_FILE);
+  writeInStackFolder(scope, KEY_FILE, (file) => {
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size) return;
+    fs.writeFileSync(file, randomBytes(32).toString("hex"), { mode: 0o600 });
   });
+  return Fn.file(KEY_FILE);
 }

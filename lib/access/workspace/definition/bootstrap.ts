@@ -1,5 +1,6 @@
+import { RBAC_GROUP } from "../../private/kubernetes";
 import { ONDEMAND, SYSTEM_NAMESPACES, SYSTEM_NAMESPACE_PREFIXES, WORKSPACE_LABEL } from "./names";
-import { KubernetesObject, RBAC_GROUP, RBAC_VERSION, apiGroupOf, isClusterScoped } from "./objects";
+import { KubernetesObject, RBAC_VERSION, apiGroupOf, isClusterScoped } from "./objects";
 import { Rule, clusterRole, rule } from "./roles";
 import { WorkspaceOptions, workspaceSettings } from "./settings";
 import { workspaceObjects } from "./workspace-objects";

@@ -1,3 +1,5 @@
+import { DNS_LABEL, MAX_LABEL_LENGTH } from "../../private/kubernetes";
+
 /** Marks a namespace as a workspace. The reapers find workspaces by it. */
 export const WORKSPACE_LABEL = { key: "app.kubernetes.io/name", value: "open-ondemand" };
 export const LAST_HOOK_ANNOTATION = "openondemand.org/last-hook-execution";
@@ -13,8 +15,6 @@ export const SYSTEM_NAMESPACES = ["default", "openshift", ONDEMAND, JOB_POD_REAP
 export const SYSTEM_NAMESPACE_PREFIXES = ["kube-", "openshift-"];
 
 const LOGIN = /^\w[\w@.-]*$/;
-const DNS_LABEL = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
-const MAX_NAMESPACE_LENGTH = 63;
 
 export function checkUsername(username: string): void {
   if (typeof username === "string" && LOGIN.test(username)) return;
@@ -42,8 +42,8 @@ export function workspaceNamespace(username: string, prefix = ""): string {
 }
 
 function namespaceFault(namespace: string): string | undefined {
-  if (namespace.length > MAX_NAMESPACE_LENGTH) {
-    return `is longer than ${MAX_NAMESPACE_LENGTH} characters. Shorten the prefix or the login`;
+  if (namespace.length > MAX_LABEL_LENGTH) {
+    return `is longer than ${MAX_LABEL_LENGTH} characters. Shorten the prefix or the login`;
   }
   if (!DNS_LABEL.test(namespace)) {
     return (

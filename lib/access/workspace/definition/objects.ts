@@ -1,3 +1,5 @@
+import { RBAC_GROUP } from "../../private/kubernetes";
+
 export interface ObjectMetadata {
   readonly name: string;
   readonly namespace?: string;
@@ -13,7 +15,6 @@ export interface KubernetesObject {
   readonly [field: string]: unknown;
 }
 
-export const RBAC_GROUP = "rbac.authorization.k8s.io";
 export const RBAC_VERSION = `${RBAC_GROUP}/v1`;
 
 /** The built-in kinds without a namespace that a site may plausibly put in a template. */
@@ -31,10 +32,6 @@ export function apiGroupOf({ apiVersion }: KubernetesObject): string {
 export function identityOf(object: KubernetesObject): string {
   const { namespace, name } = object.metadata;
   return `${[object.kind, apiGroupOf(object)].filter(Boolean).join(".")} ${namespace ? `${namespace}/` : ""}${name}`;
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Folds repeats of an object into one. Labels and annotations add up; of any other field, the last wins. */

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
+import { isMapping } from "../../../cluster/private/mapping";
 import { readUserFile } from "../../../cluster/private/user-file";
 import { HookEnv, readHookEnv, requiredVariable } from "./hook-env";
 import { workspaceNamespace } from "./names";
-import { isMapping } from "./objects";
 import { WorkspacePart } from "./part";
 import { POD_SECURITY_POLICY_IS_GONE } from "./template";
 

@@ -1,7 +1,8 @@
 import type { ScalarTag, Tags } from "yaml";
+import { isMapping } from "../../../cluster/private/mapping";
 import { parseYamlDocuments, readUserFile } from "../../../cluster/private/user-file";
 import { LAST_HOOK_ANNOTATION } from "./names";
-import { KubernetesObject, isMapping } from "./objects";
+import { KubernetesObject } from "./objects";
 
 export const POD_SECURITY_POLICY_IS_GONE =
   "PodSecurityPolicy was removed in Kubernetes 1.25. Use Pod Security labels instead (WorkspacePart.podSecurity, " +

@@ -38,12 +38,3 @@ class Site {
 export function siteOf(connection: IClusterConnection): Site {
   return perStack(connection, `workspace-site/${connection.node.path}`, () => new Site());
 }
-
-/** The shared definitions know no constructs, so their errors get the construct's path here. */
-export function blaming<T>(construct: IConstruct, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw constructError(construct, (error as Error).message);
-  }
-}

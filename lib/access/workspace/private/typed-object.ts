@@ -2,7 +2,9 @@ import { TerraformMetaArguments, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { constructError } from "../../../cluster/private/errors";
 import { literal } from "../../../cluster/private/literal";
-import { KubernetesObject, ObjectMetadata, RBAC_VERSION, isMapping } from "../definition/objects";
+import { isMapping } from "../../../cluster/private/mapping";
+import { snakeCase } from "../../../rules/names";
+import { KubernetesObject, ObjectMetadata, RBAC_VERSION } from "../definition/objects";
 
 type Fields = Record<string, unknown>;
 
@@ -100,5 +102,5 @@ function attribute(name: string, value: unknown): unknown {
 }
 
 function terraformName(name: string): string {
-  return RENAMED.get(name) ?? name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+  return RENAMED.get(name) ?? snakeCase(name);
 }
