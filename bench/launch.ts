@@ -4,12 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { shippedBundle } from "../lib/bindings/install/bundle";
-import {
-  createClientIdentity,
-  launchEnvironment,
-  PluginProcess,
-  unpack,
-} from "../test/provider/plugin/wire/plugin-process";
+import { createClientIdentity, launchEnvironment, PluginProcess, unpack } from "../test/plugin/wire/plugin-process";
 import { median } from "./support/rounds";
 import { ratioRow, type Row } from "./support/row";
 

@@ -28,8 +28,8 @@ export async function compilePlugin(entryPoint: string): Promise<Files> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints: {
-      [EXECUTABLE]: "lib/provider/plugin/wire/launcher.ts",
-      handshake: "lib/provider/plugin/wire/handshake.ts",
+      [EXECUTABLE]: "lib/plugin/wire/launcher.ts",
+      handshake: "lib/plugin/wire/handshake.ts",
       provider: entryPoint,
     },
     outdir: "bundle",

@@ -3,7 +3,7 @@ import { OvhConfiguration } from "../ovh/configuration";
 import { Deadline } from "../ovh/wait";
 import { LiveCluster } from "./live-cluster";
 import { LiveProject } from "./live-project";
-import { Diagnostics, Refusal } from "./plugin/diagnostics";
+import { Diagnostics, Refusal } from "../plugin/diagnostics";
 
 export interface ClusterAddress {
   readonly service_name: string | null;

@@ -1,4 +1,4 @@
-import { Attribute, Attributes, nestedAttributes, Shape } from "../../lib/provider/plugin/schema";
+import { Attribute, Attributes, nestedAttributes, Shape } from "../../lib/plugin/schema";
 import { camelCase } from "../../lib/rules/names";
 import { catalogue, Entry, Kind, pascalCase } from "./catalogue";
 

@@ -1,4 +1,4 @@
-import { Definition } from "../../lib/provider/plugin/definitions";
+import { Definition } from "../../lib/plugin/definitions";
 import { provider } from "../../lib/provider/provider";
 import { camelCase } from "../../lib/rules/names";
 

@@ -1,4 +1,4 @@
-import { Attribute, Attributes, nestedAttributes, Shape } from "../../lib/provider/plugin/schema";
+import { Attribute, Attributes, nestedAttributes, Shape } from "../../lib/plugin/schema";
 import { catalogue, Entry, Kind } from "./catalogue";
 
 const KEYWORDS: Record<Kind, string> = {

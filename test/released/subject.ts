@@ -2,7 +2,7 @@ import { Construct } from "constructs";
 import * as kubecreds from "../../lib";
 import { ovhWiring } from "../../lib/cluster/private/ovh-wiring";
 import * as emulator from "../../lib/emulator";
-import { Attributes, nestedAttributes } from "../../lib/provider/plugin/schema";
+import { Attributes, nestedAttributes } from "../../lib/plugin/schema";
 import { catalogue } from "../../scripts/generate/catalogue";
 import { Deployment } from "../support/deployment";
 import { synthFullCluster } from "../support/full-cluster";

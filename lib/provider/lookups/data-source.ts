@@ -1,6 +1,6 @@
 import { LiveCluster } from "../live-cluster";
-import { Lookup } from "../plugin/definitions";
-import { Attributes, ConfigOf, StateOf } from "../plugin/schema";
+import { Lookup } from "../../plugin/definitions";
+import { Attributes, ConfigOf, StateOf } from "../../plugin/schema";
 import { ClusterAddress, Session } from "../session";
 import { existingCluster, target } from "./target";
 

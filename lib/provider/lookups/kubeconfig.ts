@@ -1,5 +1,5 @@
 import { AdminKubeconfig } from "../../ovh/kubeconfig";
-import { computed, StateOf, string } from "../plugin/schema";
+import { computed, StateOf, string } from "../../plugin/schema";
 import { dataSource } from "./data-source";
 
 export const kubeconfigParts = {

@@ -1,8 +1,8 @@
 import { NodePool } from "../../ovh/model";
 import { idProblem } from "../../rules/cluster";
 import { LiveCluster } from "../live-cluster";
-import { Refusal } from "../plugin/diagnostics";
-import { asOutputs, required, string } from "../plugin/schema";
+import { Refusal } from "../../plugin/diagnostics";
+import { asOutputs, required, string } from "../../plugin/schema";
 import * as clusterSchema from "../resources/cluster/schema";
 import { ipRestrictionsSetting } from "../resources/ip-restrictions";
 import * as logSubscription from "../resources/log-subscription";

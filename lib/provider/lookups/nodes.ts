@@ -1,4 +1,4 @@
-import { bool, computed, list, object, string } from "../plugin/schema";
+import { bool, computed, list, object, string } from "../../plugin/schema";
 import { fromApi } from "../resources/shared/api-names";
 import { dataSource } from "./data-source";
 import { poolByName, poolName } from "./mirrors";

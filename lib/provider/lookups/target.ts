@@ -1,7 +1,7 @@
 import { idProblem } from "../../rules/cluster";
 import { LiveCluster } from "../live-cluster";
-import { Refusal } from "../plugin/diagnostics";
-import { chosen, required, string } from "../plugin/schema";
+import { Refusal } from "../../plugin/diagnostics";
+import { chosen, required, string } from "../../plugin/schema";
 import { ClusterAddress, Session } from "../session";
 
 /** What names the cluster that a lookup or an action is about. */

@@ -1,7 +1,7 @@
 import { Cluster, ClusterCreation } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
 import { LiveProject } from "../live-project";
-import { Refusal } from "../plugin/diagnostics";
+import { Refusal } from "../../plugin/diagnostics";
 import { Session } from "../session";
 import { sendOnce } from "./sending";
 

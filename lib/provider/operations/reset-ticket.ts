@@ -1,4 +1,4 @@
-import { bool, computed, list, nullable, StateOf, string } from "../plugin/schema";
+import { bool, computed, list, nullable, StateOf, string } from "../../plugin/schema";
 
 /** Neither reset has a task id, so this is what lets a later run tell whether one happened. */
 export const ticketAttributes = {

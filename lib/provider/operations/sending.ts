@@ -1,6 +1,6 @@
 import { isBusyRefusal, OutcomeUnknownError } from "../../ovh/errors";
 import { Deadline } from "../../ovh/wait";
-import { messageOf } from "../plugin/diagnostics";
+import { messageOf } from "../../plugin/diagnostics";
 
 export const MAX_SENDS = 3;
 

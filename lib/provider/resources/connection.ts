@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { LiveCluster } from "../live-cluster";
 import { existingCluster, target } from "../lookups/target";
-import { Resource } from "../plugin/definitions";
-import { Refusal } from "../plugin/diagnostics";
-import { bool, computed, defaulted, optional, StateOf, string } from "../plugin/schema";
-import { knownParts, UNKNOWN } from "../plugin/values";
+import { Resource } from "../../plugin/definitions";
+import { Refusal } from "../../plugin/diagnostics";
+import { bool, computed, defaulted, optional, StateOf, string } from "../../plugin/schema";
+import { knownParts, UNKNOWN } from "../../plugin/values";
 import { Session } from "../session";
 import { planProject } from "./shared/identity";
 

@@ -1,7 +1,7 @@
 import { workerNodesPolicyProblem } from "../../rules/cluster";
 import { wipe } from "../operations/reset-kinds";
-import { Refusal } from "../plugin/diagnostics";
-import { bool, optional, string } from "../plugin/schema";
+import { Refusal } from "../../plugin/diagnostics";
+import { bool, optional, string } from "../../plugin/schema";
 import { resetResource } from "./reset/lifecycle";
 import { resetAttributes } from "./reset/schema";
 

@@ -3,7 +3,7 @@ import { each } from "../../rules/checks";
 import { ipRangeProblem } from "../../rules/cluster";
 import { LiveCluster } from "../live-cluster";
 import { whenFree } from "../operations/sending";
-import { required, set, string } from "../plugin/schema";
+import { required, set, string } from "../../plugin/schema";
 import { ClusterSetting, settingResource } from "./shared/cluster-setting";
 
 /** OVH may read a bare address back with `/32`. */

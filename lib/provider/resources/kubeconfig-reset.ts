@@ -1,8 +1,8 @@
 import { durationMs, durationProblem } from "../../rules/duration";
 import { LiveCluster } from "../live-cluster";
 import { rotation } from "../operations/reset-kinds";
-import { optional, string } from "../plugin/schema";
-import { Fields, knownParts } from "../plugin/values";
+import { optional, string } from "../../plugin/schema";
+import { Fields, knownParts } from "../../plugin/values";
 import { resetResource } from "./reset/lifecycle";
 import { resetAttributes } from "./reset/schema";
 

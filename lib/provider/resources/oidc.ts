@@ -2,7 +2,7 @@ import { OpenIdConnect } from "../../ovh/model";
 import { each, notBlank } from "../../rules/checks";
 import { issuerUrlProblem, requiredClaimsProblem } from "../../rules/cluster";
 import { createOidc } from "../operations/oidc";
-import { list, optional, required, string } from "../plugin/schema";
+import { list, optional, required, string } from "../../plugin/schema";
 import { fromApi, toApi } from "./shared/api-names";
 import { ClusterSetting, settingResource } from "./shared/cluster-setting";
 

@@ -10,7 +10,7 @@ import {
   set,
   StateOf,
   string,
-} from "../../plugin/schema";
+} from "../../../plugin/schema";
 
 type Setting<T> = Attribute<T | null, T | null>;
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { refuseDuplicate } from "../../operations/cluster-creation";
 import { compareVersions } from "../../operations/upgrade";
-import { PlanCall } from "../../plugin/definitions";
-import { Refusal } from "../../plugin/diagnostics";
-import { Fields, knownParts, UNKNOWN } from "../../plugin/values";
+import { PlanCall } from "../../../plugin/definitions";
+import { Refusal } from "../../../plugin/diagnostics";
+import { Fields, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
 import { protectedClusters, protectionRefusal } from "./protection";

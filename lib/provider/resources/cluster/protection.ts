@@ -1,4 +1,4 @@
-import { Refusal } from "../../plugin/diagnostics";
+import { Refusal } from "../../../plugin/diagnostics";
 import { Session } from "../../session";
 import { ClusterState } from "./schema";
 

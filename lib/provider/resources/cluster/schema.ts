@@ -15,7 +15,7 @@ import {
   set,
   StateOf,
   string,
-} from "../../plugin/schema";
+} from "../../../plugin/schema";
 import { fromApi } from "../shared/api-names";
 import { inCluster } from "../shared/identity";
 import { pending, resumable } from "../shared/resumable";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { MAX_POOL_NAME_LENGTH } from "../../../rules/node-pool";
-import { fulfils } from "../../plugin/comparison";
-import { PlanCall } from "../../plugin/definitions";
-import { Refusal } from "../../plugin/diagnostics";
-import { isWhollyKnown, knownParts, UNKNOWN } from "../../plugin/values";
+import { fulfils } from "../../../plugin/comparison";
+import { PlanCall } from "../../../plugin/definitions";
+import { Refusal } from "../../../plugin/diagnostics";
+import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
 import { fixed, PoolAttributes, PoolState } from "./schema";

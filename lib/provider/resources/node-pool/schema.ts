@@ -15,8 +15,8 @@ import {
   required,
   StateOf,
   string,
-} from "../../plugin/schema";
-import { isBlank } from "../../plugin/values";
+} from "../../../plugin/schema";
+import { isBlank } from "../../../plugin/values";
 import { fromApi } from "../shared/api-names";
 import { inCluster, restoreAfter } from "../shared/identity";
 import { pending, resumable } from "../shared/resumable";

@@ -1,6 +1,6 @@
 import { ResetKind } from "../../operations/reset-kinds";
-import { PlanCall } from "../../plugin/definitions";
-import { knownParts } from "../../plugin/values";
+import { PlanCall } from "../../../plugin/definitions";
+import { knownParts } from "../../../plugin/values";
 import { Session } from "../../session";
 import { Decision } from "./decision";
 import { ResetAttributes } from "./schema";

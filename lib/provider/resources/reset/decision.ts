@@ -1,6 +1,6 @@
 import { Ticket } from "../../operations/reset-ticket";
-import { ConfigOf } from "../../plugin/schema";
-import { Planned, UNKNOWN } from "../../plugin/values";
+import { ConfigOf } from "../../../plugin/schema";
+import { Planned, UNKNOWN } from "../../../plugin/values";
 import { ResetAttributes, ResetState } from "./schema";
 
 export interface Decision {

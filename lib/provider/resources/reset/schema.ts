@@ -1,5 +1,5 @@
 import { ticketAttributes } from "../../operations/reset-ticket";
-import { bool, computed, map, nullable, object, optional, StateOf, string } from "../../plugin/schema";
+import { bool, computed, map, nullable, object, optional, StateOf, string } from "../../../plugin/schema";
 import { inCluster } from "../shared/identity";
 import { resumable } from "../shared/resumable";
 import { timeouts } from "../shared/timeouts";

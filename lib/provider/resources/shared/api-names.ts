@@ -1,6 +1,6 @@
 import { camelCase } from "../../../rules/names";
-import { Attributes, ConfigOf, Shape, StateOf } from "../../plugin/schema";
-import { mapFields } from "../../plugin/values";
+import { Attributes, ConfigOf, Shape, StateOf } from "../../../plugin/schema";
+import { mapFields } from "../../../plugin/values";
 
 type Json = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
-import { fulfils } from "../../plugin/comparison";
-import { Attributes } from "../../plugin/schema";
+import { fulfils } from "../../../plugin/comparison";
+import { Attributes } from "../../../plugin/schema";
 
 type Values = Readonly<Record<string, unknown>>;
 

@@ -1,7 +1,7 @@
 import { Deadline } from "../../../ovh/wait";
 import { LiveCluster } from "../../live-cluster";
-import { ApplyCall, Resource } from "../../plugin/definitions";
-import { Attributes, computed, ConfigOf, StateOf, string } from "../../plugin/schema";
+import { ApplyCall, Resource } from "../../../plugin/definitions";
+import { Attributes, computed, ConfigOf, StateOf, string } from "../../../plugin/schema";
 import { Session } from "../../session";
 import { isEmpty, unmet } from "./changes";
 import { inCluster, parseImportId, planProject, restoreAfter } from "./identity";

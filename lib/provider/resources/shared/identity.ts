@@ -1,8 +1,8 @@
 import { idProblem } from "../../../rules/cluster";
 import { target } from "../../lookups/target";
-import { Refusal } from "../../plugin/diagnostics";
-import { optional, string } from "../../plugin/schema";
-import { Planned } from "../../plugin/values";
+import { Refusal } from "../../../plugin/diagnostics";
+import { optional, string } from "../../../plugin/schema";
+import { Planned } from "../../../plugin/values";
 import { Session } from "../../session";
 
 /** What names the cluster that a resource belongs to. */

@@ -1,5 +1,5 @@
-import { Attributes, Shape, StateOf } from "../../plugin/schema";
-import { Fields, isBlank, mapFields, Value } from "../../plugin/values";
+import { Attributes, Shape, StateOf } from "../../../plugin/schema";
+import { Fields, isBlank, mapFields, Value } from "../../../plugin/values";
 
 /** Reads state that the official provider wrote, where a block is a list of one and `""` stands for null. */
 export function fromOfficialState<A extends Attributes>(attributes: A, stored: Fields): StateOf<A> {

@@ -1,5 +1,5 @@
-import { Diagnostics, messageOf } from "../../plugin/diagnostics";
-import { bool, computed, nullable, optional, string } from "../../plugin/schema";
+import { Diagnostics, messageOf } from "../../../plugin/diagnostics";
+import { bool, computed, nullable, optional, string } from "../../../plugin/schema";
 
 export const resumable = optional(
   bool,

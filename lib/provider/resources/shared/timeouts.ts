@@ -1,6 +1,6 @@
 import { Deadline } from "../../../ovh/wait";
 import { durationMs, durationProblem } from "../../../rules/duration";
-import { object, optional, StateOf, string } from "../../plugin/schema";
+import { object, optional, StateOf, string } from "../../../plugin/schema";
 import { Session } from "../../session";
 
 // Nodes are reinstalled one at a time, at about five minutes each.

@@ -3,10 +3,10 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import { status } from "@grpc/grpc-js";
-import { type Bundle, readBundle } from "../../../../lib/bindings/install/bundle";
-import { writeMirror } from "../../../../lib/bindings/install/mirror";
-import { findProgram } from "../../../../lib/emulator";
-import { compilePlugin, writeBundle } from "../../../../scripts/bundle-provider";
+import { type Bundle, readBundle } from "../../../lib/bindings/install/bundle";
+import { writeMirror } from "../../../lib/bindings/install/mirror";
+import { findProgram } from "../../../lib/emulator";
+import { compilePlugin, writeBundle } from "../../../scripts/bundle-provider";
 import { createClientIdentity, type Identity, launchEnvironment, PluginProcess, unpack } from "./plugin-process";
 
 const GET_METADATA = "/tfplugin6.Provider/GetMetadata";

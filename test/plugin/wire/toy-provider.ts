@@ -1,13 +1,8 @@
 // A provider with one of each kind of block, written straight against the wire layer.
 import { decode, encode } from "@msgpack/msgpack";
-import type { Endpoint } from "../../../../lib/provider/plugin/wire/handshake";
-import {
-  type DynamicValue,
-  Nesting,
-  type ProviderService,
-  Severity,
-} from "../../../../lib/provider/plugin/wire/messages";
-import { serve } from "../../../../lib/provider/plugin/wire/server";
+import type { Endpoint } from "../../../lib/plugin/wire/handshake";
+import { type DynamicValue, Nesting, type ProviderService, Severity } from "../../../lib/plugin/wire/messages";
+import { serve } from "../../../lib/plugin/wire/server";
 
 const read = (value: DynamicValue | null): any => decode(value!.msgpack);
 const write = (value: unknown) => ({ msgpack: encode(value) });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
-import { decodeFields, encodeFields } from "../../../lib/provider/plugin/codec";
-import { list, map, number, object, optional, string } from "../../../lib/provider/plugin/schema";
-import { UNKNOWN } from "../../../lib/provider/plugin/values";
-import { createService } from "../../../lib/provider/service";
+import { decodeFields, encodeFields } from "../../lib/plugin/codec";
+import { list, map, number, object, optional, string } from "../../lib/plugin/schema";
+import { UNKNOWN } from "../../lib/plugin/values";
+import { createService } from "../../lib/provider/service";
 
 const json = (value: object) => ({ json: Buffer.from(JSON.stringify(value)) });
 
