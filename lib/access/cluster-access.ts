@@ -1,8 +1,8 @@
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../cluster/connection";
-import { constructError } from "../cluster/private/errors";
-import { literal } from "../cluster/private/literal";
+import { constructError } from "../core/errors";
+import { literal } from "../core/literal";
 import { EndpointOptions, resolveEndpoint } from "./endpoint";
 import { oidcLogin, OidcSubjects, oidcSubjects } from "./oidc";
 import { Grants, Subject } from "./private/grants";
@@ -10,7 +10,7 @@ import { renderKubeconfig } from "./private/kubeconfig";
 import { checkName, nameFromPath } from "./private/names";
 import { checkConnection } from "./private/placement";
 import { policyRules } from "./private/policy-rules";
-import { secretValue } from "./private/values";
+import { secretValue } from "../core/values";
 import { ServiceAccountToken, TokenOptions } from "./service-account-token";
 
 const BUILT_IN_ROLES = ["view", "edit", "admin", "cluster-admin"] as const;

@@ -2,9 +2,9 @@ import { Fn, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { IClusterConnection } from "../cluster/connection";
 import { tlsServerNameOf } from "../cluster/kubeconfig-file";
-import { constructError } from "../cluster/private/errors";
-import { literal } from "../cluster/private/literal";
-import { certificatesIn, httpsUrlFault } from "../cluster/private/server";
+import { constructError } from "../core/errors";
+import { literal } from "../core/literal";
+import { certificatesIn, httpsUrlFault } from "../kube/server";
 
 /** For holders that reach the cluster by another route than Terraform does, such as a proxy or a private address. */
 export interface EndpointOptions {

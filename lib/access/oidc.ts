@@ -1,10 +1,10 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { constructError } from "../cluster/private/errors";
-import { literal } from "../cluster/private/literal";
-import { httpsUrlFault } from "../cluster/private/server";
+import { constructError } from "../core/errors";
+import { literal } from "../core/literal";
+import { httpsUrlFault } from "../kube/server";
 import { Subject } from "./private/grants";
-import { RBAC_GROUP } from "./private/kubernetes";
+import { RBAC_GROUP } from "../kube/names";
 
 /** People who sign in through the identity provider that the cluster already trusts. */
 export interface OidcSubjects {

@@ -5,12 +5,12 @@ import { Construct } from "constructs";
 import { addressOf } from "../bindings/blocks";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
-import { constructError } from "../cluster/private/errors";
-import { literal } from "../cluster/private/literal";
+import { constructError } from "../core/errors";
+import { literal } from "../core/literal";
 import { expiringToken } from "./private/expiring-token";
 import { checkName, nameFromPath } from "./private/names";
 import { checkConnection, place } from "./private/placement";
-import { secretValue } from "./private/values";
+import { secretValue } from "../core/values";
 
 /** How a token is issued and replaced. */
 export interface TokenOptions {

@@ -2,7 +2,7 @@ import { Construct } from "constructs";
 import { ActionOvhKubeReset } from "../bindings/generated/action-reset";
 import { OvhKubeReset } from "../bindings/generated/reset";
 import { workerNodesPolicyProblem } from "../rules/cluster";
-import { checkProps } from "./private/check-props";
+import { checkProps } from "../core/check-props";
 import { partArguments } from "./private/cluster-part";
 import { actionArguments, actionOf } from "./private/reset-action";
 import { guardReset } from "./private/reset-guard";

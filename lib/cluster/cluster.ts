@@ -4,9 +4,9 @@ import { OvhKubeCluster, OvhKubeClusterConfig } from "../bindings/generated/clus
 import { notBlank } from "../rules/checks";
 import * as rules from "../rules/cluster";
 import { ICluster } from "./cluster-interface";
-import { checkProps } from "./private/check-props";
+import { checkProps } from "../core/check-props";
 import { ClusterBase } from "./private/cluster-base";
-import { constructError } from "./private/errors";
+import { constructError } from "../core/errors";
 import { placed, resourceArguments, resumable } from "./private/managed-resource";
 import { keepKubeconfigOutOfImports } from "./provider";
 import { ResourceOptions } from "./resource-options";

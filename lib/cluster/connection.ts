@@ -4,8 +4,8 @@ import { Construct, IConstruct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
 import { manageContents } from "./private/contents";
-import { refuseHcl } from "./private/json-only";
-import { terraformNameOf } from "./private/naming";
+import { refuseHcl } from "../core/json-only";
+import { terraformNameOf } from "../core/naming";
 import { ConnectionWiring } from "./private/wiring";
 
 /** A way into one cluster: configured providers, and the public facts that derived credentials need. */

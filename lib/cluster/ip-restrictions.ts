@@ -3,7 +3,7 @@ import { OvhKubeIpRestrictions } from "../bindings/generated/ip-restrictions";
 import { each } from "../rules/checks";
 import { ipRangeProblem } from "../rules/cluster";
 import { InCluster } from "./cluster-interface";
-import { checkProps } from "./private/check-props";
+import { checkProps } from "../core/check-props";
 import { partArguments, refuseSecond, restoredAfterWipe } from "./private/cluster-part";
 import { ResourceOptions } from "./resource-options";
 

@@ -2,10 +2,10 @@ import { createHash, X509Certificate } from "node:crypto";
 import * as path from "node:path";
 import { Annotations, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { within } from "./private/errors";
-import { literal } from "./private/literal";
-import { certificatesIn, httpsUrlFault } from "./private/server";
-import { parseYamlDocuments, readUserFile, resolveUserPath } from "./private/user-file";
+import { within } from "../core/errors";
+import { literal } from "../core/literal";
+import { certificatesIn, httpsUrlFault } from "../kube/server";
+import { parseYamlDocuments, readUserFile, resolveUserPath } from "../core/user-file";
 import { ConnectionWiring } from "./private/wiring";
 
 export interface KubeconfigFileProps {

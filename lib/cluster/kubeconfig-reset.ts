@@ -2,7 +2,7 @@ import { Construct } from "constructs";
 import { ActionOvhKubeKubeconfigReset } from "../bindings/generated/action-kubeconfig-reset";
 import { OvhKubeKubeconfigReset } from "../bindings/generated/kubeconfig-reset";
 import { durationProblem } from "../rules/duration";
-import { checkProps } from "./private/check-props";
+import { checkProps } from "../core/check-props";
 import { partArguments } from "./private/cluster-part";
 import { actionArguments, actionOf } from "./private/reset-action";
 import { guardReset } from "./private/reset-guard";

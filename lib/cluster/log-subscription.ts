@@ -2,7 +2,7 @@ import { Construct } from "constructs";
 import { OvhKubeLogSubscription } from "../bindings/generated/log-subscription";
 import { idProblem, logKindProblem } from "../rules/cluster";
 import { InCluster } from "./cluster-interface";
-import { checkProps } from "./private/check-props";
+import { checkProps } from "../core/check-props";
 import { partArguments, restoredAfterWipe } from "./private/cluster-part";
 import { resumable } from "./private/managed-resource";
 import { ResourceOptions } from "./resource-options";

@@ -5,11 +5,11 @@ import { OvhKubeNodePool, OvhKubeNodePoolConfig } from "../bindings/generated/no
 import { wholeNumber } from "../rules/checks";
 import { flavorProblem, poolNameProblem, sizeOrderProblem } from "../rules/node-pool";
 import { ICluster, InCluster } from "./cluster-interface";
-import { checkProps, knownAtSynth } from "./private/check-props";
+import { checkProps, knownAtSynth } from "../core/check-props";
 import { partArguments, referenceTo, restoredAfterWipe } from "./private/cluster-part";
-import { constructError } from "./private/errors";
+import { constructError } from "../core/errors";
 import { resumable } from "./private/managed-resource";
-import { named } from "./private/naming";
+import { named } from "../core/naming";
 import { ResourceOptions } from "./resource-options";
 
 type Settings = Pick<

@@ -4,7 +4,7 @@ import { OvhKubeOidc } from "../bindings/generated/oidc";
 import { each, notBlank } from "../rules/checks";
 import { issuerUrlProblem, requiredClaimsProblem } from "../rules/cluster";
 import { InCluster } from "./cluster-interface";
-import { checkProps } from "./private/check-props";
+import { checkProps } from "../core/check-props";
 import { partArguments, refuseSecond, restoredAfterWipe } from "./private/cluster-part";
 import { ResourceOptions } from "./resource-options";
 

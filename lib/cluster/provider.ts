@@ -3,11 +3,11 @@ import { Construct, IConstruct } from "constructs";
 import { OvhKubeProviderBinding, OvhKubeProviderBindingConfig } from "../bindings/generated/provider";
 import { durationProblem } from "../rules/duration";
 import { endpointProblem, mixedCredentialsProblem } from "../rules/ovh-credentials";
-import { checkProps, knownAtSynth } from "./private/check-props";
-import { constructError } from "./private/errors";
-import { refuseHcl } from "./private/json-only";
-import { literal } from "./private/literal";
-import { perStack } from "./private/per-stack";
+import { checkProps, knownAtSynth } from "../core/check-props";
+import { constructError } from "../core/errors";
+import { refuseHcl } from "../core/json-only";
+import { literal } from "../core/literal";
+import { perStack } from "../core/per-stack";
 
 export type OvhKubeProviderProps = OvhKubeProviderBindingConfig;
 

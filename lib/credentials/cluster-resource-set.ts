@@ -2,7 +2,7 @@ import { Annotations, DataResource, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "../bindings/blocks";
 import { IClusterConnection } from "../cluster/connection";
-import { constructError } from "../cluster/private/errors";
+import { constructError } from "../core/errors";
 import { manifestRelease } from "../cluster/private/manifest-release";
 import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
 import { valueAt } from "./formats/text";

@@ -1,6 +1,6 @@
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
-import { constructError, within } from "../cluster/private/errors";
+import { constructError, within } from "../core/errors";
 import { Account, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
 import { readCredentialsFile } from "./formats/credentials-file";
 import { NOT_EMPTY, ONE_LINE } from "./formats/rules";

@@ -2,7 +2,7 @@ import { Annotations, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../cluster/connection";
-import { constructError, within } from "../cluster/private/errors";
+import { constructError, within } from "../core/errors";
 import { openShiftCredentials } from "./formats/accounts";
 import {
   checkDistinct,

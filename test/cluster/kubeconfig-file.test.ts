@@ -7,7 +7,7 @@ import { TerraformStack, Testing } from "cdktf";
 import { stringify } from "yaml";
 import { ClusterConnection } from "../../lib/cluster/connection";
 import { tlsServerNameOf } from "../../lib/cluster/kubeconfig-file";
-import { MAX_FILE_BYTES, parseYamlDocuments } from "../../lib/cluster/private/user-file";
+import { MAX_FILE_BYTES, parseYamlDocuments } from "../../lib/core/user-file";
 
 const [prodCa, testCa] = rootCertificates.map((pem) => new X509Certificate(pem).toString());
 const base64 = (text) => Buffer.from(text).toString("base64");

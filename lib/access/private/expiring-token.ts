@@ -3,7 +3,7 @@ import { DataResource, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "../../bindings/blocks";
 import { prebuilt } from "../../bindings/prebuilt";
-import { constructError } from "../../cluster/private/errors";
+import { constructError } from "../../core/errors";
 
 /** The TokenRequest API's own bounds. */
 const MIN_LIFETIME_SECONDS = 600;

@@ -3,8 +3,8 @@ import type { RoleV1, RoleV1Rule } from "@cdktf/provider-kubernetes/lib/role-v1"
 import { ITerraformDependable, TerraformProvider, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
-import { literal } from "../../cluster/private/literal";
-import { RBAC_GROUP } from "./kubernetes";
+import { literal } from "../../core/literal";
+import { RBAC_GROUP } from "../../kube/names";
 import { addDependencies, place } from "./placement";
 import { PolicyRule } from "./policy-rules";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
-import { DNS_LABEL, MAX_LABEL_LENGTH } from "./kubernetes";
+import { constructError } from "../../core/errors";
+import { DNS_LABEL, MAX_LABEL_LENGTH } from "../../kube/names";
 
 /** Checks a DNS label, as a namespace's name is. With `dots`, several labels may be joined. Tokens pass. */
 export function checkName(scope: IConstruct, prop: string, value: string, { dots = false } = {}): string {

@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
+import { constructError } from "../../core/errors";
 
 export interface PolicyRule {
   readonly verbs: string[];

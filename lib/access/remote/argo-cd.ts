@@ -1,10 +1,10 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Fn, Token } from "cdktf";
 import { Construct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
-import { literal } from "../../cluster/private/literal";
+import { constructError } from "../../core/errors";
+import { literal } from "../../core/literal";
 import { checkName } from "../private/names";
-import { encoded } from "../private/values";
+import { encoded } from "../../core/values";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
 export interface ArgoCdClusterSecretProps extends RemoteSecretProps {

@@ -1,6 +1,6 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Construct } from "constructs";
-import { literal } from "../../cluster/private/literal";
+import { literal } from "../../core/literal";
 import { checkName } from "../private/names";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 

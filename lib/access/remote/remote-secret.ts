@@ -3,7 +3,7 @@ import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../cluster/connection";
-import { literal } from "../../cluster/private/literal";
+import { literal } from "../../core/literal";
 import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
 import { Endpoint, resolveEndpoint } from "../endpoint";
 import { checkName } from "../private/names";

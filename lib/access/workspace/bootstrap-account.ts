@@ -1,11 +1,11 @@
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../cluster/connection";
-import { within } from "../../cluster/private/errors";
+import { within } from "../../core/errors";
 import { manifestRelease } from "../../cluster/private/manifest-release";
 import { EndpointOptions, resolveEndpoint } from "../endpoint";
 import { renderKubeconfig } from "../private/kubeconfig";
 import { addDependencies, checkConnection } from "../private/placement";
-import { secretValue } from "../private/values";
+import { secretValue } from "../../core/values";
 import { ServiceAccountToken, TokenOptions } from "../service-account-token";
 import { ADMISSION_POLICY, bootstrapObjects } from "./definition/bootstrap";
 import { ONDEMAND } from "./definition/names";

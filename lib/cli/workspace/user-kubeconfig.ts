@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
 import { stringify } from "yaml";
 import { KubeconfigUser } from "../../access/workspace/definition/oidc-user";
-import { isMapping } from "../../cluster/private/mapping";
-import { parseYamlDocuments, readUserFile } from "../../cluster/private/user-file";
+import { isMapping } from "../../core/mapping";
+import { parseYamlDocuments, readUserFile } from "../../core/user-file";
 
 const LOCK_ATTEMPTS = 30;
 const LOCK_RETRY_MS = 100;

@@ -10,10 +10,10 @@ import { LogSubscription, LogSubscriptionOptions } from "../log-subscription";
 import { NodePool, NodePoolOptions } from "../node-pool";
 import { Oidc, OidcOptions } from "../oidc";
 import { referenceTo } from "./cluster-part";
-import { named, terraformNameOf } from "./naming";
+import { named, terraformNameOf } from "../../core/naming";
 import { ovhWiring } from "./ovh-wiring";
 import { ClusterParts, dependOn } from "./parts";
-import { keepOutputsSecret } from "./secret-outputs";
+import { keepOutputsSecret } from "../../core/secret-outputs";
 
 export abstract class ClusterBase extends Construct implements ICluster {
   public abstract readonly kubeId: string;

@@ -3,7 +3,7 @@ import { IConstruct } from "constructs";
 import { ResourceBlock } from "../../bindings/blocks";
 import { ICluster, InCluster } from "../cluster-interface";
 import { ResourceOptions } from "../resource-options";
-import { constructError } from "./errors";
+import { constructError } from "../../core/errors";
 import { placed, resourceArguments } from "./managed-resource";
 import { ClusterParts } from "./parts";
 

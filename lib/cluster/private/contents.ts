@@ -8,9 +8,9 @@ import {
   TerraformStack,
 } from "cdktf";
 import { IConstruct } from "constructs";
-import { addAspect } from "./aspects";
-import { constructError } from "./errors";
-import { perStack } from "./per-stack";
+import { addAspect } from "../../core/aspects";
+import { constructError } from "../../core/errors";
+import { perStack } from "../../core/per-stack";
 import { ConnectionWiring } from "./wiring";
 
 type ProviderName = "kubernetes" | "helm";

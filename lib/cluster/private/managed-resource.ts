@@ -3,9 +3,9 @@ import { ResourceBlock } from "../../bindings/blocks";
 import { matching } from "../../rules/checks";
 import { durationProblem } from "../../rules/duration";
 import { ResourceOptions } from "../resource-options";
-import { checkProps } from "./check-props";
-import { literal } from "./literal";
-import { named, pinPath } from "./naming";
+import { checkProps } from "../../core/check-props";
+import { literal } from "../../core/literal";
+import { named, pinPath } from "../../core/naming";
 
 const NOT_ARGUMENTS = ["cluster", "provider", "addressPath", "movedFrom", "importId", "dependsOn"];
 

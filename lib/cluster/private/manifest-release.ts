@@ -4,8 +4,8 @@ import type { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Fn, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
-import { literal } from "./literal";
-import { writeInStackFolder } from "./stack-file";
+import { literal } from "../../core/literal";
+import { writeInStackFolder } from "../../core/stack-file";
 
 const CHART_NAME = "kubecreds-manifests";
 /** The objects travel as values, so Helm never takes a `{{` in them for a template. */

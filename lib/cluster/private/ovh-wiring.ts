@@ -5,7 +5,7 @@ import { OvhKubeConnection } from "../../bindings/generated/connection";
 import { EphemeralOvhKubeKubeconfig } from "../../bindings/generated/ephemeral-kubeconfig";
 import { ICluster } from "../cluster-interface";
 import { referenceTo } from "./cluster-part";
-import { named } from "./naming";
+import { named } from "../../core/naming";
 import { ClusterParts } from "./parts";
 import { ConnectionWiring } from "./wiring";
 

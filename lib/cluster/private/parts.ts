@@ -1,6 +1,6 @@
 import { TerraformElement, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { perStack } from "./per-stack";
+import { perStack } from "../../core/per-stack";
 
 /**
  * The order in which one apply works on a cluster. Restrictions follow a wipe at once, as it leaves the API server

@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { ResourceBlock, addressOf } from "../../bindings/blocks";
 import { ResetProps } from "../reset-props";
 import { placed, resumable } from "./managed-resource";
-import { named } from "./naming";
+import { named } from "../../core/naming";
 import { ClusterParts } from "./parts";
 
 /**

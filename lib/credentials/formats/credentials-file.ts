@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { isMapping } from "../../cluster/private/mapping";
-import { parseYamlDocuments, readUserFile, resolveUserPath } from "../../cluster/private/user-file";
+import { isMapping } from "../../core/mapping";
+import { parseYamlDocuments, readUserFile, resolveUserPath } from "../../core/user-file";
 import { Account, NutanixLogin } from "./accounts";
 import { ONE_LINE } from "./rules";
 import { valueAt } from "./text";

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { parseYamlDocuments, readUserFile } from "../../cluster/private/user-file";
+import { parseYamlDocuments, readUserFile } from "../../core/user-file";
 import { NAMESPACE_NAME, OBJECT_NAME } from "./rules";
 import { valueAt } from "./text";
 

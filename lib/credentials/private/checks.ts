@@ -1,7 +1,7 @@
 import { Fn, Precondition, TerraformLocal, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
-import { literal } from "../../cluster/private/literal";
+import { constructError } from "../../core/errors";
+import { literal } from "../../core/literal";
 import { Rule } from "../formats/rules";
 import { expression, quoted } from "./expressions";
 

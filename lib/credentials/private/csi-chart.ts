@@ -1,5 +1,5 @@
 import { IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
+import { constructError } from "../../core/errors";
 import { valueAt } from "../formats/text";
 import { NutanixCsiChart, PrismEndpoint } from "../nutanix-csi-props";
 

@@ -1,5 +1,5 @@
 import { IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
+import { constructError } from "../../core/errors";
 import { Account, NutanixLogin } from "../formats/accounts";
 import { HOST, NO_COLON, NOT_EMPTY, PORT } from "../formats/rules";
 import { PrismEndpoint } from "../nutanix-csi-props";

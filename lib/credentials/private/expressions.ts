@@ -1,5 +1,5 @@
 import { Fn, Token, Tokenization } from "cdktf";
-import { isMapping } from "../../cluster/private/mapping";
+import { isMapping } from "../../core/mapping";
 import { goJson, unicodeEscape } from "../formats/text";
 
 // "Text" here is a user's own characters, possibly with tokens among them, and not yet escaped for Terraform.

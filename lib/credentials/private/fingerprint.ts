@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { Fn } from "cdktf";
 import { Construct } from "constructs";
-import { writeInStackFolder } from "../../cluster/private/stack-file";
+import { writeInStackFolder } from "../../core/stack-file";
 import { Rule } from "../formats/rules";
 import { expression } from "./expressions";
 

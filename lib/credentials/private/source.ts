@@ -1,6 +1,6 @@
 import { TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
+import { constructError } from "../../core/errors";
 import { Account, mapLogins } from "../formats/accounts";
 import { PlanCheck } from "./checks";
 import { json } from "./expressions";

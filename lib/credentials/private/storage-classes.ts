@@ -1,5 +1,5 @@
 import { IConstruct } from "constructs";
-import { constructError } from "../../cluster/private/errors";
+import { constructError } from "../../core/errors";
 import { SecretReference } from "../formats/requests";
 import { NOT_EMPTY, OBJECT_NAME } from "../formats/rules";
 import { NutanixStorageClass } from "../nutanix-storage-class";

@@ -1,8 +1,8 @@
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
 import { IClusterConnection } from "../../../cluster/connection";
-import { constructError } from "../../../cluster/private/errors";
-import { perStack } from "../../../cluster/private/per-stack";
+import { constructError } from "../../../core/errors";
+import { perStack } from "../../../core/per-stack";
 import { addDependencies } from "../../private/placement";
 
 /** What the workspace constructs of one cluster know of each other, in whichever order they are declared. */

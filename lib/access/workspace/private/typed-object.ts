@@ -1,8 +1,8 @@
 import { TerraformMetaArguments, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { constructError } from "../../../cluster/private/errors";
-import { literal } from "../../../cluster/private/literal";
-import { isMapping } from "../../../cluster/private/mapping";
+import { constructError } from "../../../core/errors";
+import { literal } from "../../../core/literal";
+import { isMapping } from "../../../core/mapping";
 import { snakeCase } from "../../../rules/names";
 import { KubernetesObject, ObjectMetadata, RBAC_VERSION } from "../definition/objects";
 

@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { Check } from "../../rules/checks";
+import { Check } from "../rules/checks";
 import { constructError } from "./errors";
 
 type Checks<P> = { [K in keyof P]?: Check<NonNullable<P[K]>> };

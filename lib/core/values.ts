@@ -1,6 +1,6 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
-import { keepOutputsSecret } from "../../cluster/private/secret-outputs";
+import { keepOutputsSecret } from "./secret-outputs";
 
 /** Gives a sensitive expression a name, by which outputs that use it are recognised and marked sensitive. */
 export function secretValue(scope: Construct, id: string, expression: string): string {
