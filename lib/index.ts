@@ -2,4 +2,5 @@ export * from "./access";
 export * from "./access/workspace";
 export * from "./bindings/generated";
 export * from "./cluster";
+export * from "./connection";
 export * from "./credentials";

@@ -1,6 +1,6 @@
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../cluster/connection";
+import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { EndpointOptions, resolveEndpoint } from "./endpoint";

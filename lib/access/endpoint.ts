@@ -1,7 +1,7 @@
 import { Fn, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { IClusterConnection } from "../cluster/connection";
-import { tlsServerNameOf } from "../cluster/kubeconfig-file";
+import { IClusterConnection } from "../connection/connection";
+import { tlsServerNameOf } from "../connection/kubeconfig-file";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { certificatesIn, httpsUrlFault } from "../kube/server";

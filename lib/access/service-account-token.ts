@@ -4,7 +4,7 @@ import { Fn, ITerraformDependable, Postcondition, Token } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "../bindings/blocks";
 import { prebuilt } from "../bindings/prebuilt";
-import { IClusterConnection } from "../cluster/connection";
+import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { expiringToken } from "./private/expiring-token";

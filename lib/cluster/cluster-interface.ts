@@ -1,6 +1,6 @@
 import { IResolvable, TerraformProvider } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import type { IClusterConnection } from "./connection";
+import type { IClusterConnection } from "../connection/connection";
 import type { IpRestrictions, IpRestrictionsOptions } from "./ip-restrictions";
 import type { Kubeconfig } from "./kubeconfig";
 import type { LogSubscription, LogSubscriptionOptions } from "./log-subscription";

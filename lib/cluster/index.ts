@@ -1,10 +1,8 @@
 export { Cluster, type ClusterAttributes, type ClusterProps } from "./cluster";
 export type * from "./cluster-interface";
 export { ClusterReset, type ClusterResetProps } from "./cluster-reset";
-export { ClusterConnection, type IClusterConnection } from "./connection";
 export { IpRestrictions, type IpRestrictionsOptions, type IpRestrictionsProps } from "./ip-restrictions";
 export type * from "./kubeconfig";
-export type { KubeconfigFileProps } from "./kubeconfig-file";
 export { KubeconfigReset, type KubeconfigResetProps } from "./kubeconfig-reset";
 export { LogSubscription, type LogSubscriptionOptions, type LogSubscriptionProps } from "./log-subscription";
 export { NodePool, type NodePoolOptions, type NodePoolProps } from "./node-pool";

@@ -1,9 +1,9 @@
 import { Annotations, DataResource, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "../bindings/blocks";
-import { IClusterConnection } from "../cluster/connection";
+import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
-import { manifestRelease } from "../cluster/private/manifest-release";
+import { manifestRelease } from "../connection/manifest-release";
 import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
 import { valueAt } from "./formats/text";
 import { checkChoice, checkName, PlanCheck } from "./private/checks";

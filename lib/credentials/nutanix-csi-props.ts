@@ -1,5 +1,5 @@
 import { ITerraformDependable } from "cdktf";
-import { IClusterConnection } from "../cluster/connection";
+import { IClusterConnection } from "../connection/connection";
 import { ClusterResourceSetOptions } from "./cluster-resource-set";
 import { NutanixCredentials } from "./nutanix-credentials";
 import { NutanixStorageClass } from "./nutanix-storage-class";

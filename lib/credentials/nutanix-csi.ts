@@ -2,7 +2,7 @@ import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
-import { IClusterConnection } from "../cluster/connection";
+import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { ClusterResourceSet } from "./cluster-resource-set";

@@ -1,7 +1,7 @@
 import { Annotations, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
-import { IClusterConnection } from "../cluster/connection";
+import { IClusterConnection } from "../connection/connection";
 import { constructError, within } from "../core/errors";
 import { openShiftCredentials } from "./formats/accounts";
 import {

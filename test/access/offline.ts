@@ -1,6 +1,6 @@
 import { rootCertificates } from "node:tls";
 import { TerraformStack, Testing } from "cdktf";
-import { ClusterConnection } from "../../lib/cluster/connection";
+import { ClusterConnection } from "../../lib/connection/connection";
 
 export const someCa = rootCertificates[0];
 

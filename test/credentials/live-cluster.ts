@@ -4,7 +4,7 @@ import * as path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Construct } from "constructs";
 import { parse } from "yaml";
-import { ClusterConnection } from "../../lib/cluster/connection";
+import { ClusterConnection } from "../../lib/connection/connection";
 import { Emulator, findProgram, kubernetesRequest } from "../../lib/emulator";
 import { referencePath } from "../support/reference";
 

@@ -1,5 +1,5 @@
 import { App, TerraformStack, Testing } from "cdktf";
-import { ClusterConnection } from "../../lib/cluster/connection";
+import { ClusterConnection } from "../../lib/connection/connection";
 import { NutanixCredentials } from "../../lib/credentials";
 
 export const password = "hunter2-mark";

@@ -4,7 +4,7 @@ import { TerraformLocal, TerraformOutput } from "cdktf";
 import fc from "fast-check";
 import { ClusterAccess, ServiceAccountToken } from "../../lib/access";
 import { secondsExpression } from "../../lib/access/private/expiring-token";
-import { ClusterConnection } from "../../lib/cluster/connection";
+import { ClusterConnection } from "../../lib/connection/connection";
 import { startBareApiServer } from "../access/bare-api-server";
 import { expectRevoked, status, tokenOf } from "../access/holder";
 import { Deployment, Engine } from "../support/deployment";

@@ -4,7 +4,7 @@ import * as path from "node:path";
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { parse, parseAllDocuments } from "yaml";
 import { UserWorkspace, WorkspaceBootstrapAccount, WorkspacePart, WorkspaceRoles } from "../../lib/access/workspace";
-import { ClusterConnection } from "../../lib/cluster/connection";
+import { ClusterConnection } from "../../lib/connection/connection";
 import { Emulator, findProgram, kubernetesRequest, startEmulator } from "../../lib/emulator";
 import { AWKWARD, SITE_TEMPLATE, hookEnvText, scratch, workspaceCli } from "../access/workspace/support";
 import { Deployment } from "../support/deployment";

@@ -1,6 +1,6 @@
 import { dependable, IAspect, ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { IClusterConnection } from "../../cluster/connection";
+import { IClusterConnection } from "../../connection/connection";
 import { addAspect } from "../../core/aspects";
 import { constructError } from "../../core/errors";
 import { perStack } from "../../core/per-stack";

@@ -2,7 +2,7 @@ import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
-import { IClusterConnection } from "../../cluster/connection";
+import { IClusterConnection } from "../../connection/connection";
 import { literal } from "../../core/literal";
 import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
 import { Endpoint, resolveEndpoint } from "../endpoint";

@@ -1,7 +1,7 @@
 import { Construct } from "constructs";
-import { IClusterConnection } from "../../cluster/connection";
+import { IClusterConnection } from "../../connection/connection";
 import { within } from "../../core/errors";
-import { manifestRelease } from "../../cluster/private/manifest-release";
+import { manifestRelease } from "../../connection/manifest-release";
 import { EndpointOptions, resolveEndpoint } from "../endpoint";
 import { renderKubeconfig } from "../private/kubeconfig";
 import { addDependencies, checkConnection } from "../private/placement";

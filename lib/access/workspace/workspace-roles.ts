@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../../cluster/connection";
+import { IClusterConnection } from "../../connection/connection";
 import { checkConnection } from "../private/placement";
 import { clusterObjects } from "./definition/roles";
 import { deliver } from "./private/deliver";

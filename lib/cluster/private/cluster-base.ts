@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { DataOvhKubeKubeconfig } from "../../bindings/generated/data-kubeconfig";
 import { DataOvhKubeNodes } from "../../bindings/generated/data-nodes";
 import { ConnectOptions, ICluster } from "../cluster-interface";
-import { ClusterConnection, IClusterConnection } from "../connection";
+import { ClusterConnection, IClusterConnection } from "../../connection/connection";
 import { IpRestrictions, IpRestrictionsOptions } from "../ip-restrictions";
 import { Kubeconfig } from "../kubeconfig";
 import { LogSubscription, LogSubscriptionOptions } from "../log-subscription";

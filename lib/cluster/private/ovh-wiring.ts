@@ -7,7 +7,7 @@ import { ICluster } from "../cluster-interface";
 import { referenceTo } from "./cluster-part";
 import { named } from "../../core/naming";
 import { ClusterParts } from "./parts";
-import { ConnectionWiring } from "./wiring";
+import { ConnectionWiring } from "../../connection/wiring";
 
 /** Feeds the providers today's credentials in the plan phase and the new ones in the apply phase. */
 export function ovhWiring(

@@ -2,7 +2,7 @@ import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { DataResource, Fn, ITerraformDependable, Op, TerraformLocal, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
-import { IClusterConnection } from "../../cluster/connection";
+import { IClusterConnection } from "../../connection/connection";
 import { SecretReference } from "../formats/requests";
 import { check, PlanCheck, preconditions } from "./checks";
 import { expression, json } from "./expressions";

@@ -6,7 +6,7 @@ import {
   WorkspacePart,
   WorkspaceRoles,
 } from "../../../lib/access/workspace";
-import { ClusterConnection } from "../../../lib/cluster/connection";
+import { ClusterConnection } from "../../../lib/connection/connection";
 import { SITE_TEMPLATE, hookEnvText, scratch } from "./support";
 
 const { root, write } = scratch();

@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../../../cluster/connection";
+import { IClusterConnection } from "../../../connection/connection";
 import { addDependencies, place } from "../../private/placement";
 import { LAST_HOOK_ANNOTATION } from "../definition/names";
 import { KubernetesObject } from "../definition/objects";

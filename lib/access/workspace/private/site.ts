@@ -1,6 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
-import { IClusterConnection } from "../../../cluster/connection";
+import { IClusterConnection } from "../../../connection/connection";
 import { constructError } from "../../../core/errors";
 import { perStack } from "../../../core/per-stack";
 import { addDependencies } from "../../private/placement";

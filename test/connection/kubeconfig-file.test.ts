@@ -5,8 +5,8 @@ import * as path from "node:path";
 import { rootCertificates } from "node:tls";
 import { TerraformStack, Testing } from "cdktf";
 import { stringify } from "yaml";
-import { ClusterConnection } from "../../lib/cluster/connection";
-import { tlsServerNameOf } from "../../lib/cluster/kubeconfig-file";
+import { ClusterConnection } from "../../lib/connection/connection";
+import { tlsServerNameOf } from "../../lib/connection/kubeconfig-file";
 import { MAX_FILE_BYTES, parseYamlDocuments } from "../../lib/core/user-file";
 
 const [prodCa, testCa] = rootCertificates.map((pem) => new X509Certificate(pem).toString());

@@ -6,7 +6,7 @@ import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
 import { manageContents } from "./private/contents";
 import { refuseHcl } from "../core/json-only";
 import { terraformNameOf } from "../core/naming";
-import { ConnectionWiring } from "./private/wiring";
+import { ConnectionWiring } from "./wiring";
 
 /** A way into one cluster: configured providers, and the public facts that derived credentials need. */
 export interface IClusterConnection extends IConstruct {

@@ -11,7 +11,7 @@ import { IConstruct } from "constructs";
 import { addAspect } from "../../core/aspects";
 import { constructError } from "../../core/errors";
 import { perStack } from "../../core/per-stack";
-import { ConnectionWiring } from "./wiring";
+import { ConnectionWiring } from "../wiring";
 
 type ProviderName = "kubernetes" | "helm";
 type Connection = IConstruct & Record<ProviderName, TerraformProvider>;

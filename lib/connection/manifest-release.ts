@@ -3,9 +3,9 @@ import * as path from "node:path";
 import type { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Fn, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
-import { prebuilt } from "../../bindings/prebuilt";
-import { literal } from "../../core/literal";
-import { writeInStackFolder } from "../../core/stack-file";
+import { prebuilt } from "../bindings/prebuilt";
+import { literal } from "../core/literal";
+import { writeInStackFolder } from "../core/stack-file";
 
 const CHART_NAME = "kubecreds-manifests";
 /** The objects travel as values, so Helm never takes a `{{` in them for a template. */

@@ -6,7 +6,7 @@ import { within } from "../core/errors";
 import { literal } from "../core/literal";
 import { certificatesIn, httpsUrlFault } from "../kube/server";
 import { parseYamlDocuments, readUserFile, resolveUserPath } from "../core/user-file";
-import { ConnectionWiring } from "./private/wiring";
+import { ConnectionWiring } from "./wiring";
 
 export interface KubeconfigFileProps {
   /**

@@ -1,0 +1,2 @@
+export { ClusterConnection, type IClusterConnection } from "./connection";
+export type { KubeconfigFileProps } from "./kubeconfig-file";
