@@ -1,5 +1,5 @@
 export * from "./access";
-export * from "./access/workspace";
+export * from "./workspace";
 export * from "./bindings/generated";
 export * from "./cluster";
 export * from "./connection";

@@ -9,7 +9,7 @@ import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { expiringToken } from "./private/expiring-token";
 import { checkName, nameFromPath } from "./private/names";
-import { checkConnection, place } from "./private/placement";
+import { checkConnection, place } from "./placement";
 import { secretValue } from "../core/values";
 
 /** How a token is issued and replaced. */

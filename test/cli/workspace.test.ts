@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { parse, parseAllDocuments } from "yaml";
-import { AWKWARD, SITE_TEMPLATE, hookEnvText, scratch, workspaceCli } from "../access/workspace/support";
+import { AWKWARD, SITE_TEMPLATE, hookEnvText, scratch, workspaceCli } from "../workspace/support";
 
 const { root, write } = scratch();
 const cli = workspaceCli(root);

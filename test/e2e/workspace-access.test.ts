@@ -3,10 +3,10 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { parse, parseAllDocuments } from "yaml";
-import { UserWorkspace, WorkspaceBootstrapAccount, WorkspacePart, WorkspaceRoles } from "../../lib/access/workspace";
+import { UserWorkspace, WorkspaceBootstrapAccount, WorkspacePart, WorkspaceRoles } from "../../lib/workspace";
 import { ClusterConnection } from "../../lib/connection/connection";
 import { Emulator, findProgram, kubernetesRequest, startEmulator } from "../../lib/emulator";
-import { AWKWARD, SITE_TEMPLATE, hookEnvText, scratch, workspaceCli } from "../access/workspace/support";
+import { AWKWARD, SITE_TEMPLATE, hookEnvText, scratch, workspaceCli } from "../workspace/support";
 import { Deployment } from "../support/deployment";
 import { describeWithReference, referencePath } from "../support/reference";
 

@@ -10,7 +10,7 @@ import {
   WorkspaceRoles,
 } from "../../lib";
 import { Emulator, kubernetesRequest, startEmulator } from "../../lib/emulator";
-import { SITE_TEMPLATE, scratch } from "../access/workspace/support";
+import { SITE_TEMPLATE, scratch } from "../workspace/support";
 import { Deployment } from "../support/deployment";
 
 const { write } = scratch();

@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../core/literal";
 import { RBAC_GROUP } from "../../kube/names";
-import { addDependencies, place } from "./placement";
+import { addDependencies, place } from "../placement";
 import { PolicyRule } from "./policy-rules";
 
 export interface Subject {

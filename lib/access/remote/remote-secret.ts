@@ -7,7 +7,7 @@ import { literal } from "../../core/literal";
 import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
 import { Endpoint, resolveEndpoint } from "../endpoint";
 import { checkName } from "../private/names";
-import { checkConnection, place } from "../private/placement";
+import { checkConnection, place } from "../placement";
 
 const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;
 

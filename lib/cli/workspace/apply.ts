@@ -1,6 +1,6 @@
-import { WORKSPACE_LABEL, userBindingName } from "../../access/workspace/definition/names";
-import { KubernetesObject, ObjectMetadata } from "../../access/workspace/definition/objects";
-import { WorkspaceSettings } from "../../access/workspace/definition/settings";
+import { WORKSPACE_LABEL, userBindingName } from "../../workspace/definition/names";
+import { KubernetesObject, ObjectMetadata } from "../../workspace/definition/objects";
+import { WorkspaceSettings } from "../../workspace/definition/settings";
 import { Workspace } from "./describe";
 import { ClusterChoice, Kubectl } from "./kubectl";
 

@@ -1,7 +1,7 @@
-import { KubernetesObject } from "../../access/workspace/definition/objects";
-import { PodSecurityLevel, WorkspacePart } from "../../access/workspace/definition/part";
-import { WorkspaceSettings, workspaceSettings } from "../../access/workspace/definition/settings";
-import { workspaceObjects } from "../../access/workspace/definition/workspace-objects";
+import { KubernetesObject } from "../../workspace/definition/objects";
+import { PodSecurityLevel, WorkspacePart } from "../../workspace/definition/part";
+import { WorkspaceSettings, workspaceSettings } from "../../workspace/definition/settings";
+import { workspaceObjects } from "../../workspace/definition/workspace-objects";
 import { Account, findAccount } from "./account";
 
 export interface WorkspaceFlags {

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { stringify } from "yaml";
-import { POD_SECURITY_LEVELS } from "../../access/workspace/definition/part";
+import { POD_SECURITY_LEVELS } from "../../workspace/definition/part";
 import { applyWorkspace } from "./apply";
 import { WorkspaceFlags, describeWorkspace } from "./describe";
 import { setCredentials } from "./set-creds";

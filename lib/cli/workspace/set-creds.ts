@@ -1,7 +1,7 @@
 import * as paths from "node:path";
-import { CLIENT_SECRET, readHookEnv, requiredVariable } from "../../access/workspace/definition/hook-env";
-import { checkUsername } from "../../access/workspace/definition/names";
-import { oidcUser } from "../../access/workspace/definition/oidc-user";
+import { CLIENT_SECRET, readHookEnv, requiredVariable } from "../../workspace/definition/hook-env";
+import { checkUsername } from "../../workspace/definition/names";
+import { oidcUser } from "../../workspace/definition/oidc-user";
 import { actingAs, findAccount } from "./account";
 import { storeUser } from "./user-kubeconfig";
 

@@ -3,7 +3,7 @@ import * as paths from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
 import { stringify } from "yaml";
-import { KubeconfigUser } from "../../access/workspace/definition/oidc-user";
+import { KubeconfigUser } from "../../workspace/definition/oidc-user";
 import { isMapping } from "../../core/mapping";
 import { parseYamlDocuments, readUserFile } from "../../core/user-file";
 

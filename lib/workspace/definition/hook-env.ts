@@ -1,4 +1,4 @@
-import { readUserFile } from "../../../core/user-file";
+import { readUserFile } from "../../core/user-file";
 import { Variables, parseAssignments } from "./shell-assignments";
 
 export const CLIENT_SECRET = "CLIENT_SECRET";

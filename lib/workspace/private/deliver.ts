@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../../../connection/connection";
-import { addDependencies, place } from "../../private/placement";
+import { IClusterConnection } from "../../connection/connection";
+import { addDependencies, place } from "../../access/placement";
 import { LAST_HOOK_ANNOTATION } from "../definition/names";
 import { KubernetesObject } from "../definition/objects";
 import { TypedObject } from "./typed-object";

@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import fc from "fast-check";
-import { readHookEnv } from "../../../lib/access/workspace/definition/hook-env";
-import { parseAssignments } from "../../../lib/access/workspace/definition/shell-assignments";
-import { referencePath, testWithReference } from "../../support/reference";
+import { readHookEnv } from "../../lib/workspace/definition/hook-env";
+import { parseAssignments } from "../../lib/workspace/definition/shell-assignments";
+import { referencePath, testWithReference } from "../support/reference";
 import { scratch } from "./support";
 
 const { root, write } = scratch();

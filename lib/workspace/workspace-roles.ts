@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../../connection/connection";
-import { checkConnection } from "../private/placement";
+import { IClusterConnection } from "../connection/connection";
+import { checkConnection } from "../access/placement";
 import { clusterObjects } from "./definition/roles";
 import { deliver } from "./private/deliver";
 import { siteOf } from "./private/site";

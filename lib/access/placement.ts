@@ -1,9 +1,9 @@
 import { dependable, IAspect, ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { IClusterConnection } from "../../connection/connection";
-import { addAspect } from "../../core/aspects";
-import { constructError } from "../../core/errors";
-import { perStack } from "../../core/per-stack";
+import { IClusterConnection } from "../connection/connection";
+import { addAspect } from "../core/aspects";
+import { constructError } from "../core/errors";
+import { perStack } from "../core/per-stack";
 
 type KubernetesObject = TerraformResource & { readonly metadataInput?: { name?: string; namespace?: string } };
 

@@ -1,6 +1,6 @@
 import type { ScalarTag, Tags } from "yaml";
-import { isMapping } from "../../../core/mapping";
-import { parseYamlDocuments, readUserFile } from "../../../core/user-file";
+import { isMapping } from "../../core/mapping";
+import { parseYamlDocuments, readUserFile } from "../../core/user-file";
 import { LAST_HOOK_ANNOTATION } from "./names";
 import { KubernetesObject } from "./objects";
 

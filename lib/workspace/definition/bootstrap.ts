@@ -1,4 +1,4 @@
-import { RBAC_GROUP } from "../../../kube/names";
+import { RBAC_GROUP } from "../../kube/names";
 import { ONDEMAND, SYSTEM_NAMESPACES, SYSTEM_NAMESPACE_PREFIXES, WORKSPACE_LABEL } from "./names";
 import { KubernetesObject, RBAC_VERSION, apiGroupOf, isClusterScoped } from "./objects";
 import { Rule, clusterRole, rule } from "./roles";

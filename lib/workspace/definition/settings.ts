@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
-import { isMapping } from "../../../core/mapping";
-import { readUserFile } from "../../../core/user-file";
+import { isMapping } from "../../core/mapping";
+import { readUserFile } from "../../core/user-file";
 import { HookEnv, readHookEnv, requiredVariable } from "./hook-env";
 import { workspaceNamespace } from "./names";
 import { WorkspacePart } from "./part";

@@ -1,4 +1,4 @@
-import { RBAC_GROUP } from "../../../kube/names";
+import { RBAC_GROUP } from "../../kube/names";
 
 export interface ObjectMetadata {
   readonly name: string;

@@ -1,9 +1,9 @@
 import { TerraformResource } from "cdktf";
 import { IConstruct } from "constructs";
-import { IClusterConnection } from "../../../connection/connection";
-import { constructError } from "../../../core/errors";
-import { perStack } from "../../../core/per-stack";
-import { addDependencies } from "../../private/placement";
+import { IClusterConnection } from "../../connection/connection";
+import { constructError } from "../../core/errors";
+import { perStack } from "../../core/per-stack";
+import { addDependencies } from "../../access/placement";
 
 /** What the workspace constructs of one cluster know of each other, in whichever order they are declared. */
 class Site {

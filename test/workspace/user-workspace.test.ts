@@ -5,8 +5,8 @@ import {
   WorkspaceBootstrapAccount,
   WorkspacePart,
   WorkspaceRoles,
-} from "../../../lib/access/workspace";
-import { ClusterConnection } from "../../../lib/connection/connection";
+} from "../../lib/workspace";
+import { ClusterConnection } from "../../lib/connection/connection";
 import { SITE_TEMPLATE, hookEnvText, scratch } from "./support";
 
 const { root, write } = scratch();

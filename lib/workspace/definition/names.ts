@@ -1,4 +1,4 @@
-import { DNS_LABEL, MAX_LABEL_LENGTH } from "../../../kube/names";
+import { DNS_LABEL, MAX_LABEL_LENGTH } from "../../kube/names";
 
 /** Marks a namespace as a workspace. The reapers find workspaces by it. */
 export const WORKSPACE_LABEL = { key: "app.kubernetes.io/name", value: "open-ondemand" };

@@ -1,7 +1,7 @@
 import { Fn } from "cdktf";
 import { Construct } from "constructs";
-import { Endpoint } from "../endpoint";
-import { encoded } from "../../core/values";
+import { Endpoint } from "./endpoint";
+import { encoded } from "../core/values";
 
 export interface KubeconfigContent {
   readonly endpoint: Endpoint;

@@ -1,10 +1,10 @@
 import * as path from "node:path";
 import fc from "fast-check";
-import { WorkspacePart } from "../../../lib/access/workspace/definition/part";
-import { workspaceSettings } from "../../../lib/access/workspace/definition/settings";
-import { Template } from "../../../lib/access/workspace/definition/template";
-import { workspaceObjects } from "../../../lib/access/workspace/definition/workspace-objects";
-import { referencePath, testWithReference } from "../../support/reference";
+import { WorkspacePart } from "../../lib/workspace/definition/part";
+import { workspaceSettings } from "../../lib/workspace/definition/settings";
+import { Template } from "../../lib/workspace/definition/template";
+import { workspaceObjects } from "../../lib/workspace/definition/workspace-objects";
+import { referencePath, testWithReference } from "../support/reference";
 import { AWKWARD, hookEnvText, scratch } from "./support";
 
 const { write } = scratch();
