@@ -3,10 +3,11 @@ import * as path from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import writeFileAtomic from "write-file-atomic";
 import { stringify } from "yaml";
-import { openShiftCredentials } from "../credentials/formats/accounts";
-import { readCredentialsFile } from "../credentials/formats/credentials-file";
-import { checkDistinct, readRequestsDirectory, SecretReference } from "../credentials/formats/requests";
-import { goJson } from "../credentials/formats/text";
+import { openShiftCredentials } from "../nutanix/formats/accounts";
+import { readCredentialsFile } from "../nutanix/formats/credentials-file";
+import { checkDistinct, readRequestsDirectory } from "../openshift/requests";
+import { SecretReference } from "../nutanix/formats/secret-reference";
+import { goJson } from "../nutanix/formats/text";
 
 interface SharedSecretsOptions {
   readonly credentialsRequestsDir: string;

@@ -10,7 +10,7 @@ import {
   credentialsFile,
   requestFile,
   scratchFolders,
-} from "../credentials/fixtures";
+} from "../nutanix/fixtures";
 import { referencePath, testWithReference } from "../support/reference";
 
 const folder = scratchFolders();

@@ -4,7 +4,7 @@ import { TerraformStack, TerraformVariable } from "cdktf";
 import { Construct } from "constructs";
 import { unzipSync } from "fflate";
 import { parseAllDocuments } from "yaml";
-import { NutanixCredentials, NutanixCsi, OpenShiftCredentials } from "../../lib/credentials";
+import { NutanixCredentials, NutanixCsi, OpenShiftCredentials } from "../../lib/nutanix";
 import { Emulator, startEmulator } from "../../lib/emulator";
 import {
   awkwardLoginJson,
@@ -14,8 +14,8 @@ import {
   credentialsFile,
   requestFile,
   scratchFolders,
-} from "../credentials/fixtures";
-import { LiveCluster } from "../credentials/live-cluster";
+} from "../nutanix/fixtures";
+import { LiveCluster } from "../nutanix/live-cluster";
 import { Deployment, engines } from "../support/deployment";
 
 const folder = scratchFolders();

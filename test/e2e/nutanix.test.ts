@@ -5,8 +5,8 @@ import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { parseAllDocuments } from "yaml";
 import { Cluster, ClusterReset, ClusterResourceSet, NutanixCredentials, NutanixCsi, OvhKubeProvider } from "../../lib";
 import { Emulator, startEmulator } from "../../lib/emulator";
-import { awkwardPassword, awkwardUser, chartFiles, credentialsFile, scratchFolders } from "../credentials/fixtures";
-import { customResourceDefinition, LiveCluster } from "../credentials/live-cluster";
+import { awkwardPassword, awkwardUser, chartFiles, credentialsFile, scratchFolders } from "../nutanix/fixtures";
+import { customResourceDefinition, LiveCluster } from "../nutanix/live-cluster";
 import { Deployment } from "../support/deployment";
 
 const folder = scratchFolders();

@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { nutanixCommand } from "../../lib/cli/nutanix";
-import { NutanixCredentials, OpenShiftCredentials } from "../../lib/credentials";
+import { NutanixCredentials, OpenShiftCredentials } from "../../lib/nutanix";
 import { Emulator, startEmulator } from "../../lib/emulator";
-import { awkwardPassword, awkwardUser, credentialsFile, scratchFolders } from "../credentials/fixtures";
-import { LiveCluster } from "../credentials/live-cluster";
+import { awkwardPassword, awkwardUser, credentialsFile, scratchFolders } from "../nutanix/fixtures";
+import { LiveCluster } from "../nutanix/live-cluster";
 import { Deployment } from "../support/deployment";
 import { describeWithReference, referencePath } from "../support/reference";
 

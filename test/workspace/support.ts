@@ -43,7 +43,7 @@ export function workspaceCli(root: string) {
     console.error(error.message);
     process.exitCode = 1;
   });`;
-  const resolveDir = path.resolve(__dirname, "../../..");
+  const resolveDir = path.resolve(__dirname, "../..");
   buildSync({ stdin: { contents, resolveDir }, bundle: true, platform: "node", outfile: program });
   return (args: string[], env: Record<string, string> = {}) =>
     spawnSync(process.execPath, [program, ...args], {

@@ -6,10 +6,10 @@ import { constructError } from "../core/errors";
 import { manifestRelease } from "../connection/manifest-release";
 import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
 import { valueAt } from "./formats/text";
-import { checkChoice, checkName, PlanCheck } from "./private/checks";
-import { expression, json } from "./private/expressions";
-import { RevisionOptions } from "./private/fingerprint";
-import { WriteOnlySecret } from "./private/write-only-secret";
+import { checkChoice, checkName, PlanCheck } from "./delivery/checks";
+import { expression, json } from "./delivery/expressions";
+import { RevisionOptions } from "./delivery/fingerprint";
+import { WriteOnlySecret } from "./delivery/write-only-secret";
 
 /** A Kubernetes label selector over Cluster API's `Cluster` objects. */
 export interface ClusterSelector {

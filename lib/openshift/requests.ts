@@ -1,16 +1,9 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { parseYamlDocuments, readUserFile } from "../../core/user-file";
-import { NAMESPACE_NAME, OBJECT_NAME } from "./rules";
-import { valueAt } from "./text";
-
-/** Where a Secret lives. */
-export interface SecretReference {
-  /** The Secret's namespace. */
-  readonly namespace: string;
-  /** The Secret's name. */
-  readonly name: string;
-}
+import { parseYamlDocuments, readUserFile } from "../core/user-file";
+import { NAMESPACE_NAME, OBJECT_NAME } from "../nutanix/formats/rules";
+import { SecretReference } from "../nutanix/formats/secret-reference";
+import { valueAt } from "../nutanix/formats/text";
 
 /** An OpenShift component's request for Nutanix credentials. */
 export interface CredentialsRequest {

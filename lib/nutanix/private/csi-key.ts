@@ -3,9 +3,9 @@ import { constructError } from "../../core/errors";
 import { Account, NutanixLogin } from "../formats/accounts";
 import { HOST, NO_COLON, NOT_EMPTY, PORT } from "../formats/rules";
 import { PrismEndpoint } from "../nutanix-csi-props";
-import { check, checkChoice, PlanCheck } from "./checks";
-import { numberText } from "./expressions";
-import { CredentialSource } from "./source";
+import { check, checkChoice, PlanCheck } from "../delivery/checks";
+import { numberText } from "../delivery/expressions";
+import { CredentialSource } from "../delivery/source";
 
 export interface CsiKey {
   /** `endpoint:port:user:password`. The driver splits at the first three colons, so the password may hold more. */

@@ -3,7 +3,7 @@ import { DataResource, Fn, ITerraformDependable, Op, TerraformLocal, Token } fro
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../connection/connection";
-import { SecretReference } from "../formats/requests";
+import { SecretReference } from "../formats/secret-reference";
 import { check, PlanCheck, preconditions } from "./checks";
 import { expression, json } from "./expressions";
 import { fingerprint, REVISION_KEY, RevisionOptions } from "./fingerprint";

@@ -1,7 +1,7 @@
 import * as path from "node:path";
 import { TerraformVariable, Testing } from "cdktf";
-import { NutanixCredentials, OpenShiftCredentials } from "../../lib/credentials";
-import { readCredentialsFile } from "../../lib/credentials/formats/credentials-file";
+import { NutanixCredentials, OpenShiftCredentials } from "../../lib/nutanix";
+import { readCredentialsFile } from "../../lib/nutanix/formats/credentials-file";
 import { credentialsFile, scratchFolders } from "./fixtures";
 import { password, refusal, setUp } from "./synth";
 

@@ -9,13 +9,13 @@ import { ClusterResourceSet } from "./cluster-resource-set";
 import { NAMESPACE_NAME, OBJECT_NAME } from "./formats/rules";
 import { NutanixCsiClusterResourceSet, NutanixCsiProps } from "./nutanix-csi-props";
 import { NutanixStorageClass } from "./nutanix-storage-class";
-import { checkName } from "./private/checks";
+import { checkName } from "./delivery/checks";
 import { csiChart } from "./private/csi-chart";
 import { csiKey, CsiKey } from "./private/csi-key";
-import { base64, expression, json } from "./private/expressions";
-import { CredentialSource, render } from "./private/source";
+import { base64, expression, json } from "./delivery/expressions";
+import { CredentialSource, render } from "./delivery/source";
 import { StorageClassManifest, storageClassManifests } from "./private/storage-classes";
-import { WriteOnlySecret } from "./private/write-only-secret";
+import { WriteOnlySecret } from "./delivery/write-only-secret";
 
 /** What must reach the workload cluster, by either way. */
 interface Delivery {

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { Testing } from "cdktf";
 import { parse } from "yaml";
-import { ClusterResourceSet, NutanixCredentials, NutanixCsi } from "../../lib/credentials";
+import { ClusterResourceSet, NutanixCredentials, NutanixCsi } from "../../lib/nutanix";
 import { referencePath, testWithReference } from "../support/reference";
 import { credentialsFile, scratchFolders } from "./fixtures";
 import { password, refusal, resources, setUp } from "./synth";

@@ -5,7 +5,7 @@ export {
   type ClusterSelector,
 } from "./cluster-resource-set";
 export type { NutanixLogin, PrismElementLogin } from "./formats/accounts";
-export type { CredentialsRequest, SecretReference } from "./formats/requests";
+export type { SecretReference } from "./formats/secret-reference";
 export {
   NutanixCredentials,
   type NutanixCredentialsFileProps,
@@ -14,5 +14,4 @@ export {
 export { NutanixCsi } from "./nutanix-csi";
 export type * from "./nutanix-csi-props";
 export type * from "./nutanix-storage-class";
-export { OpenShiftCredentials, type OpenShiftCredentialsProps } from "./openshift-credentials";
-export type { RevisionOptions } from "./private/fingerprint";
+export type { RevisionOptions } from "./delivery/fingerprint";

@@ -4,10 +4,10 @@ import { constructError, within } from "../core/errors";
 import { Account, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
 import { readCredentialsFile } from "./formats/credentials-file";
 import { NOT_EMPTY, ONE_LINE } from "./formats/rules";
-import { check, PlanCheck } from "./private/checks";
-import { quoted } from "./private/expressions";
-import { RevisionOptions } from "./private/fingerprint";
-import { CredentialSource } from "./private/source";
+import { check, PlanCheck } from "./delivery/checks";
+import { quoted } from "./delivery/expressions";
+import { RevisionOptions } from "./delivery/fingerprint";
+import { CredentialSource } from "./delivery/source";
 
 export interface NutanixCredentialsProps extends RevisionOptions {
   /** @default - none: OpenShift cannot be served, and the CSI driver only through Prism Element */

@@ -1,9 +1,9 @@
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
-import { SecretReference } from "../formats/requests";
+import { SecretReference } from "../formats/secret-reference";
 import { NOT_EMPTY, OBJECT_NAME } from "../formats/rules";
 import { NutanixStorageClass } from "../nutanix-storage-class";
-import { check, checkChoice, checkName } from "./checks";
+import { check, checkChoice, checkName } from "../delivery/checks";
 
 export interface StorageClassManifest {
   readonly apiVersion: string;

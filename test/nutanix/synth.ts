@@ -1,6 +1,6 @@
 import { App, TerraformStack, Testing } from "cdktf";
 import { ClusterConnection } from "../../lib/connection/connection";
-import { NutanixCredentials } from "../../lib/credentials";
+import { NutanixCredentials } from "../../lib/nutanix";
 
 export const password = "hunter2-mark";
 

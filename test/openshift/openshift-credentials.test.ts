@@ -1,6 +1,6 @@
-import { NutanixCredentials, OpenShiftCredentials } from "../../lib/credentials";
-import { requestFile, scratchFolders } from "./fixtures";
-import { password, refusal, setUp } from "./synth";
+import { NutanixCredentials, OpenShiftCredentials } from "../../lib/nutanix";
+import { requestFile, scratchFolders } from "../nutanix/fixtures";
+import { password, refusal, setUp } from "../nutanix/synth";
 
 const folder = scratchFolders();
 const request = { name: "machine-api", secretRef: { namespace: "machine-api", name: "nutanix" } };

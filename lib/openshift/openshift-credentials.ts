@@ -3,21 +3,15 @@ import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
 import { constructError, within } from "../core/errors";
-import { openShiftCredentials } from "./formats/accounts";
-import {
-  checkDistinct,
-  checkSecretRef,
-  CredentialsRequest,
-  readRequestsDirectory,
-  SecretReference,
-  SourcedRequest,
-} from "./formats/requests";
-import { NAMESPACE_NAME, Rule } from "./formats/rules";
-import { NutanixCredentials } from "./nutanix-credentials";
-import { check, checkChoice, checkName, preconditions } from "./private/checks";
-import { json } from "./private/expressions";
-import { render } from "./private/source";
-import { WriteOnlySecret } from "./private/write-only-secret";
+import { openShiftCredentials } from "../nutanix/formats/accounts";
+import { checkDistinct, checkSecretRef, CredentialsRequest, readRequestsDirectory, SourcedRequest } from "./requests";
+import { NAMESPACE_NAME, Rule } from "../nutanix/formats/rules";
+import { SecretReference } from "../nutanix/formats/secret-reference";
+import { NutanixCredentials } from "../nutanix/nutanix-credentials";
+import { check, checkChoice, checkName, preconditions } from "../nutanix/delivery/checks";
+import { json } from "../nutanix/delivery/expressions";
+import { render } from "../nutanix/delivery/source";
+import { WriteOnlySecret } from "../nutanix/delivery/write-only-secret";
 
 export interface OpenShiftCredentialsProps {
   /** The OpenShift cluster. */

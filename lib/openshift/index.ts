@@ -1,0 +1,2 @@
+export { OpenShiftCredentials, type OpenShiftCredentialsProps } from "./openshift-credentials";
+export type { CredentialsRequest } from "./requests";
