@@ -4,7 +4,7 @@ import { TerraformStack, TerraformVariable } from "cdktf";
 import { Construct } from "constructs";
 import { unzipSync } from "fflate";
 import { parseAllDocuments } from "yaml";
-import { NutanixCredentials, NutanixCsi, OpenShiftCredentials } from "../../lib/nutanix";
+import { NutanixCredentials, NutanixCsi, OpenShiftCredentials } from "../../lib";
 import { Emulator, startEmulator } from "../../lib/emulator";
 import {
   awkwardLoginJson,

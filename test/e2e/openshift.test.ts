@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { nutanixCommand } from "../../lib/cli/nutanix";
-import { NutanixCredentials, OpenShiftCredentials } from "../../lib/nutanix";
+import { NutanixCredentials, OpenShiftCredentials } from "../../lib";
 import { Emulator, startEmulator } from "../../lib/emulator";
 import { awkwardPassword, awkwardUser, credentialsFile, scratchFolders } from "../nutanix/fixtures";
 import { LiveCluster } from "../nutanix/live-cluster";

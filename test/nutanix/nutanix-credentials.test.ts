@@ -1,6 +1,6 @@
 import * as path from "node:path";
 import { TerraformVariable, Testing } from "cdktf";
-import { NutanixCredentials, OpenShiftCredentials } from "../../lib/nutanix";
+import { NutanixCredentials, OpenShiftCredentials } from "../../lib";
 import { readCredentialsFile } from "../../lib/nutanix/formats/credentials-file";
 import { credentialsFile, scratchFolders } from "./fixtures";
 import { password, refusal, setUp } from "./synth";

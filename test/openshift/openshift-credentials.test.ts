@@ -1,4 +1,4 @@
-import { NutanixCredentials, OpenShiftCredentials } from "../../lib/nutanix";
+import { NutanixCredentials, OpenShiftCredentials } from "../../lib";
 import { requestFile, scratchFolders } from "../nutanix/fixtures";
 import { password, refusal, setUp } from "../nutanix/synth";
 
