@@ -25,6 +25,7 @@ const peerDependencies = [
 
 // The provider ships as a bundle, so the libraries that only it uses are listed here.
 const developmentDependencies = [
+  "@microsoft/api-extractor@^7",
   "@types/proxy-from-env@^1",
   "@peculiar/asn1-schema@^2",
   "@peculiar/asn1-x509@^2",
