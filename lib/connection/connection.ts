@@ -20,6 +20,10 @@ export interface IClusterConnection extends IConstruct {
   readonly clusterCaCertificate: string;
   /** Changes whenever the CA does, whoever rotated it. Key derived credentials on it. */
   readonly caFingerprint: string;
+  /** The proxy through which the API server is reached, if any. */
+  readonly proxyUrl?: string;
+  /** The name to expect in the server's certificate, if it is not the one in `host`. */
+  readonly tlsServerName?: string;
 }
 
 /** Get one from `cluster.connect()`, or from `ClusterConnection.fromKubeconfig` for any other cluster. */
@@ -34,6 +38,8 @@ export class ClusterConnection extends Construct implements IClusterConnection {
   public readonly host: string;
   public readonly clusterCaCertificate: string;
   public readonly caFingerprint: string;
+  public readonly proxyUrl?: string;
+  public readonly tlsServerName?: string;
 
   /** @internal */
   constructor(scope: Construct, id: string, wire: (connection: Construct) => ConnectionWiring) {
@@ -42,6 +48,8 @@ export class ClusterConnection extends Construct implements IClusterConnection {
     this.host = wiring.host;
     this.clusterCaCertificate = wiring.clusterCaCertificate;
     this.caFingerprint = wiring.caFingerprint;
+    this.proxyUrl = wiring.proxyUrl;
+    this.tlsServerName = wiring.tlsServerName;
 
     // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
     const alias = terraformNameOf(this);

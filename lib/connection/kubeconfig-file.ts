@@ -59,6 +59,8 @@ function wire(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
     // Naming host and context keeps KUBE_HOST, or a later `kubectl config use-context`, from redirecting the deploy.
     providerSettings: { configPath: file, configContext: context, host },
     host,
+    proxyUrl: text(cluster["proxy-url"]) || undefined,
+    tlsServerName: text(cluster["tls-server-name"]) || undefined,
     clusterCaCertificate: certificates.join(""),
     caFingerprint: createHash("sha256")
       .update(Buffer.concat(certificates.map(({ raw }) => raw)))

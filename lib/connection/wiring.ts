@@ -14,6 +14,8 @@ export interface ConnectionWiring {
   readonly host: string;
   readonly clusterCaCertificate: string;
   readonly caFingerprint: string;
+  readonly proxyUrl?: string;
+  readonly tlsServerName?: string;
   /** The bare address of an attribute that changes when this very plan empties the cluster. */
   readonly contentsSignal?: string;
   /** Whether the stack that holds the connection also creates the cluster. */

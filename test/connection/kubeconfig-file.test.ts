@@ -6,7 +6,6 @@ import { rootCertificates } from "node:tls";
 import { TerraformStack, Testing } from "cdktf";
 import { stringify } from "yaml";
 import { ClusterConnection } from "../../lib/connection/connection";
-import { tlsServerNameOf } from "../../lib/connection/kubeconfig-file";
 import { MAX_FILE_BYTES, parseYamlDocuments } from "../../lib/core/user-file";
 
 const [prodCa, testCa] = rootCertificates.map((pem) => new X509Certificate(pem).toString());
@@ -77,8 +76,9 @@ describe("a connection from a kubeconfig", () => {
   });
 
   test("remembers the TLS server name", () => {
-    expect(tlsServerNameOf(connect(kubeconfig({ "tls-server-name": "kubernetes" })))).toBe("kubernetes");
-    expect(tlsServerNameOf(connect(kubeconfig()))).toBeUndefined();
+    const route = { "tls-server-name": "kubernetes", "proxy-url": "socks5://bastion.invalid:1080" };
+    expect(connect(kubeconfig(route))).toMatchObject({ tlsServerName: "kubernetes", proxyUrl: route["proxy-url"] });
+    expect(connect(kubeconfig())).toMatchObject({ tlsServerName: undefined, proxyUrl: undefined });
   });
 
   test("warns that derived kubeconfigs will verify a server that the file does not", () => {
