@@ -10,11 +10,13 @@ export async function waitUntil(
   isReady: () => Promise<boolean>,
   assertViable: () => void,
 ): Promise<void> {
-  const deadline = Date.now() + startLimitMs;
+  const start = Date.now();
   while (!(await isReady().catch(() => false))) {
     assertViable();
-    if (Date.now() > deadline) throw new Error(`${what} was not ready after ${startLimitMs / 1000} s.`);
-    await sleep(pollIntervalMs);
+    const waitedMs = Date.now() - start;
+    if (waitedMs > startLimitMs) throw new Error(`${what} was not ready after ${startLimitMs / 1000} s.`);
+    // On a busy machine, frequent polls would take the CPU from the program that they wait for.
+    await sleep(Math.max(pollIntervalMs, waitedMs / 25));
   }
 }
 
