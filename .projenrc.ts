@@ -1,6 +1,7 @@
 import { javascript, JsonFile, typescript } from "projen";
 
 const runtimeDependencies = [
+  "socks-proxy-agent@^8",
   "proxy-from-env@^1",
   "https-proxy-agent@^7",
   "write-file-atomic@^6",
