@@ -37,6 +37,8 @@ export async function compilePlugin(entryPoint: string): Promise<Files> {
     outExtension: { ".js": ".cjs" },
     bundle: true,
     platform: "node",
+    // Only the proxy-url of a user's kubeconfig needs it, and the provider reads none.
+    external: ["socks-proxy-agent"],
     target: "node20.19",
     // The launcher runs the files as scripts, which have no `import()`.
     supported: { "dynamic-import": false },

@@ -3,7 +3,7 @@ import { type Authenticator, type Call, createAuthenticator } from "./authentica
 import type { OvhConfiguration } from "./configuration";
 import { InterruptedError, OutcomeUnknownError, OvhApiError } from "./errors";
 import { readReply } from "./reply";
-import { exchange, type HttpReply, NetworkError } from "./transport";
+import { exchange, type HttpReply, NetworkError } from "../http/transport";
 import { pause } from "./wait";
 
 export type Method = "GET" | "POST" | "PUT" | "DELETE";

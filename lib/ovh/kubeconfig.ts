@@ -1,4 +1,6 @@
 import { X509Certificate } from "node:crypto";
+import { type Fields, Kubeconfig, type KubeContext, textOf } from "../kube/kubeconfig";
+import { httpsUrlFault } from "../kube/server";
 
 export interface AdminKubeconfig {
   readonly raw: string;
@@ -17,18 +19,11 @@ export interface AdminKubeconfig {
   readonly expiresAt: Date;
 }
 
-type Fields = Record<string, unknown>;
-
 /** Reads a kubeconfig as OVH issues it. Errors never quote it, since it holds the admin key. */
 export function parseAdminKubeconfig(raw: string): AdminKubeconfig {
-  const document = parseYaml(raw);
-  const context = entry(document, "context", document["current-context"]);
-  const cluster = entry(document, "cluster", context.cluster);
-  const user = entry(document, "user", context.user);
-  const host = cluster.server;
-  if (typeof host !== "string" || !host.startsWith("https://") || !URL.canParse(host)) {
-    throw unusable("its server is missing or is not an https URL");
-  }
+  const { cluster, user } = adminContext(raw);
+  const host = textOf(cluster.server);
+  if (httpsUrlFault(host)) throw unusable("its server is missing or is not an https URL");
   const ca = certificate(cluster, "certificate-authority-data");
   const client = certificate(user, "client-certificate-data");
   return {
@@ -43,28 +38,19 @@ export function parseAdminKubeconfig(raw: string): AdminKubeconfig {
   };
 }
 
-function parseYaml(raw: string): Fields {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded on demand, to keep start-up short
-  const { parse } = require("yaml") as typeof import("yaml");
+/** The current context of a kubeconfig from OVH, or else its first. */
+export function adminContext(raw: string): KubeContext {
   try {
-    // The parser's errors and warnings both quote the text.
-    return parse(raw, { logLevel: "error" }) ?? {};
-  } catch {
-    throw unusable("it is not valid YAML");
+    const kubeconfig = Kubeconfig.parse(raw, "OVH's reply");
+    const [first] = kubeconfig.entries("context").keys();
+    return kubeconfig.context(kubeconfig.currentContext || first);
+  } catch (error) {
+    throw new Error(`The kubeconfig cannot be used: ${(error as Error).message}`);
   }
 }
 
-/** The named entry of a list, or the only one. */
-function entry(document: Fields, kind: "context" | "cluster" | "user", name: unknown): Fields {
-  const entries = document[`${kind}s`];
-  if (!Array.isArray(entries)) return {};
-  const found = entries.length === 1 ? entries[0] : entries.find((candidate) => candidate?.name === name);
-  return found?.[kind] ?? {};
-}
-
 function pemOf(fields: Fields, key: string): string {
-  const data = fields[key];
-  const pem = typeof data === "string" ? Buffer.from(data, "base64").toString() : "";
+  const pem = Buffer.from(textOf(fields[key]), "base64").toString();
   if (!pem.includes("-----BEGIN ")) throw unusable(`its ${key} is missing or is not base64 of PEM`);
   return pem;
 }

@@ -1,5 +1,5 @@
 import { OvhApiError } from "./errors";
-import type { HttpReply } from "./transport";
+import type { HttpReply } from "../http/transport";
 
 /** The fields of OVH's two error formats and of OAuth2's. */
 interface ErrorBody {

@@ -50,8 +50,11 @@ describe("parsing", () => {
   });
 
   test.each<[string, (raw: string) => string]>([
-    ["it is not valid YAML", (raw) => raw.replace("client-key-data: ", "client-key-data: [")],
-    ["its server is missing or is not an https URL", () => ""],
+    [
+      "OVH's reply, line 15: not valid YAML: the indentation is wrong, or a bracket is not closed",
+      (raw) => raw.replace("client-key-data: ", "client-key-data: ["),
+    ],
+    ["OVH's reply has no contexts. Check that it is a kubeconfig", () => ""],
     ["its server is missing or is not an https URL", (raw) => raw.replace("https://cluster", "http://cluster")],
     ["its client-key-data is missing or is not base64 of PEM", (raw) => raw.replace("client-key-data", "token")],
     ["its certificate-authority-data is not a certificate", (raw) => raw.replace(btoa(ca.cert), btoa(admin.key))],

@@ -9,13 +9,15 @@ const MAX_REPLY_MIB = 32;
 export interface HttpRequest {
   readonly method: string;
   readonly url: URL;
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Readonly<Record<string, string | string[]>>;
   readonly body?: string;
   /** For the whole exchange. */
   readonly timeoutMs: number;
   /** Whether an open connection may be reused. */
   readonly keepAlive: boolean;
-  readonly tls?: Pick<https.RequestOptions, "ca" | "cert" | "key">;
+  readonly tls?: Pick<https.RequestOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
+  /** An http, https or socks5 URL. @default - what the environment says */
+  readonly proxyUrl?: string;
   readonly signal?: AbortSignal;
   /** How long a request already sent may still take once the signal aborts. @default 0 */
   readonly abortGraceMs?: number;
@@ -48,7 +50,7 @@ export function exchange(options: HttpRequest): Promise<HttpReply> {
     const request = transport.request(url, {
       method,
       headers,
-      agent: agentFor(url, options.keepAlive),
+      agent: agentFor(url, options.keepAlive, options.proxyUrl),
       ...options.tls,
     });
     let sent = false;
