@@ -66,12 +66,10 @@ export function mayBeUnknownProject(error: unknown): boolean {
   );
 }
 
-const BUSY = /\bnot\b.{0,30}\bready\b|\bmust be\b.{0,20}\bready\b|\bbusy\b|\bin progress\b|\bongoing\b/i;
-
-/** Whether OVH refused a change because another is under way, so that it can be sent again later. */
-export function isBusyRefusal(error: unknown): boolean {
+/** Whether OVH knew the caller and the object, and turned the call down. The call had no effect. */
+export function isRefusal(error: unknown): error is OvhApiError {
   if (!(error instanceof OvhApiError) || error.ovhMessage === undefined) return false;
-  return error.status === 409 || ([400, 412, 422].includes(error.status) && BUSY.test(error.ovhMessage));
+  return error.status >= 400 && error.status < 500 && ![401, 403, 404, 408, 429].includes(error.status);
 }
 
 export function messageOf(error: unknown): string {

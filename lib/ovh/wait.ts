@@ -1,5 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InterruptedError } from "./errors";
+import { reportProgress } from "./progress";
+
+/** How often a wait that sees nothing new says so. */
+const REPORT_EVERY_MS = 30_000;
 
 /** A wait ended before the thing waited for, which may still happen. */
 export class WaitExpiredError extends Error {
@@ -9,12 +13,13 @@ export class WaitExpiredError extends Error {
     description: string,
     timeoutMs: number,
     readonly interrupted = false,
+    readonly lastSeen?: string,
   ) {
     const limit = formatDuration(timeoutMs);
     super(
-      interrupted
+      (interrupted
         ? `Interrupted while waiting for ${description} (the limit was ${limit}).`
-        : `Timed out after ${limit} waiting for ${description}.`,
+        : `Timed out after ${limit} waiting for ${description}.`) + lastSeenSentence(lastSeen),
     );
   }
 }
@@ -29,6 +34,18 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await sleep(Math.ceil(ms), undefined, { signal }).catch(() => undefined);
 }
 
+/** The time that waits go by, which a simulation can replace. */
+export interface Clock {
+  /** Milliseconds since any fixed moment. */
+  now(): number;
+  pause(ms: number, signal?: AbortSignal): Promise<void>;
+}
+
+const realClock: Clock = { now: () => performance.now(), pause };
+
+/** One look at what is waited for. It tells `saw` what it found, in words that can follow "Last seen:". */
+export type Check<T> = (saw: (sight: string) => void) => Promise<T | undefined>;
+
 /** One time limit shared by the successive waits of an operation. */
 export class Deadline {
   private readonly endsAt: number;
@@ -36,40 +53,56 @@ export class Deadline {
   constructor(
     private readonly timeoutMs: number,
     private readonly signal?: AbortSignal,
+    private readonly clock: Clock = realClock,
   ) {
-    this.endsAt = performance.now() + timeoutMs;
+    this.endsAt = clock.now() + timeoutMs;
   }
 
   /** Whether the time is up or the signal has aborted. */
   get expired(): boolean {
-    return this.signal?.aborted === true || performance.now() >= this.endsAt;
+    return this.signal?.aborted === true || this.now() >= this.endsAt;
+  }
+
+  /** For measuring how long something has taken. It is no date. */
+  now(): number {
+    return this.clock.now();
   }
 
   /** A deadline that ends `ms` from now, or with this one if that is sooner. */
   within(ms: number): Deadline {
-    return performance.now() + ms < this.endsAt ? new Deadline(ms, this.signal) : this;
+    return this.now() + ms < this.endsAt ? new Deadline(ms, this.signal, this.clock) : this;
   }
 
   /**
    * Calls `check` until it returns something. `description` completes "waiting for".
    * A check under way is never abandoned, since it may be a write whose reply matters.
    */
-  async poll<T>(description: string, check: () => Promise<T | undefined>): Promise<T> {
-    const startedAt = performance.now();
+  async poll<T>(description: string, check: Check<T>): Promise<T> {
+    const startedAt = this.now();
+    let lastSeen: string | undefined;
+    let reported: { sight?: string; at: number } | undefined;
     do {
       try {
-        const result = await check();
+        const result = await check((sight) => (lastSeen = sight));
         if (result !== undefined) return result;
       } catch (error) {
         if (!(error instanceof InterruptedError)) throw error;
-        throw new WaitExpiredError(description, this.timeoutMs, true);
+        throw new WaitExpiredError(description, this.timeoutMs, true, lastSeen);
       }
       if (this.expired) break;
-      const now = performance.now();
-      await pause(Math.max(0, Math.min(pollDelayMs(now - startedAt), this.endsAt - now)), this.signal);
+      const now = this.now();
+      if (!reported || reported.sight !== lastSeen || now - reported.at >= REPORT_EVERY_MS) {
+        reported = { sight: lastSeen, at: now };
+        reportProgress(`Waiting for ${description} (${formatDuration(now - startedAt)}).${lastSeenSentence(lastSeen)}`);
+      }
+      await this.clock.pause(Math.max(0, Math.min(pollDelayMs(now - startedAt), this.endsAt - now)), this.signal);
     } while (!this.signal?.aborted);
-    throw new WaitExpiredError(description, this.timeoutMs, this.signal?.aborted);
+    throw new WaitExpiredError(description, this.timeoutMs, this.signal?.aborted, lastSeen);
   }
+}
+
+function lastSeenSentence(sight: string | undefined): string {
+  return sight === undefined ? "" : ` Last seen: ${sight.replace(/\.$/, "")}.`;
 }
 
 function formatDuration(ms: number): string {

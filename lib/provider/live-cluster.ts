@@ -5,7 +5,6 @@ import { AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
 import { Cluster } from "../ovh/model";
 import { isFailedStatus } from "../ovh/status";
 import { Deadline } from "../ovh/wait";
-import { whenFree } from "./operations/sending";
 import { SharedPromise } from "./shared-promise";
 
 /** One cluster as this process sees it: its current credentials, and the waits that every change to it needs. */
@@ -45,8 +44,9 @@ export class LiveCluster {
 
   /** Waits until no operation is running: the status is READY, or an error. */
   public idle(deadline: Deadline): Promise<Cluster> {
-    return deadline.poll(`cluster ${this.api.kubeId} to be READY`, async () => {
+    return deadline.poll(`cluster ${this.api.kubeId} to be READY`, async (saw) => {
       const cluster = await this.current();
+      saw(describeCluster(cluster));
       return cluster && isIdle(cluster.status) ? cluster : undefined;
     });
   }
@@ -57,22 +57,28 @@ export class LiveCluster {
     return cluster;
   }
 
-  /** Sends a write that redeploys the control plane, and waits for that to end. */
-  public redeploy(deadline: Deadline, write: () => Promise<unknown>): Promise<void> {
+  /** Makes a change that redeploys the control plane, and waits for that to end. */
+  public redeploy(deadline: Deadline, change: () => Promise<unknown>): Promise<void> {
     return this.lock.runExclusive(async () => {
       await this.idle(deadline);
-      await whenFree(deadline, write);
+      await change();
       await this.settle(deadline);
     });
   }
 
-  /** The status may lag behind a write, so READY counts only after another status, or after a while. */
+  /**
+   * The status may lag behind a write, so READY counts only after another status, or after a while. By default that
+   * is 20 seconds, which is what OVH's own provider allows after a change of OIDC.
+   */
   public async settle(deadline: Deadline): Promise<void> {
     this.restartedInThisRun = true;
-    const trustedAt = Date.now() + this.settleMs / 4;
-    await deadline.poll(`cluster ${this.api.kubeId} to take up the change`, async () =>
-      Date.now() > trustedAt || !isIdle((await this.current())?.status ?? "READY") ? true : undefined,
-    );
+    const trustedAt = deadline.now() + this.settleMs / 3;
+    await deadline.poll(`cluster ${this.api.kubeId} to take up the change`, async (saw) => {
+      if (deadline.now() > trustedAt) return true;
+      const cluster = await this.current();
+      saw(describeCluster(cluster));
+      return cluster && !isIdle(cluster.status) ? true : undefined;
+    });
     await this.ready(deadline);
   }
 
@@ -90,6 +96,11 @@ export class LiveCluster {
 
 export function isIdle(status: string): boolean {
   return status === "READY" || isFailedStatus(status);
+}
+
+/** What a wait has seen of a cluster. */
+export function describeCluster(cluster: Cluster | undefined): string {
+  return cluster ? `the cluster is ${cluster.status}, at version ${cluster.version}` : "OVH does not show the cluster";
 }
 
 export function failedStatusError(subject: string, status: string): Error {

@@ -110,11 +110,12 @@ export class LiveRun {
   private async remove(id: string): Promise<void> {
     this.options.log(`Deleting cluster ${id}`);
     const api = this.project.cluster(id);
+    const cluster = { api, settleMs: this.options.settleMs };
     const deadline = new Deadline(OPERATION_LIMIT_MS);
-    await whenFree(deadline, () => api.delete()).catch(async (error) => {
+    await whenFree(deadline, cluster, () => api.delete()).catch(async (error) => {
       // A new cluster answers 404 for a while, which find() waits out.
       if (!isNotFound(error)) throw error;
-      if (await api.find()) await whenFree(deadline, () => api.delete());
+      if (await api.find()) await whenFree(deadline, cluster, () => api.delete());
     });
     await deadline.poll("the cluster to be deleted", async () => ((await api.find()) ? undefined : true));
     this.findings.note("deletedCluster", (await orNotFound(api.get())) ? "readable" : "notFound");

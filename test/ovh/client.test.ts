@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:https";
-import { InterruptedError, isBusyRefusal, isNotFound, OutcomeUnknownError, OvhApiError } from "../../lib/ovh/errors";
+import { InterruptedError, isNotFound, isRefusal, OutcomeUnknownError, OvhApiError } from "../../lib/ovh/errors";
 import {
   type Answer,
   clientOf,
@@ -203,15 +203,12 @@ describe("errors", () => {
     ["OVH's 404", refusal(404), true, false],
     ["an HTML 404", page(404), false, false],
     ["an empty 404", page(404, ""), false, false],
+    ["a 400", refusal(400), false, true],
     ["a 409", refusal(409), false, true],
     ["an HTML 409", page(409), false, false],
-    ["a 400 about readiness", refusal(400, "Cluster is not in READY state"), false, true],
-    ["a 412 about another operation", refusal(412, "An operation is already in progress"), false, true],
-    ["a 422 about a busy cluster", refusal(422, "Cluster is busy"), false, true],
-    ["a 400 about input", refusal(400, "Name is not valid or already used"), false, false],
-    ["a 403 about readiness", refusal(403, "Account not ready"), false, false],
-  ])("are classified: %s", async (_, answer, notFound, busy) => {
+    ["a 403", refusal(403), false, false],
+  ])("are classified: %s", async (_, answer, notFound, refused) => {
     const error = await errorFrom(answer);
-    expect([isNotFound(error), isBusyRefusal(error)]).toEqual([notFound, busy]);
+    expect([isNotFound(error), isRefusal(error)]).toEqual([notFound, refused]);
   });
 });

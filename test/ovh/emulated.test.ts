@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { behaviourSwitches, defaultBehaviour, type Emulator, startEmulator } from "../../lib/emulator";
 import { checkApiServer, contentsId } from "../../lib/ovh/api-server";
-import { isBusyRefusal, OutcomeUnknownError } from "../../lib/ovh/errors";
+import { OutcomeUnknownError } from "../../lib/ovh/errors";
 import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 import { ProjectApi } from "../../lib/ovh/project";
 import { clientOf, failureOf } from "./servers";
@@ -133,13 +133,6 @@ test("a reset whose reply is lost is sent once", async () => {
   emulator.injectFault({ kind: "lostReply", route: rotation });
   await expect(cluster.resetKubeconfig()).rejects.toThrow(OutcomeUnknownError);
   expect(callsTo(rotation).map(({ tookEffect }) => tookEffect)).toEqual([true]);
-});
-
-test.each(behaviourSwitches.busyStatus)("a busy cluster is recognised by its %d", async (busyStatus) => {
-  emulator.setBehaviour({ busyStatus });
-  const { id } = await emulator.createCluster();
-  emulator.setClusterStatus(id, "MAINTENANCE");
-  expect(isBusyRefusal(await failureOf(open().cluster(id).resetKubeconfig()))).toBe(true);
 });
 
 test.each(behaviourSwitches.unknownProjectStatus)("a wrong project's %d is no deletion", async (status) => {

@@ -51,7 +51,7 @@ export function createCluster(
   const project = session.project(serviceName);
   return project.creationLock(`${creation.region}/${creation.name}`).runExclusive(async () => {
     const earlierIds = new Set(await project.earlierIds.get());
-    const created = await sendOnce(deadline, session.settleMs, {
+    const created = await sendOnce(deadline, session, {
       description: `the new cluster in ${creation.region}`,
       send: () => project.api.createCluster(creation),
       async findEffect() {

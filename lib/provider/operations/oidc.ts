@@ -3,10 +3,10 @@ import { Deadline } from "../../ovh/wait";
 import { LiveCluster } from "../live-cluster";
 import { sendOnce } from "./sending";
 
-export function createOidc({ api, settleMs }: LiveCluster, oidc: OpenIdConnect, deadline: Deadline): Promise<unknown> {
-  return sendOnce<unknown>(deadline, settleMs, {
+export function createOidc(cluster: LiveCluster, oidc: OpenIdConnect, deadline: Deadline): Promise<unknown> {
+  return sendOnce<unknown>(deadline, cluster, {
     description: "the OIDC settings",
-    send: () => api.createOidc(oidc),
-    findEffect: () => api.getOidc(),
+    send: () => cluster.api.createOidc(oidc),
+    findEffect: () => cluster.api.getOidc(),
   });
 }

@@ -2,7 +2,16 @@ import { NodePool, NodePoolCreation, NodePoolUpdate } from "../../ovh/model";
 import { isFailedStatus } from "../../ovh/status";
 import { Deadline } from "../../ovh/wait";
 import { failedStatusError, LiveCluster, orNotFound } from "../live-cluster";
-import { sendOnce, whenFree } from "./sending";
+import { Addressee, sendOnce, whenFree } from "./sending";
+
+function poolOf({ api, settleMs }: LiveCluster, poolId: string): Addressee {
+  return { api, settleMs, poolId };
+}
+
+function describePool(pool: NodePool | undefined): string {
+  if (!pool) return "OVH does not show the pool";
+  return `pool "${pool.name}" is ${pool.status}, with ${pool.currentNodes} of ${pool.desiredNodes} nodes`;
+}
 
 async function livePools(cluster: LiveCluster): Promise<NodePool[]> {
   const pools = (await cluster.unlessGone(() => cluster.api.listPools())) ?? [];
@@ -18,8 +27,9 @@ export async function findPool(cluster: LiveCluster, id: string): Promise<NodePo
 
 /** The pool that holds a name, after waiting for one that is on its way out. */
 export async function poolNamed(cluster: LiveCluster, name: string, deadline: Deadline): Promise<NodePool | undefined> {
-  const { pool } = await deadline.poll(`the old pool "${name}" to be deleted`, async () => {
+  const { pool } = await deadline.poll(`the old pool "${name}" to be deleted`, async (saw) => {
     const found = (await livePools(cluster)).find((listed) => listed.name === name);
+    saw(describePool(found));
     return found?.status === "DELETING" ? undefined : { pool: found };
   });
   return pool;
@@ -31,7 +41,7 @@ export async function createPool(
   deadline: Deadline,
 ): Promise<NodePool> {
   await cluster.ready(deadline);
-  return sendOnce(deadline, cluster.settleMs, {
+  return sendOnce(deadline, cluster, {
     description: `the new pool "${creation.name}"`,
     send: () => cluster.api.createPool(creation),
     findEffect: async () => (await livePools(cluster)).find(({ name }) => name === creation.name),
@@ -44,21 +54,24 @@ export async function updatePool(
   update: NodePoolUpdate,
   deadline: Deadline,
 ): Promise<void> {
-  await whenFree(deadline, () => cluster.api.updatePool(pool.id, update));
+  await whenFree(deadline, poolOf(cluster, pool.id), () => cluster.api.updatePool(pool.id, update));
   if (update.desiredNodes !== undefined) return;
   // Nothing promises that an omitted size is left alone. If it fell back to the default, undo that at once.
   const { desiredNodes, minNodes } = await cluster.api.getPool(pool.id);
   if (desiredNodes !== pool.desiredNodes && desiredNodes <= Math.max(minNodes, 1)) {
-    await whenFree(deadline, () => cluster.api.updatePool(pool.id, { desiredNodes: pool.desiredNodes }));
+    await whenFree(deadline, poolOf(cluster, pool.id), () =>
+      cluster.api.updatePool(pool.id, { desiredNodes: pool.desiredNodes }),
+    );
   }
 }
 
 /** The status may lag behind a resize, so the node count must agree too. */
 export function poolReady(cluster: LiveCluster, id: string, deadline: Deadline): Promise<NodePool> {
-  const expectedBy = Date.now() + cluster.settleMs;
-  return deadline.poll(`node pool ${id} to be READY`, async () => {
-    const isExpected = Date.now() > expectedBy;
+  const expectedBy = deadline.now() + cluster.settleMs;
+  return deadline.poll(`node pool ${id} to be READY`, async (saw) => {
+    const isExpected = deadline.now() > expectedBy;
     const pool = await findPool(cluster, id);
+    saw(describePool(pool));
     if (!pool && isExpected) throw new Error(`Node pool ${id} has disappeared.`);
     if (pool && isFailedStatus(pool.status)) throw failedStatusError(`Node pool "${pool.name}"`, pool.status);
     if (pool?.status !== "READY") return undefined;
@@ -70,10 +83,12 @@ export function poolReady(cluster: LiveCluster, id: string, deadline: Deadline):
 export async function deletePool(cluster: LiveCluster, id: string, deadline: Deadline): Promise<void> {
   const before = await findPool(cluster, id);
   if (!before) return;
-  if (before.status !== "DELETING")
-    await whenFree(deadline, () => cluster.unlessGone(() => cluster.api.deletePool(id)));
-  await deadline.poll(`node pool "${before.name}" to be deleted`, async () => {
+  if (before.status !== "DELETING") {
+    await whenFree(deadline, poolOf(cluster, id), () => cluster.unlessGone(() => cluster.api.deletePool(id)));
+  }
+  await deadline.poll(`node pool "${before.name}" to be deleted`, async (saw) => {
     const pool = await findPool(cluster, id);
+    saw(describePool(pool));
     if (pool && isFailedStatus(pool.status) && pool.status !== before.status) {
       throw failedStatusError(`Node pool "${pool.name}"`, pool.status);
     }

@@ -65,7 +65,7 @@ export class ResetRun {
   private send(): Promise<Ticket> {
     const { kind, cluster, deadline } = this;
     // The baseline is taken anew for each try: whatever kept the cluster busy may have changed its CA.
-    return whenFree(deadline, async () => {
+    return whenFree(deadline, cluster, async () => {
       const current = await (kind.destructive ? cluster.idle(deadline) : cluster.ready(deadline));
       const baseline = await kind.baseline(cluster);
       this.listener.report?.(`Sending the ${kind.noun}.`);
@@ -119,7 +119,7 @@ export class ResetRun {
   private async restoreAccess({ ip_restrictions, oidc }: Ticket): Promise<void> {
     const { cluster, deadline } = this;
     if (ip_restrictions.length > 0 && (await cluster.api.getIpRestrictions()).length === 0) {
-      await whenFree(deadline, () => cluster.api.setIpRestrictions(ip_restrictions));
+      await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ip_restrictions));
     }
     if (oidc && !(await cluster.api.getOidc())) {
       await createOidc(cluster, JSON.parse(oidc) as OpenIdConnect, deadline);

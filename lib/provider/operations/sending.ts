@@ -1,27 +1,72 @@
-import { isBusyRefusal, OutcomeUnknownError } from "../../ovh/errors";
+import { ClusterApi } from "../../ovh/cluster";
+import { InterruptedError, isRefusal, OutcomeUnknownError, OvhApiError } from "../../ovh/errors";
+import { isTransitional } from "../../ovh/status";
 import { Deadline } from "../../ovh/wait";
-import { messageOf } from "../../plugin/diagnostics";
 
 export const MAX_SENDS = 3;
 
-/** Repeats a write for as long as OVH refuses it because the cluster is busy. */
-export async function whenFree<T>(deadline: Deadline, write: () => Promise<T>): Promise<T> {
-  let refusal: unknown;
-  try {
-    const accepted = await deadline.poll("OVH to accept the call", async () => {
-      refusal = undefined;
-      try {
-        return { result: await write() };
-      } catch (error) {
-        if (!isBusyRefusal(error)) throw error;
-        refusal = error;
-        return undefined;
-      }
-    });
-    return accepted.result;
-  } catch (error) {
-    throw refusal ? new Error(`${messageOf(error)} Its last answer: ${messageOf(refusal)}`) : error;
-  }
+const LONGEST_GRACE_MS = 5_000;
+
+/** What a write is about, and so what may be too busy for it. A `LiveCluster` is one. */
+export interface Addressee {
+  readonly settleMs: number;
+  /** Absent for the creation of a cluster. */
+  readonly api?: Pick<ClusterApi, "get" | "getPool">;
+  readonly poolId?: string;
+}
+
+interface Sight {
+  readonly statuses: string;
+  readonly isBusy: boolean;
+}
+
+/** What cannot be read does not count as busy, so that the refusal itself is reported. */
+async function look({ api, poolId }: Addressee): Promise<Sight> {
+  const reads = { cluster: api?.get(), pool: poolId === undefined ? undefined : api?.getPool(poolId) };
+  const seen = await Promise.all(
+    Object.entries(reads).map(async ([noun, read]) => {
+      const found = await read?.catch((error: unknown) => {
+        if (error instanceof InterruptedError) throw error;
+      });
+      return found ? [{ noun, status: found.status }] : [];
+    }),
+  );
+  return {
+    statuses: seen.flatMap((found) => found.map(({ noun, status }) => `the ${noun} is ${status}, and `)).join(""),
+    isBusy: seen.flat().some(({ status }) => isTransitional(status)),
+  };
+}
+
+/**
+ * Sends a write, and sends it again if OVH refused it only because other work was under way. Neither the status code
+ * nor the wording tells which refusals those are, so the statuses of the cluster and the pool decide. Work may have
+ * ended just before they were read, or not show yet, so a refusal is final when it is repeated after a few quiet seconds.
+ */
+export async function whenFree<T>(deadline: Deadline, addressee: Addressee, write: () => Promise<T>): Promise<T> {
+  const graceMs = Math.min(addressee.settleMs / 4, LONGEST_GRACE_MS);
+  let refused: { error: OvhApiError; sight: Sight; at: number } | undefined;
+
+  const accepted = await deadline.poll("OVH to accept the call", async (saw) => {
+    let wasQuiet = false;
+    if (refused) {
+      const sight = await look(addressee);
+      saw(sight.statuses + refused.error.message);
+      const isUnchanged = sight.statuses === refused.sight.statuses;
+      if (isUnchanged && (sight.isBusy || deadline.now() < refused.at + graceMs)) return undefined;
+      wasQuiet = isUnchanged;
+    }
+    try {
+      return { result: await write() };
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      const sight = await look(addressee);
+      if (wasQuiet && !sight.isBusy) throw error;
+      saw(sight.statuses + error.message);
+      refused = { error, sight, at: deadline.now() };
+      return undefined;
+    }
+  });
+  return accepted.result;
 }
 
 export interface UnrepeatableCall<T> {
@@ -32,15 +77,16 @@ export interface UnrepeatableCall<T> {
 }
 
 /** After a lost reply, sends the call again only if `settleMs` of looking shows that it had no effect. */
-export async function sendOnce<T>(deadline: Deadline, settleMs: number, call: UnrepeatableCall<T>): Promise<T> {
+export async function sendOnce<T>(deadline: Deadline, addressee: Addressee, call: UnrepeatableCall<T>): Promise<T> {
   for (let sends = 1; ; sends++) {
     try {
-      return await whenFree(deadline, call.send);
+      return await whenFree(deadline, addressee, call.send);
     } catch (error) {
       if (!(error instanceof OutcomeUnknownError)) throw error;
-      const givesUpAt = Date.now() + settleMs;
-      const { effect } = await deadline.poll(`a sign of ${call.description}, whose reply was lost`, async () => {
-        const isLastLook = Date.now() > givesUpAt;
+      const givesUpAt = deadline.now() + addressee.settleMs;
+      const { effect } = await deadline.poll(`a sign of ${call.description}, whose reply was lost`, async (saw) => {
+        saw(`no sign of it, after ${error.message}`);
+        const isLastLook = deadline.now() > givesUpAt;
         const found = await call.findEffect();
         return found !== undefined || isLastLook ? { effect: found } : undefined;
       });

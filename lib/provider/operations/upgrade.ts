@@ -1,7 +1,6 @@
-import { OvhApiError } from "../../ovh/errors";
 import { Cluster } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
-import { failedStatusError, isIdle, LiveCluster } from "../live-cluster";
+import { describeCluster, failedStatusError, isIdle, LiveCluster } from "../live-cluster";
 import { sendOnce, whenFree } from "./sending";
 
 /** `1.34.1-2` gives `1.34`. */
@@ -25,23 +24,19 @@ export function upgrade(cluster: LiveCluster, target: string, deadline: Deadline
   });
 }
 
+/** OVH refuses every upgrade under NEVER_UPDATE, and advises MINIMAL_DOWNTIME for the occasion. */
 async function startUnderAnyPolicy(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<void> {
+  const isForbidden = from.updatePolicy === "NEVER_UPDATE";
+  if (isForbidden) await whenFree(deadline, cluster, () => cluster.api.setUpdatePolicy("MINIMAL_DOWNTIME"));
   try {
     await start(cluster, from, deadline);
-  } catch (error) {
-    const mayBePolicy = error instanceof OvhApiError && error.status < 500 && from.updatePolicy !== "ALWAYS_UPDATE";
-    if (!mayBePolicy) throw error;
-    await whenFree(deadline, () => cluster.api.setUpdatePolicy("ALWAYS_UPDATE"));
-    try {
-      await start(cluster, from, deadline);
-    } finally {
-      await whenFree(deadline, () => cluster.api.setUpdatePolicy(from.updatePolicy));
-    }
+  } finally {
+    if (isForbidden) await whenFree(deadline, cluster, () => cluster.api.setUpdatePolicy(from.updatePolicy));
   }
 }
 
 function start(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<unknown> {
-  return sendOnce<unknown>(deadline, cluster.settleMs, {
+  return sendOnce<unknown>(deadline, cluster, {
     description: `the upgrade from ${minorOf(from.version)}`,
     send: () => cluster.api.upgradeToNextMinor(),
     async findEffect() {
@@ -52,8 +47,9 @@ function start(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise
 }
 
 function nextMinor(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<Cluster> {
-  return deadline.poll(`cluster ${from.id} to move on from ${minorOf(from.version)}`, async () => {
+  return deadline.poll(`cluster ${from.id} to move on from ${minorOf(from.version)}`, async (saw) => {
     const now = await cluster.current();
+    saw(describeCluster(now));
     if (!now || !isIdle(now.status)) return undefined;
     if (now.status !== "READY") throw failedStatusError(`Cluster ${now.id}`, now.status);
     return compareVersions(now.version, from.version) > 0 ? now : undefined;

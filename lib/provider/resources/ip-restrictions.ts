@@ -20,11 +20,13 @@ const attributes = {
 
 // It never waits for READY: wrong restrictions may be what keeps the cluster from getting there.
 async function put(cluster: LiveCluster, { ips }: { ips: string[] }, deadline: Deadline): Promise<void> {
-  await whenFree(deadline, () => cluster.api.setIpRestrictions(ips));
+  await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ips));
   cluster.restartedInThisRun = true;
-  await deadline.poll(`the IP restrictions of cluster ${cluster.api.kubeId} to change`, async () =>
-    spelling(await cluster.api.getIpRestrictions()) === spelling(ips) ? true : undefined,
-  );
+  await deadline.poll(`the IP restrictions of cluster ${cluster.api.kubeId} to change`, async (saw) => {
+    const actual = spelling(await cluster.api.getIpRestrictions());
+    saw(actual ? `they are ${actual}` : "there are none");
+    return actual === spelling(ips) ? true : undefined;
+  });
 }
 
 export const ipRestrictionsSetting: ClusterSetting<typeof attributes> = {

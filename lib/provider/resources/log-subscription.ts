@@ -62,11 +62,12 @@ async function findSubscription(
 
 /** Gives the state in which the operation ended. */
 function operationEnd(cluster: LiveCluster, sent: StateOf<typeof operation>, deadline: Deadline): Promise<string> {
-  return deadline.poll(`log operation ${sent.operation_id}`, async () => {
+  return deadline.poll(`log operation ${sent.operation_id}`, async (saw) => {
     const { state } = await cluster.api.getLogOperation({
       operationId: sent.operation_id,
       serviceName: sent.service_name,
     });
+    saw(`the operation is ${state}`);
     return state === "SUCCESS" || FAILED_STATES.includes(state) ? state : undefined;
   });
 }
@@ -81,7 +82,7 @@ async function subscribe(prior: State | null, call: ApplyCall<Session, typeof at
   if (existing) return { ...reportOf(existing), pending: null };
 
   await cluster.ready(deadline);
-  const sent = await sendOnce<State["pending"]>(deadline, cluster.settleMs, {
+  const sent = await sendOnce<State["pending"]>(deadline, cluster, {
     description: "the log subscription",
     send: async () =>
       fromApi(operation, await cluster.api.createLogSubscription({ kind: config.kind, streamId: config.stream_id })),
@@ -92,7 +93,10 @@ async function subscribe(prior: State | null, call: ApplyCall<Session, typeof at
     const outcome = sent ? await operationEnd(cluster, sent, deadline) : "SUCCESS";
     if (outcome !== "SUCCESS")
       throw new Error(`OVH could not subscribe stream ${config.stream_id}: its operation ended in ${outcome}.`);
-    const created = await deadline.poll("the log subscription to show", () => findSubscription(cluster, config));
+    const created = await deadline.poll("the log subscription to show", (saw) => {
+      saw("its operation has succeeded, but the cluster does not list it");
+      return findSubscription(cluster, config);
+    });
     await cluster.idle(deadline);
     return { ...reportOf(created), pending: null };
   } catch (error) {
@@ -131,7 +135,7 @@ export const logSubscription: Resource<Session, typeof attributes> = {
     if (state.pending) await operationEnd(cluster, state.pending, deadline);
     const id = state.pending ? (await findSubscription(cluster, state))?.subscriptionId : state.id;
     const sent =
-      id && (await whenFree(deadline, () => cluster.unlessGone(() => cluster.api.deleteLogSubscription(id))));
+      id && (await whenFree(deadline, cluster, () => cluster.unlessGone(() => cluster.api.deleteLogSubscription(id))));
     const outcome = sent ? await operationEnd(cluster, fromApi(operation, sent), deadline) : "SUCCESS";
     if (outcome !== "SUCCESS")
       throw new Error(`OVH could not end subscription ${id}: its operation ended in ${outcome}.`);

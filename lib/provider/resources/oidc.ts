@@ -2,6 +2,7 @@ import { OpenIdConnect } from "../../ovh/model";
 import { each, notBlank } from "../../rules/checks";
 import { issuerUrlProblem, requiredClaimsProblem } from "../../rules/cluster";
 import { createOidc } from "../operations/oidc";
+import { whenFree } from "../operations/sending";
 import { list, optional, required, string } from "../../plugin/schema";
 import { fromApi, toApi } from "./shared/api-names";
 import { ClusterSetting, settingResource } from "./shared/cluster-setting";
@@ -45,11 +46,16 @@ export const oidcSetting: ClusterSetting<typeof attributes> = {
     const { api } = cluster;
     const body = toApi<OpenIdConnect>(attributes, wanted);
     await cluster.redeploy(deadline, async () =>
-      (await api.getOidc()) ? api.updateOidc({ ...unset, ...body }) : createOidc(cluster, body, deadline),
+      (await api.getOidc())
+        ? whenFree(deadline, cluster, () => api.updateOidc({ ...unset, ...body }))
+        : createOidc(cluster, body, deadline),
     );
   },
 
-  clear: (cluster, deadline) => cluster.redeploy(deadline, () => cluster.unlessGone(() => cluster.api.deleteOidc())),
+  clear: (cluster, deadline) =>
+    cluster.redeploy(deadline, () =>
+      whenFree(deadline, cluster, () => cluster.unlessGone(() => cluster.api.deleteOidc())),
+    ),
 };
 
 export const oidc = settingResource(oidcSetting);

@@ -1,6 +1,6 @@
 import { ClusterCreation } from "../../../ovh/model";
 import { isFailedStatus } from "../../../ovh/status";
-import { LiveCluster } from "../../live-cluster";
+import { describeCluster, LiveCluster } from "../../live-cluster";
 import { createCluster, refuseDuplicate } from "../../operations/cluster-creation";
 import { whenFree } from "../../operations/sending";
 import { Resource } from "../../../plugin/definitions";
@@ -125,9 +125,10 @@ export const cluster: Resource<Session, ClusterAttributes> = {
     const deadline = deadlineFor("delete", state, session);
     const live = liveCluster(state, session);
     const before = await live.api.find();
-    if (before?.status !== "DELETING") await whenFree(deadline, () => live.unlessGone(() => live.api.delete()));
-    await deadline.poll(`cluster ${state.id} to be deleted`, async () => {
+    if (before?.status !== "DELETING") await whenFree(deadline, live, () => live.unlessGone(() => live.api.delete()));
+    await deadline.poll(`cluster ${state.id} to be deleted`, async (saw) => {
       const now = await live.api.find();
+      saw(describeCluster(now));
       if (now && isFailedStatus(now.status) && now.status !== before?.status) {
         throw new Error(`Cluster ${state.id} went into status ${now.status} while it was being deleted.`);
       }

@@ -22,11 +22,11 @@ export async function updateCluster(
   const customized = unmet(customization, live, wanted);
   const redeploy = (write: () => Promise<unknown>): Promise<void> => {
     onRedeploy();
-    return cluster.redeploy(deadline, write);
+    return cluster.redeploy(deadline, () => whenFree(deadline, cluster, write));
   };
 
-  if (name) await whenFree(deadline, () => api.rename(name));
-  if (update_policy) await whenFree(deadline, () => api.setUpdatePolicy(update_policy));
+  if (name) await whenFree(deadline, cluster, () => api.rename(name));
+  if (update_policy) await whenFree(deadline, cluster, () => api.setUpdatePolicy(update_policy));
   if (version && compareVersions(version, live.version) > 0) {
     onRedeploy();
     await upgrade(cluster, version, deadline);
