@@ -2,6 +2,7 @@ import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
+import { listAccess } from "../core/inventory";
 import { literal } from "../core/literal";
 import { EndpointOptions, resolveEndpoint } from "./endpoint";
 import { oidcLogin, OidcSubjects, oidcSubjects } from "./oidc";
@@ -128,6 +129,7 @@ export class ClusterAccess extends Construct {
     });
     if (role !== undefined) this.grants.bindClusterRole("role", checkRole(this, role));
     if (clusterRole) this.grants.bindClusterRole("cluster-role", clusterRole);
+    listAccess(this, connection, this.account);
     this.node.addValidation({
       validate: () => (this.grants.isEmpty ? ["grants nothing. Set `role`, or call `allowRead` or `allow`."] : []),
     });

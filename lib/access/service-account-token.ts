@@ -6,6 +6,7 @@ import { addressOf } from "../bindings/blocks";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
+import { listAccount } from "../core/inventory";
 import { literal } from "../core/literal";
 import { expiringToken } from "./private/expiring-token";
 import { checkName, nameFromPath } from "./private/names";
@@ -111,6 +112,7 @@ export class ServiceAccountToken extends Construct {
       : { token: stored("token"), expiresAt: undefined };
     this.token = secretValue(this, "token", token);
     this.expiresAt = expiresAt;
+    listAccount(this, connection, props.reissueOnRotation);
     this.clusterCaCertificate =
       connection.clusterCaCertificate || (expires ? "" : Token.asString(Fn.nonsensitive(stored("ca.crt"))));
   }

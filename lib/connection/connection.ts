@@ -4,6 +4,7 @@ import { Construct, IConstruct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
 import { manageContents } from "./private/contents";
+import { listConnection } from "../core/inventory";
 import { refuseHcl } from "../core/json-only";
 import { terraformNameOf } from "../core/naming";
 import { ConnectionWiring } from "./wiring";
@@ -57,5 +58,6 @@ export class ClusterConnection extends Construct implements IClusterConnection {
     this.helm = new prebuilt.HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
     manageContents(this, wiring);
     refuseHcl(this);
+    listConnection(this);
   }
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Interruption } from "../../lib/cli/reset/interruption";
-import { demandSuccess } from "../../lib/cli/reset/program";
+import type { Interruption } from "../../lib/cli/project/interruption";
+import { demandSuccess } from "../../lib/cli/project/program";
 
 const repository = join(__dirname, "../..");
 const STACK = "rotate";

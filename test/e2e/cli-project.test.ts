@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
+import { readStacks } from "../../lib/cli/project/stacks";
 import { chooseReset } from "../../lib/cli/reset/choose";
 import { ROTATION, WIPE } from "../../lib/cli/reset/kinds";
 import { findProgram } from "../../lib/emulator";
@@ -33,12 +34,7 @@ async function kubecreds(args: string[], env = {}, cwd = root) {
   return start(process.execPath, [...KUBECREDS, ...args, "--yes"], cwd, { ...base, ...engine, ...env }).finished;
 }
 
-function stacks() {
-  return ["eu", "ops"].map((name) => {
-    const directory = path.join(root, "build/stacks", name);
-    return { name, directory, configuration: JSON.parse(fs.readFileSync(path.join(directory, "cdk.tf.json"), "utf8")) };
-  });
-}
+const stacks = () => readStacks(path.join(root, "build"));
 
 let synthesis: { code: number; output: string };
 

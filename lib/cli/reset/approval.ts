@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Reset } from "./choose";
-import { clusterOf, effectOf, type Plan, type ResourceChange } from "./plan";
+import type { Plan, ResourceChange } from "../project/plan";
+import { clusterOf, effectOf } from "./effect";
 
 /** Asks for one exact answer on the terminal. Any other, or the end of input, is a no. */
 export async function confirm(question: string, expected: string, signal: AbortSignal): Promise<boolean> {

@@ -1,16 +1,14 @@
 import type { Reset } from "./choose";
-import { changesOf, effectOf, entryOf, type Plan, type ResourceChange, type Values, verbOf } from "./plan";
-import type { Block } from "./project";
+import { changesOf, entryOf, type Plan, type ResourceChange, type Values, verbOf } from "../project/plan";
+import type { Block } from "../project/stacks";
+import { effectOf } from "./effect";
 
 const NOT_VALUES = ["//", "depends_on"];
 const ASKED_FOR = ["replace_because_tainted", "replace_by_request"];
 
 /** The changes of a plan, apart from the reset's own and those of connections, which write nothing. */
-export function otherChanges(plan: Plan, { address, block }: Reset): ResourceChange[] {
-  const guard = /terraform_data\.[\w-]+/.exec(String(block.skip))?.[0];
-  return changesOf(plan).filter(
-    (entry) => ![address, guard].includes(entry.address) && entry.type !== "ovhkube_connection",
-  );
+export function otherChanges(plan: Plan, { resources }: Reset): ResourceChange[] {
+  return changesOf(plan).filter((entry) => !resources.includes(entry.address) && entry.type !== "ovhkube_connection");
 }
 
 /**

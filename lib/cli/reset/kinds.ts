@@ -1,5 +1,6 @@
 /** What differs between `kubecreds rotate` and `kubecreds reset`. */
 export interface Kind {
+  readonly name: "rotation" | "wipe";
   readonly command: string;
   readonly description: string;
   readonly noun: string;
@@ -11,6 +12,7 @@ export interface Kind {
 }
 
 export const ROTATION: Kind = {
+  name: "rotation",
   command: "rotate",
   description: "give a cluster a new CA, so that every existing kubeconfig stops working",
   noun: "kubeconfig reset",
@@ -21,6 +23,7 @@ export const ROTATION: Kind = {
 };
 
 export const WIPE: Kind = {
+  name: "wipe",
   command: "reset",
   description: "erase everything in a cluster, and put back what the stack declares",
   noun: "full reset",

@@ -2,8 +2,10 @@ import { announcement, clusterTitle, confirm } from "./approval";
 import type { Reset } from "./choose";
 import { otherChanges, unexplainedChanges } from "./consequences";
 import { WIPE } from "./kinds";
-import { changesOf, clusterOf, effectOf, entryOf, listChanges, type ResourceChange } from "./plan";
-import type { SavedPlan, Terraform } from "./terraform";
+import { DEPLOY_MUST_FOLLOW, ExitError } from "../project/exit";
+import { changesOf, entryOf, listChanges, type ResourceChange } from "../project/plan";
+import type { SavedPlan, Terraform } from "../project/terraform";
+import { clusterOf, effectOf } from "./effect";
 
 /** The summary of the provider's error, which stops any plan that would refresh the cluster's contents. */
 const API_SERVER_DOWN = "The API server does not answer";
@@ -14,11 +16,8 @@ export interface ApprovalOptions {
   readonly includeOtherChanges?: boolean;
 }
 
-/** The reset is done, but the rest of the stack has not caught up. Running the command again would repeat it. */
-export class DeployMustFollowError extends Error {}
-
 /** Plans one reset, has it approved, and applies it. */
-export class ResetRun {
+export class ResetJob {
   private readonly deploy: string;
 
   constructor(
@@ -56,7 +55,10 @@ export class ResetRun {
     if (scope.length > 0) {
       await this.deployTheRest().catch((cause: Error) => {
         const next = `A deploy must follow: run ${this.deploy}, and not this command again.`;
-        throw new DeployMustFollowError(`${done}, but the rest of the stack is not.\n${cause.message}\n${next}`);
+        throw new ExitError(
+          DEPLOY_MUST_FOLLOW,
+          `${done}, but the rest of the stack is not.\n${cause.message}\n${next}`,
+        );
       });
     }
     console.log(`\n${done}.`);

@@ -10,6 +10,7 @@ import { LogSubscription, LogSubscriptionOptions } from "../log-subscription";
 import { NodePool, NodePoolOptions } from "../node-pool";
 import { Oidc, OidcOptions } from "../oidc";
 import { referenceTo } from "./cluster-part";
+import { listCluster } from "../../core/inventory";
 import { named, terraformNameOf } from "../../core/naming";
 import { ovhWiring } from "./ovh-wiring";
 import { ClusterParts, dependOn } from "./parts";
@@ -26,6 +27,11 @@ export abstract class ClusterBase extends Construct implements ICluster {
   private readonly connections = new Map<TerraformStack, IClusterConnection>();
   private kubeconfigData?: DataOvhKubeKubeconfig;
   private nodesData?: DataOvhKubeNodes;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    listCluster(this, this.connections);
+  }
 
   public get kubeconfig(): Kubeconfig {
     if (!this.kubeconfigData) {

@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { ResourceBlock, addressOf } from "../../bindings/blocks";
 import { ResetProps } from "../reset-props";
 import { placed, resumable } from "./managed-resource";
+import { listReset } from "../../core/inventory";
 import { named } from "../../core/naming";
 import { ClusterParts } from "./parts";
 
@@ -36,5 +37,6 @@ export function guardReset(
   const parts = ClusterParts.of(props.cluster, scope);
   parts.order(role, guard);
   parts.add(role, reset);
+  listReset(scope, role, reset, props.cluster);
   return `\${${declaredAt}}`;
 }

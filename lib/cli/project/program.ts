@@ -7,6 +7,8 @@ export interface Invocation {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly env?: NodeJS.ProcessEnv;
+  /** Its standard input. */
+  readonly input?: string;
   /** Lets it write straight to this process's output, which is then not captured. */
   readonly visible?: boolean;
   /** Receives captured output as it comes. */
@@ -22,10 +24,12 @@ export interface Outcome {
 
 /** Runs a program to its end. It has its own process group, so each Ctrl-C reaches it exactly once, through here. */
 export async function runProgram(invocation: Invocation, interruption: Interruption): Promise<Outcome> {
-  const { program, args, cwd, env, visible, onOutput } = invocation;
+  const { program, args, cwd, env, input, visible, onOutput } = invocation;
   interruption.signal.throwIfAborted();
   const sink = visible ? "inherit" : "pipe";
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", sink, sink] });
+  const child = spawn(program, args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", sink, sink] });
+  // One that ends without reading its input says why in its own output.
+  child.stdin?.on("error", () => undefined).end(input);
   const interrupt = (): void => {
     const isRunning = child.exitCode === null && child.signalCode === null;
     if (child.pid && isRunning) process.kill(-child.pid, "SIGINT");

@@ -1,10 +1,12 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import which from "which";
+import { expressionOf } from "./expression";
 import type { Interruption } from "./interruption";
 import type { Plan } from "./plan";
 import { demandSuccess, type Invocation, runProgram } from "./program";
-import type { Stack } from "./project";
+import type { Stack } from "./stacks";
+import { State } from "./state";
 
 export interface VariableOptions {
   readonly var?: string[];
@@ -44,21 +46,50 @@ function automaticFiles(): string[] {
 /** Terraform or OpenTofu, in one stack's folder. */
 export class Terraform {
   private plans = 0;
+  private initialized?: Promise<unknown>;
 
   constructor(
     private readonly program: string,
-    private readonly stack: Stack,
+    readonly stack: Stack,
     private readonly variables: string[],
     private readonly planFolder: string,
     private readonly interruption: Interruption,
   ) {}
 
   async init(): Promise<void> {
-    await demandSuccess("init", this.invocation("init", "-input=false"), this.interruption);
+    const what = `Initializing stack ${this.stack.name}`;
+    await (this.initialized ??= demandSuccess(what, this.invocation("init", "-input=false"), this.interruption));
+  }
+
+  /** What the stack's backend holds now. It starts no provider, and is empty for a stack that is not deployed. */
+  async state(): Promise<State> {
+    return new State(
+      await this.read(`Reading the state of stack ${this.stack.name}`, this.invocation("state", "pull")),
+    );
+  }
+
+  /** Works out the `${}` expressions in a piece of the stack's JSON, from its state. The result may hold secrets. */
+  async evaluate<T>(value: T): Promise<T> {
+    if (!/[$%]\{/.test(JSON.stringify(value) ?? "")) return value;
+    const input = `nonsensitive(sensitive(base64encode(jsonencode(${expressionOf(value)}))))\n`;
+    const invocation = { ...this.invocation("console", ...this.variables), input };
+    const printed = await this.read(`Reading a value of stack ${this.stack.name}`, invocation);
+    const encoded = /^"([\w+/=]+)"$/m.exec(printed)?.[1];
+    if (encoded) return JSON.parse(Buffer.from(encoded, "base64").toString()) as T;
+    throw new Error(`A value of stack ${this.stack.name} is ephemeral, or is not known until the stack is deployed.`);
+  }
+
+  /** A folder that is in use needs no init, so that is tried only after a failure. */
+  private async read(what: string, invocation: Invocation): Promise<string> {
+    const first = this.initialized ? undefined : await runProgram(invocation, this.interruption);
+    if (first?.succeeded) return first.stdout;
+    await this.init();
+    return (await demandSuccess(what, invocation, this.interruption)).stdout;
   }
 
   async plan(...flags: string[]): Promise<SavedPlan> {
-    const file = join(this.planFolder, `${++this.plans}.tfplan`);
+    await this.init();
+    const file = join(this.planFolder, `${this.stack.name}-${++this.plans}.tfplan`);
     const planning = this.invocation("plan", "-input=false", `-out=${file}`, ...flags, ...this.variables);
     const { output } = await demandSuccess("The plan", planning, this.interruption);
     const { stdout } = await demandSuccess(
@@ -79,9 +110,10 @@ export class Terraform {
 
   private invocation(command: string, ...args: string[]): Invocation {
     const hasColour = process.stdout.isTTY && process.stdout.hasColors();
+    const words = command === "state" ? 1 : 0;
     return {
       program: this.program,
-      args: [command, ...(hasColour ? [] : ["-no-color"]), ...args],
+      args: [command, ...args.slice(0, words), ...(hasColour ? [] : ["-no-color"]), ...args.slice(words)],
       cwd: this.stack.directory,
       // Or Terraform would tell the user how to apply a plan file that is about to be removed.
       env: { ...process.env, TF_IN_AUTOMATION: "1" },

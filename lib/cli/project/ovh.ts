@@ -1,0 +1,28 @@
+import { OvhClient } from "../../ovh/client";
+import { ClusterApi } from "../../ovh/cluster";
+import { loadConfiguration } from "../../ovh/configuration";
+import type { Values } from "./plan";
+import type { Block, Stack } from "./stacks";
+import type { Terraform } from "./terraform";
+
+/** Someone is waiting at a terminal, so give up sooner than the provider does. */
+const RETRY_BUDGET_MS = 10_000;
+
+/**
+ * The cluster of an `ovhkube_*` resource, reached with the settings of that resource's own provider block.
+ * `attributes` are the resource's, from state or from a plan.
+ */
+export async function openCluster(terraform: Terraform, address: string, attributes: Values): Promise<ClusterApi> {
+  const { alias: _alias, ...block } = providerOf(terraform.stack, address);
+  const settings = Object.entries(await terraform.evaluate(block)).filter(([, value]) => value !== null);
+  const camelCase = (name: string): string => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  const args = Object.fromEntries(settings.map(([name, value]) => [camelCase(name), value]));
+  const client = new OvhClient(loadConfiguration(args), { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
+  return new ClusterApi(client, String(attributes.service_name), String(attributes.kube_id ?? attributes.id));
+}
+
+function providerOf({ configuration }: Stack, address: string): Block {
+  const [type, name] = address.split(".");
+  const [, wanted] = String(configuration.resource?.[type]?.[name]?.provider ?? "").split(".");
+  return configuration.provider?.ovhkube?.find(({ alias }) => alias === wanted) ?? {};
+}

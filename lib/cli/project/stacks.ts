@@ -1,0 +1,134 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import which from "which";
+import { type Inventory, INVENTORY_FILE, INVENTORY_FORMAT } from "../../core/inventory-format";
+import type { Interruption } from "./interruption";
+import { demandSuccess } from "./program";
+
+/** A block of Terraform JSON. */
+export type Block = Readonly<Record<string, unknown>>;
+
+export interface Stack {
+  readonly name: string;
+  /** Where Terraform runs. */
+  readonly directory: string;
+  /** The stacks whose outputs it reads, or that it was told to follow. */
+  readonly dependencies: string[];
+  readonly inventory: Inventory;
+  readonly configuration: {
+    readonly provider?: Record<string, Block[] | undefined>;
+    readonly resource?: Record<string, Record<string, Block> | undefined>;
+    readonly data?: Record<string, Record<string, Block> | undefined>;
+    readonly locals?: Record<string, unknown>;
+    readonly variable?: Record<string, Block>;
+    readonly output?: Record<string, Block | undefined>;
+  };
+}
+
+interface ManifestEntry {
+  readonly name: string;
+  readonly workingDirectory: string;
+  readonly synthesizedStackPath: string;
+  readonly dependencies?: string[];
+}
+
+const EMPTY: Inventory = {
+  format: INVENTORY_FORMAT,
+  clusters: [],
+  resets: [],
+  connections: [],
+  accounts: [],
+  access: [],
+};
+
+export interface SynthOptions {
+  readonly app?: string;
+  readonly output?: string;
+  readonly skipSynth?: boolean;
+}
+
+/** The stacks of the cdktf project in the current folder. */
+export async function loadStacks(options: SynthOptions, interruption: Interruption): Promise<Stack[]> {
+  if (!existsSync("cdktf.json")) {
+    throw new Error(`${process.cwd()} has no cdktf.json. Run this in the folder in which you run "cdktf deploy".`);
+  }
+  const output = resolve(options.output ?? readJson<{ output?: string }>("cdktf.json").output ?? "cdktf.out");
+  if (!options.skipSynth) {
+    console.error("Synthesizing...");
+    const args = ["synth", `--output=${output}`, ...(options.app ? [`--app=${options.app}`] : [])];
+    await demandSuccess("cdktf synth", { program: findCdktf(), args, cwd: process.cwd() }, interruption);
+  }
+
+  return readStacks(output);
+}
+
+/** The stacks that synth left in `output`. */
+export function readStacks(output: string): Stack[] {
+  const manifest = join(output, "manifest.json");
+  if (!existsSync(manifest)) throw new Error(`${manifest} does not exist. Leave out --skip-synth, or check --output.`);
+  const entries = Object.values(readJson<{ stacks: Record<string, ManifestEntry> }>(manifest).stacks);
+  const stacks = entries.map((entry) => readStack(output, entry));
+  if (stacks.every(({ inventory }) => inventory === EMPTY)) throw outdated(`The project in ${output}`);
+  return stacks;
+}
+
+function readStack(output: string, entry: ManifestEntry): Stack {
+  const { name, workingDirectory, synthesizedStackPath, dependencies = [] } = entry;
+  if (!synthesizedStackPath.endsWith(".json")) {
+    throw new Error(`Stack ${name} was synthesized as HCL, and this command reads JSON. Synthesize without --hcl.`);
+  }
+  const directory = join(output, workingDirectory);
+  const configuration = readJson<Stack["configuration"]>(join(output, synthesizedStackPath));
+  const file = join(directory, INVENTORY_FILE);
+  const inventory = existsSync(file) ? readJson<Inventory>(file) : EMPTY;
+  if (inventory.format !== INVENTORY_FORMAT) throw outdated(`Stack ${name}`);
+  return {
+    name,
+    directory,
+    dependencies,
+    configuration,
+    inventory: isLeftOver(inventory, configuration) ? EMPTY : inventory,
+  };
+}
+
+/** Synth does not clean a stack's folder, so the file outlives the stack's last construct from this library. */
+function isLeftOver(
+  { clusters, resets, connections }: Inventory,
+  { resource, provider }: Stack["configuration"],
+): boolean {
+  const aliases = new Set(provider?.kubernetes?.map(({ alias }) => alias));
+  const isGone = ({ address }: { address?: string }): boolean => {
+    const [type, name] = address?.split(".") ?? [];
+    return address !== undefined && !resource?.[type]?.[name];
+  };
+  return [...clusters, ...resets].some(isGone) || connections.some(({ alias }) => !aliases.has(alias));
+}
+
+function outdated(what: string): Error {
+  return new Error(
+    `${what} was synthesized by another version of cdktf-kubecreds, or uses none of its constructs. ` +
+      'Synthesize again with this version: leave out --skip-synth, or run the project\'s own "npx kubecreds".',
+  );
+}
+
+function readJson<T>(file: string): T {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file))) as T;
+  } catch (cause) {
+    throw new Error(`Cannot read ${file}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function programFolders(directory: string): string[] {
+  const parent = dirname(directory);
+  return [join(directory, "node_modules", ".bin"), ...(parent === directory ? [] : programFolders(parent))];
+}
+
+/** The project's own cdktf, or its fork, before a global one. */
+function findCdktf(): string {
+  for (const path of [...programFolders(process.cwd()), process.env.PATH || delimiter]) {
+    const found = ["cdktf", "cdktn"].map((name) => which.sync(name, { path, nothrow: true })).find(Boolean);
+    if (found) return found;
+  }
+  throw new Error('Cannot find the cdktf command. Run "npm install --save-dev cdktf-cli", or give --skip-synth.');
+}

@@ -1,0 +1,150 @@
+import { writeFileSync } from "node:fs";
+import {
+  DefaultTokenResolver,
+  StringConcat,
+  TerraformModule,
+  TerraformProvider,
+  TerraformResource,
+  TerraformStack,
+  Token,
+  Tokenization,
+} from "cdktf";
+import { IConstruct } from "constructs";
+import { Inventory, INVENTORY_FILE, INVENTORY_FORMAT, ResetEntry } from "./inventory-format";
+import { perStack } from "./per-stack";
+import { writeInStackFolder } from "./stack-file";
+
+interface Connection extends IConstruct {
+  readonly kubernetes: TerraformProvider;
+  readonly helm: TerraformProvider;
+  readonly host: string;
+  readonly clusterCaCertificate: string;
+}
+
+/** Adds one entry. It runs at synth, when names and providers are final. */
+type Writer = (inventory: Inventory, contents: Map<TerraformProvider, string[]>) => void;
+
+export function listCluster(
+  cluster: IConstruct & { readonly kubeId: string },
+  connections: ReadonlyMap<unknown, IConstruct>,
+): void {
+  list(cluster, ({ clusters }) => {
+    const resource = ownResource(cluster, "ovhkube_cluster");
+    const name =
+      resource && resolved(cluster, resource.toTerraform().resource.ovhkube_cluster[resource.friendlyUniqueId].name);
+    clusters.push({
+      path: cluster.node.path,
+      address: resource && addressOf(resource),
+      name: typeof name === "string" && !name.includes("${") ? name : undefined,
+      kubeId: Token.isUnresolved(cluster.kubeId) ? undefined : cluster.kubeId,
+      connections: [...connections.values()].map(({ node }) => node.path),
+    });
+  });
+}
+
+/** Every resource below `construct` counts as the reset's own. */
+export function listReset(
+  construct: IConstruct,
+  kind: ResetEntry["kind"],
+  resource: TerraformResource,
+  cluster: IConstruct,
+): void {
+  list(construct, ({ resets }) =>
+    resets.push({ ...owned(construct), kind, cluster: cluster.node.path, address: addressOf(resource) }),
+  );
+}
+
+export function listConnection(connection: Connection): void {
+  list(connection, ({ connections }, contents) => {
+    const resource = ownResource(connection, "ovhkube_connection");
+    const { host, clusterCaCertificate, kubernetes, helm } = connection;
+    connections.push({
+      ...owned(connection),
+      ...resolved(connection, { host, clusterCaCertificate }),
+      address: resource && addressOf(resource),
+      alias: kubernetes.alias ?? "",
+      contents: [...new Set([kubernetes, helm].flatMap((provider) => contents.get(provider) ?? []))],
+    });
+  });
+}
+
+export function listAccount(
+  account: IConstruct & { readonly address: string },
+  connection: IConstruct,
+  reissueOnRotation = true,
+): void {
+  list(account, ({ accounts }) =>
+    accounts.push({ ...owned(account), connection: connection.node.path, address: account.address, reissueOnRotation }),
+  );
+}
+
+export function listAccess(
+  construct: IConstruct & { readonly kubeconfig: string },
+  connection: IConstruct,
+  account?: IConstruct,
+): void {
+  list(construct, ({ access }) =>
+    access.push({
+      ...owned(construct),
+      connection: connection.node.path,
+      account: account?.node.path,
+      kubeconfig: resolved(construct, construct.kubeconfig),
+    }),
+  );
+}
+
+function list(construct: IConstruct, writer: Writer): void {
+  perStack(construct, "inventory", (stack) => {
+    const writers: Writer[] = [];
+    writeInStackFolder(stack, INVENTORY_FILE, (file) => writeFileSync(file, render(stack, writers)));
+    return writers;
+  }).push(writer);
+}
+
+function render(stack: TerraformStack, writers: Writer[]): string {
+  const inventory = { format: INVENTORY_FORMAT, clusters: [], resets: [], connections: [], accounts: [], access: [] };
+  const contents = usersOfProviders(stack);
+  for (const write of writers) write(inventory, contents);
+  return JSON.stringify(inventory, null, 2);
+}
+
+function usersOfProviders(stack: TerraformStack): Map<TerraformProvider, string[]> {
+  const users = new Map<TerraformProvider, string[]>();
+  const add = (provider: TerraformProvider, address: string): void => {
+    if (!users.get(provider)?.push(address)) users.set(provider, [address]);
+  };
+  for (const construct of stack.node.findAll()) {
+    if (TerraformResource.isTerraformResource(construct) && construct.provider) {
+      add(construct.provider, addressOf(construct));
+    } else if (isModule(construct)) {
+      for (const given of construct.providers ?? []) {
+        add("moduleAlias" in given ? given.provider : given, `module.${construct.friendlyUniqueId}`);
+      }
+    }
+  }
+  return users;
+}
+
+function isModule(construct: IConstruct): construct is TerraformModule {
+  return "source" in construct && "addProvider" in construct;
+}
+
+function owned(construct: IConstruct): { path: string; resources: string[] } {
+  const resources = construct.node.findAll().filter(TerraformResource.isTerraformResource);
+  return { path: construct.node.path, resources: resources.map(addressOf) };
+}
+
+function ownResource(construct: IConstruct, type: string): TerraformResource | undefined {
+  return construct.node.children
+    .filter(TerraformResource.isTerraformResource)
+    .find(({ terraformResourceType }) => terraformResourceType === type);
+}
+
+function addressOf({ terraformResourceType, friendlyUniqueId }: TerraformResource): string {
+  return `${terraformResourceType}.${friendlyUniqueId}`;
+}
+
+function resolved<T>(scope: IConstruct, value: T): T {
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  return Tokenization.resolve(value, { scope: TerraformStack.of(scope), resolver });
+}
