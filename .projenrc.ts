@@ -126,7 +126,7 @@ for (const [name, command] of Object.entries({
 }
 project.compileTask.reset("npm run -s compile");
 project.testTask.reset("npm test");
-project.prettier?.ignoreFile?.exclude("/dist/", "/bundle/", "cdktf.out/");
+project.prettier?.ignoreFile?.exclude("/dist/", "/bundle/", "cdktf.out/", "/artifacts/", "/test/released/*/");
 
 new JsonFile(project, "jest.config.json", {
   marker: false,

@@ -1,9 +1,10 @@
-// Records what this release promises to keep: `npx tsx test/released/record.ts`.
+// Records what this release promises to keep: `npm run compile && npx tsx test/released/record.ts`.
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { startEmulator } from "../../lib/emulator";
 import { version } from "../../package.json";
 import { Deployment } from "../support/deployment";
+import { recordInterface, writeLines } from "./record-interface";
 import { currentSurface, synthReleasedStack } from "./subject";
 
 async function record() {
@@ -17,7 +18,8 @@ async function record() {
     // Fails if the folder exists: a record is never rewritten.
     const folder = path.join(__dirname, version);
     fs.mkdirSync(folder);
-    fs.writeFileSync(path.join(folder, "surface.txt"), `${currentSurface().join("\n")}\n`);
+    await recordInterface(path.join(__dirname, "../.."), folder);
+    writeLines(path.join(folder, "surface.txt"), currentSurface());
     fs.writeFileSync(
       path.join(folder, "state.json"),
       deployment.stateText().replaceAll(emulator.serviceName, "PROJECT"),

@@ -1,19 +1,11 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { useCloud } from "../support/cloud";
-import { currentSurface, synthReleasedStack } from "./subject";
-
-const releases = fs.readdirSync(__dirname).filter((name) => /^\d/.test(name));
-const read = (release: string, file: string) => fs.readFileSync(path.join(__dirname, release, file), "utf8");
+import { read, releases } from "./records";
+import { synthReleasedStack } from "./subject";
 
 describe.each(releases)("what release %s left", (release) => {
   const cloud = useCloud("terraform", { controlPlanes: false });
-
-  test("every export and Terraform attribute still exists", () => {
-    const current = new Set(currentSurface());
-    const released = read(release, "surface.txt").trim().split("\n");
-    expect(released.filter((name) => !current.has(name))).toEqual([]);
-  });
 
   test("its state opens whole, at the same addresses, and plans no change", async () => {
     const { deployment, emulator } = cloud;
