@@ -1,21 +1,37 @@
+import { fileURLToPath } from "node:url";
 import javascript from "@eslint/js";
 import typescript from "typescript-eslint";
+import { layersRule } from "./scripts/lint/layers.mjs";
 
-const constructs = ["cluster", "access", "credentials"];
-const frameworks = ["cdktf", "constructs", "@cdktf/*"];
+const construct = ["cdktf", "bindings", "core", "kube", "rules"];
+const constructFolders = ["access", "cluster", "connection", "nutanix", "openshift", "workspace"];
 
-/** Imports point one way: `folder` may not reach the listed folders of lib/, nor the listed packages. */
-function layer(folder, folders, packages = []) {
-  const message = "Imports point one way: see docs/architecture.md.";
-  const patterns = [{ regex: `^(\\.\\./)+(${folders.join("|")})(/|$)`, message }];
-  if (packages.length > 0) patterns.push({ group: packages, message });
-  return { files: [`lib/${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
-}
-
-const runtime = ["provider", "ovh", "emulator", "cli"];
+// What each folder of lib/ may import. "cdktf" includes constructs and the prebuilt providers, and "cdktf/lib" is
+// cdktf's internals. docs/architecture.md gives the reasons.
+const allowedImports = {
+  rules: [],
+  http: ["rules"],
+  core: ["cdktf", "cdktf/lib", "rules"],
+  kube: ["core/mapping.ts", "core/user-file.ts", "http", "rules"],
+  bindings: ["cdktf", "core", "rules"],
+  connection: construct,
+  cluster: [...construct, "connection"],
+  access: [...construct, "connection"],
+  workspace: [...construct, "connection", "access"],
+  nutanix: [...construct, "connection"],
+  openshift: [...construct, "connection", "nutanix"],
+  "index.ts": [...constructFolders, "bindings"],
+  audit: ["core/mapping.ts", "core/user-file.ts", "kube", "rules"],
+  ovh: ["http", "kube", "rules"],
+  plugin: [],
+  provider: ["plugin", "ovh", "http", "kube", "rules"],
+  emulator: [],
+  cli: [...constructFolders, "audit", "bindings", "core", "emulator", "http", "kube", "ovh", "rules"],
+};
+const layers = layersRule(fileURLToPath(new URL("lib", import.meta.url)), allowedImports);
 
 export default typescript.config(
-  { ignores: ["dist", "bundle", "**/cdktf.out"] },
+  { ignores: ["dist", "bundle", "artifacts", "**/cdktf.out", "test/released/*/"] },
   javascript.configs.recommended,
   typescript.configs.strict,
   {
@@ -26,19 +42,14 @@ export default typescript.config(
   },
   {
     files: ["lib/**"],
-    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+    plugins: { local: { rules: { layers } } },
+    rules: {
+      "local/layers": "error",
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+    },
   },
   {
     files: ["test/**"],
     rules: { "@typescript-eslint/no-explicit-any": "off", "@typescript-eslint/no-non-null-assertion": "off" },
   },
-  layer("rules", [...runtime, ...constructs, "bindings"], frameworks),
-  layer("bindings", [...runtime, ...constructs]),
-  layer("cluster", [...runtime, "access", "credentials"]),
-  layer("access", [...runtime, "credentials"]),
-  layer("credentials", [...runtime, "access"]),
-  layer("ovh", [...constructs, "bindings", "provider", "emulator", "cli"], frameworks),
-  layer("provider", [...constructs, "bindings", "emulator", "cli"], frameworks),
-  layer("provider/plugin", [...constructs, ...runtime, "bindings", "rules", "resources"], frameworks),
-  layer("emulator", [...constructs, "bindings", "provider", "ovh", "cli", "rules"], frameworks),
 );
