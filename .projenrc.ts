@@ -26,6 +26,11 @@ const peerDependencies = [
 
 // The provider ships as a bundle, so the libraries that only it uses are listed here.
 const developmentDependencies = [
+  "jest-environment-node@^30",
+  "jsii-rosetta@5.9.72",
+  "jsii-docgen@^10",
+  "jsii-pacmak@^1",
+  "jsii@~5.9",
   "@microsoft/api-extractor@^7",
   "@types/proxy-from-env@^1",
   "@peculiar/asn1-schema@^2",
