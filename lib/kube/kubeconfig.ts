@@ -23,8 +23,8 @@ export interface KubeContext {
 
 /** A kubeconfig of any shape. Errors name its source and never quote it, since it holds keys. */
 export class Kubeconfig {
-  static read(file: string): Kubeconfig {
-    return Kubeconfig.parse(readUserFile(file), file, paths.dirname(paths.resolve(file)));
+  static read(file: string, maxBytes?: number): Kubeconfig {
+    return Kubeconfig.parse(readUserFile(file, maxBytes), file, paths.dirname(paths.resolve(file)));
   }
 
   /** `folder` is where relative paths start. Without it, a kubeconfig that refers to other files is refused. */
@@ -33,12 +33,13 @@ export class Kubeconfig {
     if (others.length > 0) {
       throw new Error(`${source} holds several YAML documents. Merge them with \`kubectl config view --flatten\`.`);
     }
-    if (!isKubeconfig(document)) throw new Error(`${source} is not a kubeconfig. Repair it, or move it away.`);
+    if (!isKubeconfig(document))
+      throw new Error(`${source} is not a kubeconfig, and was left as it is. Repair it, or move it away.`);
     return new Kubeconfig(document, source, folder);
   }
 
   private constructor(
-    private readonly document: Fields,
+    readonly document: Fields,
     readonly source: string,
     readonly folder?: string,
   ) {}
