@@ -1,6 +1,7 @@
 import { javascript, JsonFile, typescript } from "projen";
 
 const runtimeDependencies = [
+  "ora@^5",
   "socks-proxy-agent@^8",
   "proxy-from-env@^1",
   "https-proxy-agent@^7",
