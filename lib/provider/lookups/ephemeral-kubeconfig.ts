@@ -5,6 +5,7 @@ import { isIdle, LiveCluster } from "../live-cluster";
 import { Lookup } from "../../plugin/definitions";
 import { messageOf, Refusal } from "../../plugin/diagnostics";
 import { bool, list, optional, string } from "../../plugin/schema";
+import { coded } from "../../rules/reasons";
 import { Session } from "../session";
 import { emptyClusterUrl } from "./empty-cluster";
 import { kubeconfigParts, partsOf } from "./kubeconfig";
@@ -68,7 +69,7 @@ export const ephemeralKubeconfig: Lookup<Session, typeof attributes> = {
     } catch (error) {
       const targets = config.repair_targets?.length ? config.repair_targets : ["<its reset or its IP restrictions>"];
       throw new Refusal(
-        "The API server does not answer",
+        coded("The API server does not answer", "api-server-down"),
         `Cluster ${await cluster.title()}: ${messageOf(error)}\n\nThe run stops here, because the Helm provider ` +
           "forgets releases that it cannot read. These need no API server, and can still reset the cluster (taint " +
           `the reset first) or repair its IP restrictions:\n\n${targets.map((address) => `  terraform apply -target=${address}`).join("\n")}`,
