@@ -27,6 +27,8 @@ const peerDependencies = [
 
 // The provider ships as a bundle, so the libraries that only it uses are listed here.
 const developmentDependencies = [
+  "@types/luxon@^3",
+  "luxon@^3",
   "jest-environment-node@^30",
   "jsii-rosetta@5.9.72",
   "jsii-docgen@^10",
