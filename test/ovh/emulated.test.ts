@@ -4,7 +4,7 @@ import { checkApiServer, contentsId } from "../../lib/ovh/api-server";
 import { OutcomeUnknownError } from "../../lib/ovh/errors";
 import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 import { ProjectApi } from "../../lib/ovh/project";
-import { clientOf, failureOf } from "./servers";
+import { clientOf } from "./servers";
 
 let emulator: Emulator;
 
