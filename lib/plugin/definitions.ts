@@ -44,7 +44,7 @@ export interface Resource<S, A extends Attributes = Attributes> extends Definiti
   /** Gives the attributes that it read, or null if the resource is gone. */
   read(state: StateOf<A>, call: ResourceCall<S>): Promise<Partial<StateOf<A>> | null>;
   plan?(call: PlanCall<S, A>): Promise<void> | void;
-  planDestroy?(state: StateOf<A>): void;
+  planDestroy?(state: StateOf<A>, session: S): void;
   /** Like `update`, it gives the attributes that the plan left unknown. */
   create(call: ApplyCall<S, A>): Promise<Partial<StateOf<A>>>;
   update(prior: StateOf<A>, call: ApplyCall<S, A>): Promise<Partial<StateOf<A>>>;
