@@ -125,6 +125,8 @@ for (const [name, command] of Object.entries({
   generate: "tsx scripts/generate/main.ts",
   lint: "eslint --max-warnings 0 . && prettier --check --log-level warn '**/*.{ts,mjs}'",
   test: `${setUp} && jest`,
+  "test:unit": `${setUp} && jest --selectProjects=unit`,
+  "test:e2e": `${setUp} && jest --selectProjects=e2e`,
   "test:model": `${setUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
   "test:live": `${setUp} && tsx scripts/live/main.ts`,
   demo: `${setUp} && tsx scripts/demo/main.ts`,
@@ -136,12 +138,26 @@ project.compileTask.reset("npm run -s compile");
 project.testTask.reset("npm test");
 project.prettier?.ignoreFile?.exclude("/dist/", "/bundle/", "cdktf.out/", "/artifacts/", "/test/released/*/");
 
+const endToEnd = ["/test/e2e/", "\\.e2e\\.test\\.ts$"];
+const everyTest = {
+  roots: ["<rootDir>/test"],
+  transform: { "\\.ts$": ["ts-jest", { tsconfig: "tsconfig.json", diagnostics: false }] },
+  testPathIgnorePatterns: ["/node_modules/", "/test/released/\\d"],
+};
+
 new JsonFile(project, "jest.config.json", {
   marker: false,
   obj: {
-    roots: ["<rootDir>/test"],
-    testMatch: ["**/*.test.ts"],
-    transform: { "\\.ts$": ["ts-jest", { tsconfig: "tsconfig.json", diagnostics: false }] },
+    projects: [
+      {
+        ...everyTest,
+        displayName: "unit",
+        testRegex: "\\.test\\.ts$",
+        testPathIgnorePatterns: [...everyTest.testPathIgnorePatterns, ...endToEnd],
+        testEnvironment: "<rootDir>/test/support/unit-environment.mjs",
+      },
+      { ...everyTest, displayName: "e2e", testRegex: ["/test/e2e/.*\\.test\\.ts$", "\\.e2e\\.test\\.ts$"] },
+    ],
     testTimeout: 600_000,
     // Most of the time goes to Terraform and API servers, while jest's own workers wait.
     maxWorkers: 3,

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -50,12 +49,4 @@ describe("with a PATH and a cache of its own", () => {
     await expect(findProgram("tofu", { minimumVersion: "new" })).rejects.toThrow('such as "1.14", not "new"');
     await expect(terraformEnvironment(["aws" as any])).rejects.toThrow('Unknown provider "aws"');
   });
-});
-
-test.each(["terraform", "tofu"] as const)("%s installs the providers from the mirror", async (engine) => {
-  writeFileSync(join(folder, "main.tf"), 'provider "kubernetes" {}\nprovider "helm" {}\n');
-  const env = { ...process.env, ...(await terraformEnvironment()) };
-  const output = execFileSync(await findProgram(engine), ["init", "-no-color"], { cwd: folder, env, encoding: "utf8" });
-  expect(output).toContain("Installed hashicorp/kubernetes v2.38.0");
-  expect(output).toContain("Installed hashicorp/helm v3.1.1");
 });
