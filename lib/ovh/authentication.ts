@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Credentials, OvhConfiguration } from "./configuration";
-import { InterruptedError, messageOf, type OvhApiError } from "./errors";
+import type { OvhApiError } from "./errors";
+import { Shared } from "./shared";
 
 export interface Call {
   readonly method: string;
@@ -21,11 +22,23 @@ export type Authenticator = (call: Call) => Promise<Proof>;
 type Send = (call: Call) => Promise<unknown>;
 type CredentialsOf<Kind> = Extract<Credentials, { kind: Kind }>;
 
-/** `send` makes the unauthenticated calls for the time and for tokens. */
-export function createAuthenticator({ baseUrl, credentials, headers }: OvhConfiguration, send: Send): Authenticator {
+/** How far OVH's clock is ahead of this machine's. */
+export type OvhClock = Shared<{ driftMs: number }>;
+
+/** `send` makes an unauthenticated call. */
+export function createClock({ baseUrl, headers }: OvhConfiguration, send: Send): OvhClock {
+  return new Shared("read OVH's clock", async () => {
+    const seconds = await send({ method: "GET", url: new URL(`${baseUrl}/auth/time`), headers });
+    if (typeof seconds !== "number") throw new Error("the reply is not a time. Check the endpoint.");
+    return { driftMs: seconds * 1000 - Date.now() };
+  });
+}
+
+/** `send` makes the unauthenticated calls for tokens. */
+export function createAuthenticator({ credentials }: OvhConfiguration, clock: OvhClock, send: Send): Authenticator {
   switch (credentials.kind) {
     case "applicationKey":
-      return signer(credentials, () => send({ method: "GET", url: new URL(`${baseUrl}/auth/time`), headers }));
+      return signer(credentials, clock);
     case "oauth2":
       return tokenHolder(() => send(tokenCall(credentials)));
     case "accessToken":
@@ -38,12 +51,7 @@ export function signature(keys: CredentialsOf<"applicationKey">, call: Call, tim
   return `$1$${createHash("sha1").update(parts.join("+")).digest("hex")}`;
 }
 
-function signer(keys: CredentialsOf<"applicationKey">, fetchTime: () => Promise<unknown>): Authenticator {
-  const clock = new Shared("read OVH's clock", async () => {
-    const seconds = await fetchTime();
-    if (typeof seconds !== "number") throw new Error("the reply is not a time. Check the endpoint.");
-    return { driftMs: seconds * 1000 - Date.now() };
-  });
+function signer(keys: CredentialsOf<"applicationKey">, clock: OvhClock): Authenticator {
   return async (call) => {
     const reading = await clock.get();
     const timestamp = Math.round((Date.now() + reading.driftMs) / 1000);
@@ -100,31 +108,4 @@ function tokenCall({ clientId, clientSecret, tokenUrl }: CredentialsOf<"oauth2">
 
 function bearer(token: string): Record<string, string> {
   return { authorization: `Bearer ${token}` };
-}
-
-/** A value that concurrent calls fetch once, and replace once when they all find it stale. */
-class Shared<T extends object> {
-  private pending?: Promise<T>;
-  private current?: T;
-
-  constructor(
-    private readonly purpose: string,
-    private readonly fetch: () => Promise<T>,
-  ) {}
-
-  get(): Promise<T> {
-    return (this.pending ??= this.fetch().then(
-      (value) => (this.current = value),
-      (error: unknown) => {
-        this.pending = undefined;
-        if (error instanceof InterruptedError) throw error;
-        // A plain error, so that a 404 or a 409 here is not taken for the answer to the call that needed the value.
-        throw new Error(`Cannot ${this.purpose}: ${messageOf(error)}`, { cause: error });
-      },
-    ));
-  }
-
-  discard(stale: T): void {
-    if (stale === this.current) this.pending = this.current = undefined;
-  }
 }

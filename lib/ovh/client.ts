@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { type Authenticator, type Call, createAuthenticator } from "./authentication";
+import { type Authenticator, type Call, createAuthenticator, createClock, type OvhClock } from "./authentication";
 import type { OvhConfiguration } from "./configuration";
 import { InterruptedError, OutcomeUnknownError, OvhApiError } from "./errors";
+import { reportProgress } from "./progress";
 import { readReply } from "./reply";
 import { exchange, type HttpReply, NetworkError } from "../http/transport";
 import { pause } from "./wait";
@@ -38,6 +39,7 @@ export class OvhClient {
   readonly signal?: AbortSignal;
   private readonly timing: typeof DEFAULT_TIMING;
   private readonly authenticate: Authenticator;
+  private readonly clock: OvhClock;
   private nextTurnAt = 0;
 
   constructor(
@@ -46,9 +48,17 @@ export class OvhClient {
   ) {
     this.signal = signal;
     this.timing = { ...DEFAULT_TIMING, ...timing };
-    this.authenticate = createAuthenticator(configuration, (call) => this.send(call.url.pathname, call, true));
+    const sendAnonymously = (call: Call): Promise<unknown> => this.send(call.url.pathname, call, true);
+    this.clock = createClock(configuration, sendAnonymously);
+    this.authenticate = createAuthenticator(configuration, this.clock, sendAnonymously);
     // Every call in flight listens to the one signal.
     if (signal) setMaxListeners(0, signal);
+  }
+
+  /** OVH's time in milliseconds, which is asked for once. It may lag by a second, as OVH gives whole ones. */
+  async now(): Promise<number> {
+    const { driftMs } = await this.clock.get();
+    return Date.now() + driftMs;
   }
 
   /** `path` follows the base URL and is already encoded. A void reply is `null`. */
@@ -86,6 +96,7 @@ export class OvhClient {
             ? new Error(`${label} failed: ${error.message}`, { cause: error })
             : error;
         }
+        reportProgress(`Sending ${label} again in ${Math.round(delayMs)}ms. Last seen: ${error.message}`);
         await pause(delayMs, this.signal);
       }
     }

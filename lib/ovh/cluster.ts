@@ -19,6 +19,11 @@ export class ClusterApi {
     this.path = `${projectPath(serviceName)}/kube/${segment(kubeId, "cluster id")}`;
   }
 
+  /** OVH's time, in milliseconds. */
+  now(): Promise<number> {
+    return this.client.now();
+  }
+
   get(): Promise<model.Cluster> {
     return read(this.client, this.path);
   }

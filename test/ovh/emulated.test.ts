@@ -128,6 +128,14 @@ test.each(behaviourSwitches.badTokenStatus)("a token refused early with %d is re
   expect(callsTo(rotation).map(({ status }) => status)).toEqual([badTokenStatus, 200]);
 });
 
+test.each(["applicationKey", "accessToken"] as const)("OVH's clock is read once, with %s", async (kind) => {
+  emulator.injectFault({ kind: "clockDrift", route: "GET /auth/time", seconds: -86_400 });
+  const cluster = open(kind).cluster((await emulator.createCluster()).id);
+  await Promise.all([cluster.now(), cluster.get()]);
+  expect(Math.round((Date.now() - (await cluster.now())) / 3_600_000)).toBe(24);
+  expect(callsTo("GET /auth/time")).toHaveLength(1);
+});
+
 test("a reset whose reply is lost is sent once", async () => {
   const cluster = open().cluster((await emulator.createCluster()).id);
   emulator.injectFault({ kind: "lostReply", route: rotation });
