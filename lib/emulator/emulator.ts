@@ -8,6 +8,7 @@ import { checkRoute } from "./api/routes";
 import { changeBehaviour, type Behaviour } from "./behaviour";
 import type { Hold, Operation } from "./cloud/operations";
 import type { Project } from "./cloud/project";
+import type { FailingImages } from "./workloads/failing-images";
 
 /** The variables that point a client at an emulator. */
 export type EmulatorEnvironment = Record<"OVH_ENDPOINT" | "OVH_ACCESS_TOKEN" | "OVH_CLOUD_PROJECT_SERVICE", string>;
@@ -48,6 +49,7 @@ export class Emulator {
   constructor(
     private readonly gateway: Gateway,
     private readonly server: Server,
+    private readonly images: FailingImages,
   ) {
     this.project = gateway.project;
     this.origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -89,6 +91,18 @@ export class Emulator {
 
   set tokenLifetimeSeconds(value: number) {
     this.gateway.authentication.tokenLifetimeSeconds = checkDuration("tokenLifetimeSeconds", value);
+  }
+
+  /**
+   * The images whose containers exit with an error, in every cluster. A name with no tag stands for all its tags.
+   * Pods that have not finished follow a change within a second.
+   */
+  get failingImages(): readonly string[] {
+    return this.images.names;
+  }
+
+  set failingImages(names: readonly string[]) {
+    this.images.names = names;
   }
 
   /** Changes the given switches and keeps the others. Pass `defaultBehaviour` to start over. */

@@ -11,6 +11,7 @@ import { Project } from "./cloud/project";
 import { startRealHost } from "./control-plane/real-host";
 import { standInHost } from "./control-plane/stand-in";
 import { checkDuration, Emulator } from "./emulator";
+import { FailingImages } from "./workloads/failing-images";
 
 /** Options of `startEmulator`. */
 export interface EmulatorOptions {
@@ -25,6 +26,17 @@ export interface EmulatorOptions {
    * @default true
    */
   readonly controlPlanes?: boolean;
+  /**
+   * Whether each control plane also has Node objects, a scheduler and workload controllers, so that pods become ready,
+   * Jobs finish, load balancers get an address and volume claims bind. No container runs.
+   * @default true
+   */
+  readonly workloads?: boolean;
+  /**
+   * The images whose containers exit with an error. A name with no tag stands for all its tags.
+   * @default none
+   */
+  readonly failingImages?: readonly string[];
   /**
    * The least time that an asynchronous operation takes.
    * @default 100
@@ -44,15 +56,18 @@ export interface EmulatorOptions {
 
 /** Starts an emulator of OVHcloud's Managed Kubernetes API on loopback. Call `stop` on it when done. */
 export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
-  const { port = 0, controlPlanes = true, operationMs = 100, latencyMs = 0 } = options;
+  const { port = 0, controlPlanes = true, workloads = true, operationMs = 100, latencyMs = 0 } = options;
   const behaviour = { ...defaultBehaviour };
   changeBehaviour(behaviour, options.behaviour ?? {});
   checkDuration("latencyMs", latencyMs);
   const operations = new Operations(behaviour, checkDuration("operationMs", operationMs));
+  const failingImages = new FailingImages(controlPlanes && workloads);
+  failingImages.names = options.failingImages ?? [];
 
-  const project = new Project(behaviour, operations, controlPlanes ? await startRealHost() : standInHost);
+  const host = controlPlanes ? await startRealHost(workloads, failingImages) : standInHost;
+  const project = new Project(behaviour, operations, host);
   const gateway = new Gateway(project, latencyMs);
-  const app = new Hono().route("/emulator", controlApp(gateway)).route("/", publicApp(gateway));
+  const app = new Hono().route("/emulator", controlApp(gateway, failingImages)).route("/", publicApp(gateway));
   // Closing an idle connection just as a client reuses it would be a fault that nobody injected.
   const server = createServer({ keepAliveTimeout: 0 }, getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
@@ -61,5 +76,5 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     await project.close();
     throw new Error(`The emulator cannot listen on port ${port}: ${(cause as Error).message}`, { cause });
   }
-  return new Emulator(gateway, server);
+  return new Emulator(gateway, server, failingImages);
 }

@@ -78,7 +78,7 @@ export class Harness {
 export function useEmulator(options: EmulatorOptions = { controlPlanes: false }) {
   const harness = new Harness();
   beforeAll(async () => {
-    harness.emulator = await startEmulator({ operationMs: 0, ...options });
+    harness.emulator = await startEmulator({ operationMs: 0, workloads: false, ...options });
   });
   afterEach(() => {
     harness.emulator.clearFaults();

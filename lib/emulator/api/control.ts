@@ -2,10 +2,11 @@ import { Hono } from "hono";
 import { bearerAuth } from "hono/bearer-auth";
 import { HTTPException } from "hono/http-exception";
 import { changeBehaviour } from "../behaviour";
+import type { FailingImages } from "../workloads/failing-images";
 import type { Gateway } from "./gateway";
 
 /** The emulator's own controls, for tests in another process or language. They take its access token. */
-export function controlApp(gateway: Gateway): Hono {
+export function controlApp(gateway: Gateway, failingImages: FailingImages): Hono {
   const { behaviour, operations } = gateway.project;
   return new Hono()
     .use(bearerAuth({ token: gateway.authentication.credentials.accessToken }))
@@ -21,6 +22,10 @@ export function controlApp(gateway: Gateway): Hono {
     .patch("/behaviour", async (context) => {
       changeBehaviour(behaviour, await context.req.json());
       return context.json(behaviour);
+    })
+    .put("/failing-images", async (context) => {
+      failingImages.names = await context.req.json();
+      return context.body(null, 204);
     })
     .get("/calls", (context) => context.json<object>(gateway.calls))
     .get("/settled", async (context) => {

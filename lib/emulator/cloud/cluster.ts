@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { Mutex } from "async-mutex";
 import type { Behaviour } from "../behaviour";
 import { Authority } from "../control-plane/authority";
 import type { ControlPlane } from "../control-plane/control-plane";
@@ -6,7 +7,9 @@ import { renderKubeconfig } from "../control-plane/kubeconfig";
 import { versions } from "./catalogue";
 import type { ClusterSettings, Plan } from "./cluster-settings";
 import { describeCustomization, enabledPlugins } from "./customization";
-import type { Pool } from "./pool";
+import { machinesOf } from "./machines";
+import type { Steps } from "./operations";
+import type { Node, Pool } from "./pool";
 import { Refusal } from "./refusal";
 import { Resource } from "./resource";
 import type { Oidc } from "./schemas";
@@ -23,6 +26,8 @@ export class Cluster extends Resource {
   oidc?: Oidc;
   ipRestrictions: string[] = [];
   pools: Pool[] = [];
+  /** Held by the pool whose nodes are being reinstalled. */
+  readonly reinstallation = new Mutex();
   readonly logSubscriptions = new Map<string, object>();
 
   constructor(
@@ -64,6 +69,24 @@ export class Cluster extends Resource {
     });
     this.installed = true;
     this.outgoingAuthority = undefined;
+    await this.showNodes();
+  }
+
+  /** Brings the Node objects in line with the pools. */
+  async showNodes(): Promise<void> {
+    await this.controlPlane.workloads?.showMachines(
+      this.pools.flatMap((pool) => machinesOf(pool, this.region, this.fullVersion)),
+    );
+  }
+
+  /** The steps of `Pool.resizing`, which end once the Node objects have followed. */
+  resizing(pool: Pool, unwanted?: Node[]): Steps {
+    const steps = pool.resizing(unwanted);
+    const finish = async (): Promise<void> => {
+      await steps.finish?.();
+      await this.showNodes();
+    };
+    return { ...steps, finish };
   }
 
   async kubeconfig(): Promise<string> {

@@ -149,7 +149,8 @@ export class Operations {
     for (const hold of this.holds) hold.release();
   }
 
-  private pause(milliseconds: number): Promise<void> {
+  /** Rejects if the emulator stops meanwhile. */
+  pause(milliseconds: number): Promise<void> {
     return sleep(milliseconds, undefined, { signal: this.stopping.signal });
   }
 }

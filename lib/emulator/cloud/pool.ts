@@ -3,7 +3,7 @@ import type { Steps } from "./operations";
 import type { PoolSettings } from "./pool-settings";
 import { Resource, timestamp } from "./resource";
 
-/** A node is a record only: no kubelet runs. */
+/** A node as OVH lists it. */
 export interface Node {
   readonly id: string;
   readonly instanceId: string;
@@ -47,12 +47,16 @@ export class Pool extends Resource {
     };
   }
 
-  beginReinstalling(): void {
-    this.setStatus("REDEPLOYING");
-    this.mark(
-      this.nodes.filter((node) => node.status === "READY"),
-      "REDEPLOYING",
-    );
+  /** Begins to reinstall a node, unless it is still arriving or is leaving. */
+  takeDown(node: Node): boolean {
+    if (node.status === "READY") this.mark([node], "REDEPLOYING");
+    return node.status === "REDEPLOYING";
+  }
+
+  bringBack(node: Node): void {
+    if (node.status !== "REDEPLOYING") return;
+    node.deployedAt = timestamp();
+    this.mark([node], "READY");
   }
 
   /** Ends whatever the nodes were doing. */

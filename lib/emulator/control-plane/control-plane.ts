@@ -1,4 +1,5 @@
 import type { Oidc } from "../cloud/schemas";
+import type { Workloads } from "../workloads/workloads";
 import type { Authority } from "./authority";
 
 /** What a control plane serves. */
@@ -17,6 +18,8 @@ export interface ControlPlaneSettings {
 export interface ControlPlane {
   /** The host and port, if they are known before `server` is called. */
   readonly address?: string;
+  /** Absent if it has no nodes and runs no pods. */
+  readonly workloads?: Workloads;
   /** The URL for a kubeconfig. */
   server(): Promise<string>;
   /** Resolves once it serves with these settings, restarting if it must. */

@@ -19,7 +19,7 @@ export const etcdFlags: Flags = {
 };
 
 /** Where one control plane's files are, from the working folder. */
-export type Files = Record<"ca" | "cert" | "key" | "serviceAccountKey" | "kubeconfig" | "oidcCa", string>;
+export type Files = Record<"ca" | "cert" | "key" | "serviceAccountKey" | "kubeconfig" | "oidcCa" | "egress", string>;
 
 function oidcFlags(oidc: Oidc, files: Files): Flags {
   return {
@@ -36,7 +36,22 @@ function oidcFlags(oidc: Oidc, files: Files): Flags {
   };
 }
 
-export function apiServerFlags(settings: ControlPlaneSettings, port: number, files: Files): Flags {
+/**
+ * The API server's calls to pods, Services and kubelets go to a socket that does not exist. They fail at once, with its
+ * name as the reason, and never reach a real host that has one of those addresses.
+ */
+export const egressConfiguration = JSON.stringify({
+  apiVersion: "apiserver.k8s.io/v1beta1",
+  kind: "EgressSelectorConfiguration",
+  egressSelections: [
+    {
+      name: "cluster",
+      connection: { proxyProtocol: "HTTPConnect", transport: { uds: { udsName: "the-emulator-runs-no-containers" } } },
+    },
+  ],
+});
+
+export function apiServerFlags(settings: ControlPlaneSettings, port: number, files: Files, workloads: boolean): Flags {
   return {
     "bind-address": "127.0.0.1",
     "advertise-address": "127.0.0.1",
@@ -47,6 +62,9 @@ export function apiServerFlags(settings: ControlPlaneSettings, port: number, fil
     "authorization-mode": "RBAC",
     "allow-privileged": true,
     "enable-admission-plugins": settings.admissionPlugins.join(",") || undefined,
+    // A chart's webhook has no container to answer for it, and would refuse every object that it guards.
+    "disable-admission-plugins": workloads ? "MutatingAdmissionWebhook,ValidatingAdmissionWebhook" : undefined,
+    "egress-selector-config-file": files.egress,
     "client-ca-file": files.ca,
     "tls-cert-file": files.cert,
     "tls-private-key-file": files.key,
@@ -74,15 +92,41 @@ const controllers = [
   "pvc-protection",
 ];
 
-export function controllerManagerFlags(files: Files): Flags {
+// The node lifecycle controller is left out: it would need a heartbeat from every node.
+const workloadControllers = [
+  "deployment",
+  "replicaset",
+  "replicationcontroller",
+  "statefulset",
+  "daemonset",
+  "job",
+  "cronjob",
+  "ttl-after-finished",
+  "disruption",
+  "resourcequota",
+  "podgc",
+  "taint-eviction-controller",
+  "endpoint",
+  "endpointslice",
+  "persistentvolume-binder",
+  "ephemeral-volume",
+];
+
+export function schedulerFlags(files: Files): Flags {
   return {
     kubeconfig: files.kubeconfig,
-    controllers: controllers.join(","),
-    "root-ca-file": files.ca,
-    "service-account-private-key-file": files.serviceAccountKey,
     "leader-elect": false,
     "secure-port": 0,
     "kube-api-qps": 500,
     "kube-api-burst": 1000,
+  };
+}
+
+export function controllerManagerFlags(files: Files, workloads: boolean): Flags {
+  return {
+    ...schedulerFlags(files),
+    controllers: [...controllers, ...(workloads ? workloadControllers : [])].join(","),
+    "root-ca-file": files.ca,
+    "service-account-private-key-file": files.serviceAccountKey,
   };
 }

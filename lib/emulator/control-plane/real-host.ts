@@ -8,6 +8,7 @@ import { findProgram } from "../tools/programs";
 import type { ControlPlaneHost } from "./control-plane";
 import { etcdFlags, etcdSocket } from "./flags";
 import { supervise, temporaryFolder } from "../tools/processes";
+import type { FailingImages } from "../workloads/failing-images";
 import { waitUntil } from "./readiness";
 import { RealControlPlane } from "./real";
 
@@ -31,10 +32,11 @@ async function lastingPort(): Promise<number> {
 }
 
 /** Finds the programs and starts the etcd that real control planes share. */
-export async function startRealHost(): Promise<ControlPlaneHost> {
+export async function startRealHost(runsWorkloads: boolean, failingImages: FailingImages): Promise<ControlPlaneHost> {
   const etcdProgram = await findProgram("etcd");
   const apiServer = await findProgram("kube-apiserver");
   const controllerManager = await findProgram("kube-controller-manager");
+  const workloads = runsWorkloads ? { scheduler: await findProgram("kube-scheduler"), failingImages } : undefined;
   const folder = await temporaryFolder(join(tmpdir(), "kubecreds-emulator-"));
   const etcd = supervise(etcdProgram, etcdFlags, folder.path);
   const close = async (): Promise<void> => {
@@ -47,6 +49,6 @@ export async function startRealHost(): Promise<ControlPlaneHost> {
     await close();
     throw error;
   }
-  const installation = { folder: folder.path, apiServer, controllerManager, etcd };
+  const installation = { folder: folder.path, apiServer, controllerManager, etcd, workloads };
   return { create: async () => new RealControlPlane(installation, await lastingPort()), close };
 }

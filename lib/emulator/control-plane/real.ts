@@ -4,9 +4,12 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Mutex } from "async-mutex";
 import type { ControlPlane, ControlPlaneSettings } from "./control-plane";
-import { apiServerFlags, controllerManagerFlags, type Files } from "./flags";
+import { apiServerFlags, controllerManagerFlags, egressConfiguration, schedulerFlags, type Files } from "./flags";
 import { renderKubeconfig } from "./kubeconfig";
 import { supervise, type Flags, type Supervised } from "../tools/processes";
+import { Api } from "../workloads/api";
+import type { FailingImages } from "../workloads/failing-images";
+import { Workloads } from "../workloads/workloads";
 import { apiServerIsReady, controllersAreReady, waitUntil } from "./readiness";
 
 /** What real control planes share. */
@@ -15,6 +18,8 @@ export interface Installation {
   readonly apiServer: string;
   readonly controllerManager: string;
   readonly etcd: Supervised;
+  /** Absent if the clusters run no workloads. */
+  readonly workloads?: { readonly scheduler: string; readonly failingImages: FailingImages };
 }
 
 function needsRestart(running: ControlPlaneSettings, wanted: ControlPlaneSettings): boolean {
@@ -23,9 +28,10 @@ function needsRestart(running: ControlPlaneSettings, wanted: ControlPlaneSetting
   return running.authority !== wanted.authority || !isDeepStrictEqual(comparable(running), comparable(wanted));
 }
 
-/** A kube-apiserver and a kube-controller-manager. */
+/** A kube-apiserver and a kube-controller-manager, and for workloads a kube-scheduler. */
 export class RealControlPlane implements ControlPlane {
   readonly address: string;
+  readonly workloads?: Workloads;
   private readonly lock = new Mutex();
   private processes: Supervised[] = [];
   private running?: ControlPlaneSettings;
@@ -37,6 +43,7 @@ export class RealControlPlane implements ControlPlane {
     private readonly port: number,
   ) {
     this.address = `127.0.0.1:${port}`;
+    this.workloads = installation.workloads && new Workloads(installation.workloads.failingImages);
   }
 
   async server(): Promise<string> {
@@ -63,32 +70,37 @@ export class RealControlPlane implements ControlPlane {
 
   private async endProcesses(): Promise<void> {
     this.running = undefined;
+    this.workloads?.disconnect();
     await Promise.all(this.processes.splice(0).map((process) => process.stop()));
   }
 
   private async launch(settings: ControlPlaneSettings): Promise<void> {
     const { authority } = settings;
     const ca = await authority.certificate();
-    const kubeconfig = renderKubeconfig("local", await this.server(), ca, await authority.administrator());
+    const [server, administrator] = [await this.server(), await authority.administrator()];
+    const kubeconfig = renderKubeconfig("local", server, ca, administrator);
     const files = await this.write({
       ...(await authority.issueServer()),
       ca,
       kubeconfig,
+      egress: egressConfiguration,
       serviceAccountKey: this.keyNamed(settings.serviceAccountKeyId),
       oidcCa: Buffer.from(settings.oidc?.caContent ?? "", "base64").toString(),
     });
-    await this.run(this.installation.apiServer, apiServerFlags(settings, this.port, files), () =>
-      apiServerIsReady(kubeconfig),
-    );
-    await this.run(this.installation.controllerManager, controllerManagerFlags(files), () =>
-      controllersAreReady(kubeconfig, ca),
-    );
+    const { apiServer, controllerManager, workloads } = this.installation;
+    const assertViable = (): void => this.assertViable();
+    this.run(apiServer, apiServerFlags(settings, this.port, files, Boolean(workloads)));
+    await waitUntil(apiServer, () => apiServerIsReady(kubeconfig), assertViable);
+    this.run(controllerManager, controllerManagerFlags(files, Boolean(workloads)));
+    // Nothing waits for the scheduler: it takes up whatever pods it finds.
+    if (workloads) this.run(workloads.scheduler, schedulerFlags(files));
+    await this.workloads?.connect(new Api(server, ca, administrator), settings.storageId, assertViable);
+    await waitUntil(controllerManager, () => controllersAreReady(kubeconfig, ca), assertViable);
   }
 
-  private async run(program: string, flags: Flags, isReady: () => Promise<boolean>): Promise<void> {
+  private run(program: string, flags: Flags): void {
     this.assertViable();
     this.processes.push(supervise(program, flags, this.installation.folder));
-    await waitUntil(program, isReady, () => this.assertViable());
   }
 
   private assertViable(): void {

@@ -6,7 +6,8 @@ import which from "which";
 import { installPackage } from "./conda";
 
 /** A program that `findProgram` can provide. */
-export type ProgramName = "terraform" | "tofu" | "etcd" | "kube-apiserver" | "kube-controller-manager" | "kubectl";
+export type ProgramName =
+  "terraform" | "tofu" | "etcd" | "kube-apiserver" | "kube-controller-manager" | "kube-scheduler" | "kubectl";
 
 /** Options of `findProgram`. */
 export interface FindProgramOptions {
@@ -31,6 +32,7 @@ const programs: Record<ProgramName, Program> = {
   etcd: { condaPackage: "etcd", minimumVersion: "3.4", versionArguments: ["--version"] },
   "kube-apiserver": kubernetesServer,
   "kube-controller-manager": kubernetesServer,
+  "kube-scheduler": kubernetesServer,
   kubectl: { condaPackage: "kubernetes-client", minimumVersion: "1.30", versionArguments: ["version", "--client"] },
 };
 

@@ -26,7 +26,7 @@ async function create({ project, behaviour, route, body, start }: RouteContext):
   cluster.pools = pools;
   project.clusters.set(cluster.id, cluster);
   start(cluster, { status: cluster.status, finish: () => cluster.serve() });
-  for (const pool of pools) project.operations.start(route, pool, pool.resizing());
+  for (const pool of pools) project.operations.start(route, pool, cluster.resizing(pool));
   return cluster.describe();
 }
 

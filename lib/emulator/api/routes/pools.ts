@@ -45,7 +45,7 @@ function update(context: RouteContext, pool: Pool, request: PoolUpdate): void {
   });
   const shrunk = unwanted.length > 0 && { desiredNodes: pool.settings.desiredNodes - unwanted.length };
   pool.settings = updatePoolSettings(context.cluster(), pool.settings, { ...shrunk, ...request });
-  context.start(pool, pool.resizing(unwanted));
+  context.start(pool, context.cluster().resizing(pool, unwanted));
 }
 
 export const poolRoutes: Routes = {
@@ -59,7 +59,7 @@ export const poolRoutes: Routes = {
     cluster.pools.push(pool);
     // OVH leaves the project out of this one reply.
     const reply = pool.describe("");
-    context.start(pool, pool.resizing());
+    context.start(pool, cluster.resizing(pool));
     return reply;
   },
   "GET /kube/{kubeId}/nodepool/{nodePoolId}": (context) => poolOf(context).describe(context.project.serviceName),
@@ -71,7 +71,9 @@ export const poolRoutes: Routes = {
     requireWritable(context);
     context.start(pool, {
       status: "DELETING",
-      finish: () => {
+      finish: async () => {
+        pool.deleteNodes();
+        await cluster.showNodes();
         pool.setStatus("DELETED");
         cluster.pools = cluster.pools.filter((other) => other !== pool);
       },

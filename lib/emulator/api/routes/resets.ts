@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type { Cluster } from "../../cloud/cluster";
 import { resolveSettings, type ClusterSettings, type SettingsRequest } from "../../cloud/cluster-settings";
+import { reinstallNodes } from "../../cloud/reinstall";
 import { fullReset, parseBody, type FullReset } from "../../cloud/schemas";
 import { Authority } from "../../control-plane/authority";
 import type { RouteContext, Routes } from "../route";
@@ -12,19 +13,11 @@ function startReset(context: RouteContext, cluster: Cluster, status: string, cha
     begin: async () => {
       cluster.outgoingAuthority = cluster.authority;
       await Promise.all([cluster.controlPlane.stop(), change()]);
-      for (const pool of cluster.pools) pool.beginReinstalling();
+      for (const pool of cluster.pools) pool.setStatus("REDEPLOYING");
     },
     finish: async () => {
       await cluster.serve();
-      for (const pool of cluster.pools.filter((candidate) => candidate.status === "REDEPLOYING")) {
-        if (context.behaviour.readyBeforeNodes) {
-          const steps = { status: pool.status, finish: () => pool.settleNodes() };
-          context.project.operations.start(context.route, pool, steps);
-        } else {
-          pool.settleNodes();
-          pool.setStatus("READY");
-        }
-      }
+      await reinstallNodes(cluster, context.project.operations, context.route);
     },
   });
 }
@@ -64,8 +57,9 @@ function applyNodePolicy(cluster: Cluster, policy: FullReset["workerNodesPolicy"
     if (policy !== "reinstall") {
       pool.settings = { ...pool.settings, desiredNodes: 0, minNodes: 0 };
       pool.deleteNodes();
-    } else if (cluster.behaviour.poolIdsAfterReinstall === "new") {
-      pool.id = randomUUID();
+    } else {
+      for (const node of pool.nodes) pool.takeDown(node);
+      if (cluster.behaviour.poolIdsAfterReinstall === "new") pool.id = randomUUID();
     }
   }
   if (policy !== "reinstall" && cluster.behaviour.poolsAfterDelete === "removed") cluster.pools = [];
