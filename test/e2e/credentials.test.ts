@@ -49,7 +49,7 @@ let main: LiveCluster;
 let other: LiveCluster;
 
 beforeAll(async () => {
-  emulator = await startEmulator();
+  emulator = await startEmulator({ workloads: false });
   [main, other] = await Promise.all([LiveCluster.create(emulator, folder()), LiveCluster.create(emulator, folder())]);
   await Promise.all([main.addDefinition("clusterresourcesets"), main.addDefinition("cloudcredentials")]);
   await main.addNamespaces(...components);

@@ -15,7 +15,7 @@ const variable = (stack: TerraformStack, id: string, sensitive = true) =>
   new TerraformVariable(stack, id, { sensitive });
 
 let emulator: Emulator;
-beforeAll(async () => void (emulator = await startEmulator()));
+beforeAll(async () => void (emulator = await startEmulator({ workloads: false })));
 afterAll(() => emulator?.stop());
 
 describe("on a cluster that the same stack creates", () => {

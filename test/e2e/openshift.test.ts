@@ -25,7 +25,7 @@ describeWithReference("a cluster installed with the command's manifests, from a 
   const receipt = () => live.get("/api/v1/namespaces/openshift-machine-api/configmaps/nutanix-credentials-receipt");
 
   beforeAll(async () => {
-    emulator = await startEmulator();
+    emulator = await startEmulator({ workloads: false });
     live = await LiveCluster.create(emulator, folder());
     await live.addNamespaces(...namespaces);
 

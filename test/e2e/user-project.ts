@@ -11,7 +11,8 @@ export class UserProject {
   static async create() {
     const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "package test ")));
     // The project's programs find these in the cache, and so need no network.
-    for (const name of ["etcd", "kube-apiserver", "kube-controller-manager"] as const) await findProgram(name);
+    for (const name of ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const)
+      await findProgram(name);
     // `npm test` puts the checkout's programs on PATH.
     const folders = process.env.PATH!.split(path.delimiter).filter((folder) => !folder.includes("node_modules"));
     return new UserProject(root, {

@@ -62,7 +62,7 @@ async function contents(username: string, namespace: string) {
 }
 
 beforeAll(async () => {
-  emulator = await startEmulator();
+  emulator = await startEmulator({ workloads: false });
   admin = (await emulator.createCluster()).kubeconfig;
   kubectlProgram = await findProgram("kubectl");
   deployment = await Deployment.create("terraform", { TF_VAR_secret: AWKWARD });

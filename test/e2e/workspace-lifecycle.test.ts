@@ -29,7 +29,7 @@ let emulator: Emulator;
 let deployment: Deployment;
 
 beforeAll(async () => {
-  emulator = await startEmulator();
+  emulator = await startEmulator({ workloads: false });
   deployment = await Deployment.create("tofu", emulator.env);
 });
 

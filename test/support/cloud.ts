@@ -24,7 +24,7 @@ export function useCloud(engine: Engine, options: EmulatorOptions = {}, minimumV
   };
 
   beforeAll(async () => {
-    cloud.emulator = await startEmulator(options);
+    cloud.emulator = await startEmulator({ workloads: false, ...options });
     cloud.deployment = await Deployment.create(
       engine,
       { ...cloud.emulator.env, OVHKUBE_SETTLE_TIME: "4s" },
