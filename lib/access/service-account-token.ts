@@ -10,13 +10,16 @@ import { listAccount } from "../core/inventory";
 import { literal } from "../core/literal";
 import { expiringToken } from "./private/expiring-token";
 import { checkName, nameFromPath } from "./private/names";
+import { replaceOnRotation } from "./private/rotation";
 import { checkConnection, place } from "./placement";
+import { leaveToOthers, SHARED_ACCOUNT_FIELDS } from "./shared-fields";
 import { secretValue } from "../core/values";
 
 /** How a token is issued and replaced. */
 export interface TokenOptions {
   /**
-   * Whether a new cluster CA, as after a kubeconfig reset, revokes the token and issues another.
+   * Whether a rotation, or any other change of the cluster's CA, replaces the account. That revokes all its tokens,
+   * including those that a holder requested and those of pods that run as it.
    * @default true
    */
   readonly reissueOnRotation?: boolean;
@@ -87,6 +90,8 @@ export class ServiceAccountToken extends Construct {
     const metadata = { name, namespace: checkName(this, "namespace", props.namespace) };
     const account = new prebuilt.ServiceAccountV1(this, "Default", { provider, metadata, dependsOn: props.dependsOn });
     this.serviceAccount = place(this, account);
+    leaveToOthers(account, SHARED_ACCOUNT_FIELDS);
+    if (props.reissueOnRotation !== false) replaceOnRotation(this, account, connection);
     this.name = account.metadata.name;
     this.namespace = props.namespace;
 
@@ -103,8 +108,8 @@ export class ServiceAccountToken extends Construct {
       },
       waitForServiceAccountToken: true,
       timeouts: { create: `${tokenTimeoutSeconds}s` },
-      lifecycle: expires ? undefined : { postcondition: [tokenArrived(this, tokenTimeoutSeconds)] },
     });
+    if (!expires) this.secret.lifecycle = { postcondition: [tokenArrived(this, tokenTimeoutSeconds)] };
 
     const stored = (key: string): string => Token.asString(Fn.lookup(this.secret.data, key));
     const { token, expiresAt } = expires
@@ -132,14 +137,18 @@ function secretNamePrefix(accountName: string, issuedFor: string[]): string {
   return `${stem}token-${Fn.substr(Fn.sha256(Fn.join("/", issuedFor)), 0, 8)}-`;
 }
 
-/** When its wait runs out, the Kubernetes provider blames a "client rate limiter". This gives the real cause. */
+/**
+ * When its wait runs out, the Kubernetes provider blames a "client rate limiter". This gives the real cause.
+ * Before 3.2.1 the provider also stores an empty identity for the Secret, and then refuses to refresh it.
+ */
 function tokenArrived(scope: Construct, timeoutSeconds: number): Postcondition {
   return {
     condition: '${can(self.data["token"])}',
     errorMessage: literal(
       `${scope.node.path}: the Secret got no token. If the wait of ${timeoutSeconds} seconds ran out, check that ` +
         "kube-controller-manager runs its serviceaccount-token controller, raise tokenTimeoutSeconds, or set " +
-        "tokenLifetimeSeconds, which needs no controller.",
+        'tokenLifetimeSeconds, which needs no controller. If the next run fails with "Unexpected Identity Change", ' +
+        "run it once with -refresh=false. For cdktf, set TF_CLI_ARGS_apply=-refresh=false for one deploy.",
     ),
   };
 }

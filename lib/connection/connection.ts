@@ -7,6 +7,7 @@ import { manageContents } from "./private/contents";
 import { listConnection } from "../core/inventory";
 import { refuseHcl } from "../core/json-only";
 import { terraformNameOf } from "../core/naming";
+import { declareRecordProvider } from "../core/replace-on-change";
 import { ConnectionWiring } from "./wiring";
 
 /** A way into one cluster: configured providers, and the public facts that derived credentials need. */
@@ -54,9 +55,16 @@ export class ClusterConnection extends Construct implements IClusterConnection {
 
     // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
     const alias = terraformNameOf(this);
-    this.kubernetes = new prebuilt.KubernetesProvider(this, "kubernetes", { alias, ...wiring.providerSettings });
+    this.kubernetes = new prebuilt.KubernetesProvider(this, "kubernetes", {
+      alias,
+      ...wiring.providerSettings,
+      // Despite their names, these leave alone only the keys that the code does not set.
+      ignoreLabels: [".*"],
+      ignoreAnnotations: [".*"],
+    });
     this.helm = new prebuilt.HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
     manageContents(this, wiring);
+    declareRecordProvider(this);
     refuseHcl(this);
     listConnection(this);
   }

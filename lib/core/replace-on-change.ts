@@ -1,0 +1,44 @@
+import { TerraformElement, TerraformResource } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { perStack } from "./per-stack";
+
+const ALIAS = "kubecreds";
+
+/**
+ * Terraform orders deletions within one provider configuration without looking for cycles. A record that stands between
+ * a reset's own `terraform_data` and a Kubernetes resource would close one, unless it has another configuration.
+ */
+class RecordProvider extends TerraformElement {
+  public toTerraform(): object {
+    return { provider: { terraform: [{ alias: ALIAS }] } };
+  }
+}
+
+/** Terraform needs the provider to delete the last record too, so every connection declares it. */
+export function declareRecordProvider(scope: IConstruct): void {
+  perStack(scope, "record-provider", (stack) => new RecordProvider(stack, "kubecreds-record-provider"));
+}
+
+/**
+ * Replaces `resources` whenever `value` changes, but not when the record of it is new, as after an upgrade.
+ * Terraform deletes them before it updates the record, so an interrupted apply cannot lose the replacement.
+ */
+export function replaceOnChange(
+  scope: Construct,
+  id: string,
+  value: string,
+  resources: TerraformResource[],
+): TerraformResource {
+  declareRecordProvider(scope);
+  const record = new TerraformResource(scope, id, { terraformResourceType: "terraform_data" });
+  record.addOverride("provider", `terraform.${ALIAS}`);
+  record.addOverride("input", value);
+  for (const resource of resources) addReplaceTrigger(resource, `terraform_data.${record.friendlyUniqueId}.input`);
+  return record;
+}
+
+/** `reference` is bare, such as `kubernetes_secret_v1.ci.id`. */
+export function addReplaceTrigger(resource: TerraformResource, reference: string): void {
+  const replaceTriggeredBy = [...(resource.lifecycle?.replaceTriggeredBy ?? []), reference];
+  resource.lifecycle = { ...resource.lifecycle, replaceTriggeredBy };
+}
