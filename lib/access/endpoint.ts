@@ -1,7 +1,6 @@
-import { Fn, Token } from "cdktf";
+import { Annotations, Fn, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { IClusterConnection } from "../connection/connection";
-import { tlsServerNameOf } from "../connection/kubeconfig-file";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { certificatesIn, httpsUrlFault } from "../kube/server";
@@ -20,9 +19,14 @@ export interface EndpointOptions {
   readonly clusterCaCertificate?: string;
   /**
    * The name to expect in the server's certificate.
-   * @default - the host of `server`, or the `tls-server-name` of the connection's kubeconfig
+   * @default - the host of `server`, or the connection's `tlsServerName`
    */
   readonly tlsServerName?: string;
+  /**
+   * The `http`, `https` or `socks5` proxy through which the holder reaches the server. An empty string means none.
+   * @default - the connection's, unless `server` is set
+   */
+  readonly proxyUrl?: string;
 }
 
 export interface Endpoint {
@@ -30,17 +34,40 @@ export interface Endpoint {
   /** Base64 of PEM. */
   readonly caData?: string;
   readonly tlsServerName?: string;
+  readonly proxyUrl?: string;
 }
 
 export function resolveEndpoint(scope: IConstruct, connection: IClusterConnection, options: EndpointOptions): Endpoint {
   const { server, tlsServerName } = options;
   const fault = server === undefined || Token.isUnresolved(server) ? undefined : httpsUrlFault(server);
   if (fault) throw constructError(scope, `server ${fault}.`);
+  // What the connection knows of its route does not hold for another address.
+  const route = server === undefined ? connection : undefined;
   return {
     server: literal(server) ?? connection.host,
     caData: caData(scope, options.clusterCaCertificate ?? connection.clusterCaCertificate),
-    tlsServerName: literal(tlsServerName ?? (server === undefined ? tlsServerNameOf(connection) : undefined)),
+    tlsServerName: literal(tlsServerName) ?? route?.tlsServerName,
+    proxyUrl: proxyOf(scope, options.proxyUrl, route?.proxyUrl) || undefined,
   };
+}
+
+/** Messages leave the URL out, as it may hold a password. */
+function proxyOf(scope: IConstruct, given?: string, inherited?: string): string | undefined {
+  if (given === undefined) {
+    if (inherited && !Token.isUnresolved(inherited) && /^[^/]*\/\/[^/]*@/.test(inherited)) {
+      Annotations.of(scope).addWarning(
+        "The connection's proxy URL holds a login, which goes into the synthesized JSON and to whoever gets this " +
+          'kubeconfig. Set `proxyUrl` to a URL of their own, or to "" for none.',
+      );
+    }
+    return inherited;
+  }
+  const isUrl = /^(https?|socks5):\/\/\S+$/.test(given) && URL.canParse(given);
+  if (given === "" || isUrl || Token.isUnresolved(given)) return literal(given);
+  throw constructError(
+    scope,
+    'proxyUrl must be a URL that starts with http://, https:// or socks5://, or "" for none.',
+  );
 }
 
 function caData(scope: IConstruct, pem: string): string | undefined {

@@ -2,6 +2,7 @@ import { Fn } from "cdktf";
 import { Construct } from "constructs";
 import { Endpoint } from "./endpoint";
 import { encoded } from "../core/values";
+import { kubeconfigDocument } from "../kube/kubeconfig";
 
 export interface KubeconfigContent {
   readonly endpoint: Endpoint;
@@ -21,13 +22,8 @@ export function renderKubeconfig(scope: Construct, content: KubeconfigContent): 
     server: endpoint.server,
     "certificate-authority-data": endpoint.caData,
     "tls-server-name": endpoint.tlsServerName,
+    "proxy-url": endpoint.proxyUrl,
   };
-  return encoded(scope, "kubeconfig-content", Fn.yamlencode, {
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [{ name, cluster }],
-    users: [{ name: userName, user }],
-    contexts: [{ name: contextName, context: { cluster: name, user: userName, namespace } }],
-    "current-context": contextName,
-  });
+  const context = { name: contextName, namespace, clusterName: name, cluster, userName, user: { ...user } };
+  return encoded(scope, "kubeconfig-content", Fn.yamlencode, kubeconfigDocument(context));
 }

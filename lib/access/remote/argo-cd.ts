@@ -52,7 +52,7 @@ export class ArgoCdClusterSecret extends RemoteSecret {
     }
     this.access.allow("*", clusterWide ? ["*", "/*"] : "*");
 
-    const { server, caData, tlsServerName } = this.endpoint;
+    const { server, caData, tlsServerName, proxyUrl } = this.endpoint;
     this.secret = this.store("secret", {
       name: `cluster-${clusterName}`,
       namespace: props.namespace ?? "argocd",
@@ -63,6 +63,7 @@ export class ArgoCdClusterSecret extends RemoteSecret {
         config: encoded(this, "config", Fn.jsonencode, {
           bearerToken: this.access.serviceAccountToken.token,
           tlsClientConfig: { insecure: false, caData, serverName: tlsServerName },
+          proxyUrl,
         }),
         namespaces: managedNamespaces?.map((name) => checkName(this, "namespace", name)).join(","),
         clusterResources: clusterResources ? "true" : undefined,

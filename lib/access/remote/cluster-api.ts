@@ -26,12 +26,14 @@ export class ClusterApiKubeconfigSecret extends RemoteSecret {
       contextName: `${clusterName}-admin@${clusterName}`,
       user: { token: this.access.serviceAccountToken.token },
     });
+    // Opaque marks it as the user's. Cluster API adopts one of its own type, and then fails for want of a certificate.
     this.secret = this.store("secret", {
       name: `${clusterName}-kubeconfig`,
       namespace: props.namespace ?? "default",
-      type: "cluster.x-k8s.io/secret",
       labels: { "cluster.x-k8s.io/cluster-name": clusterName },
       data: { value },
     });
+    // Release 0.1.0 used that type, and a new type would replace the Secret.
+    this.secret.lifecycle = { ...this.secret.lifecycle, ignoreChanges: ["type"] };
   }
 }

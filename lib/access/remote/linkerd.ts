@@ -1,6 +1,11 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
+import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
+import { addressOf } from "../../bindings/blocks";
+import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../core/literal";
+import { addReplaceTrigger, replaceOnChange } from "../../core/replace-on-change";
+import { encoded } from "../../core/values";
 import { checkName } from "../private/names";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
@@ -25,6 +30,12 @@ export interface LinkerdRemoteSecretProps extends RemoteSecretProps {
    * @default "cluster.local"
    */
   readonly clusterDomain?: string;
+  /**
+   * The service mirror's Deployment in `namespace`, to restart when the credentials change: it never reads them again.
+   * It must exist, so list its release in `dependsOn`. Give an empty string if something else restarts it.
+   * @default - none is restarted, and synth warns
+   */
+  readonly mirrorDeployment?: string;
 }
 
 /** The two credentials Secrets of `linkerd multicluster link-gen`, with the service mirror's rights. */
@@ -49,18 +60,50 @@ export class LinkerdRemoteSecret extends RemoteSecret {
       type: "mirror.linkerd.io/remote-kubeconfig",
       data: { kubeconfig: this.access.kubeconfig },
     };
+    const annotations = literal({
+      "multicluster.linkerd.io/trust-domain": props.trustDomain ?? "cluster.local",
+      "multicluster.linkerd.io/cluster-domain": props.clusterDomain ?? "cluster.local",
+    });
     this.destinationSecret = this.store("destination-secret", {
       ...credentials,
       namespace: controlPlaneNamespace,
       labels: { "multicluster.linkerd.io/cluster-name": clusterName },
-      annotations: literal({
-        "multicluster.linkerd.io/trust-domain": props.trustDomain ?? "cluster.local",
-        "multicluster.linkerd.io/cluster-domain": props.clusterDomain ?? "cluster.local",
-      }),
+      annotations,
     });
     this.secret =
       namespace === controlPlaneNamespace
         ? this.destinationSecret
         : this.store("secret", { ...credentials, namespace });
+
+    // Linkerd notices a Secret that is added or deleted, and never one that is updated.
+    const secrets = [...new Set([this.destinationSecret, this.secret])];
+    const content = encoded(this, "content", Fn.jsonencode, { ...credentials.data, ...annotations });
+    replaceOnChange(this, "stored", Fn.sha256(content), secrets);
+    // The first apply after an upgrade from 0.1.0 has no record to compare with.
+    for (const secret of secrets) addReplaceTrigger(secret, `${addressOf(this.access.serviceAccountToken.secret)}.id`);
+    this.restartMirror(props, namespace);
+  }
+
+  private restartMirror(
+    { consumer, mirrorDeployment, clusterName }: LinkerdRemoteSecretProps,
+    namespace: string,
+  ): void {
+    if (mirrorDeployment === undefined) {
+      const name = Token.isUnresolved(clusterName) ? "<clusterName>" : clusterName;
+      Annotations.of(this).addWarning(
+        "Linkerd's service mirror keeps its old token until it restarts, so a rotation stops the mirroring. Set " +
+          `\`mirrorDeployment\` to its Deployment, such as "controller-${name}" or "linkerd-service-mirror-${name}", ` +
+          'or to "" if something else restarts it.',
+      );
+    }
+    if (!mirrorDeployment) return;
+    new prebuilt.Annotations(this, "restart", {
+      provider: consumer.kubernetes,
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata: { name: checkName(this, "mirrorDeployment", mirrorDeployment, { dots: true }), namespace },
+      templateAnnotations: { "kubecreds/credentials-uid": this.secret.metadata.uid },
+      fieldManager: "cdktf-kubecreds",
+    });
   }
 }

@@ -51,18 +51,21 @@ export abstract class RemoteSecret extends Construct {
     checkConnection(this, "connection", props.connection);
     checkConnection(this, "consumer", props.consumer);
     checkName(this, "clusterName", props.clusterName, { dots: true });
-    this.endpoint = resolveEndpoint(this, props.connection, props);
+    // A proxy on the machine that runs Terraform is of no use to a pod.
+    const proxyUrl = props.proxyUrl ?? (isLoopback(props.connection.proxyUrl) ? "" : undefined);
+    this.endpoint = resolveEndpoint(this, props.connection, { ...props, proxyUrl });
     this.access = new ClusterAccess(this, "Default", {
       ...props,
       // The tools' own `namespace` is where the Secret goes, and has no bearing on rights.
       namespace: undefined,
       ...rights,
+      proxyUrl,
       contextName: props.clusterName,
       serviceAccountNamespace: props.serviceAccountNamespace ?? "kube-system",
     });
 
     const { server } = this.endpoint;
-    if (!Token.isUnresolved(server) && LOOPBACK.test(new URL(server).hostname)) {
+    if (isLoopback(server) && !this.endpoint.proxyUrl) {
       Annotations.of(this).addWarning(
         `${server} is a loopback address, at which a pod in the other cluster finds only itself. Set \`server\` to ` +
           "an address that it can reach, and `tlsServerName` or `clusterCaCertificate` if the certificate then differs.",
@@ -99,4 +102,8 @@ export abstract class RemoteSecret extends Construct {
     }
     return place(this, secret, "Set another `clusterName`.");
   }
+}
+
+function isLoopback(url = ""): boolean {
+  return !Token.isUnresolved(url) && URL.canParse(url) && LOOPBACK.test(new URL(url).hostname);
 }
