@@ -6,7 +6,8 @@ import { AddressInfo, createServer } from "node:net";
 import * as os from "node:os";
 import * as path from "node:path";
 import { findProgram } from "../../lib/emulator";
-import { eventually, status } from "./holder";
+import { eventually } from "../support/eventually";
+import { status } from "./holder";
 
 async function freePorts(count: number) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));

@@ -3,7 +3,7 @@ import { TerraformOutput, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { ClusterAccess, ServiceAccountToken } from "../../lib/access";
 import { addresses, refusal, synthesize } from "../support/synthesis";
-import { offlineConnection } from "./offline";
+import { offlineConnection } from "../support/offline";
 
 const oidc = { issuerUrl: "https://login.invalid", clientId: "kubectl", users: ["oidc:ana"] };
 
@@ -24,6 +24,7 @@ test("Terraform addresses stay as released", () => {
     "kubernetes_service_account_v1.ci",
     "kubernetes_token_request_v1.ci_request_35682F29",
     "terraform_data.ci_issue_75D88667",
+    expect.stringMatching(/^terraform_data.ci_issued-under_/),
     "terraform_data.ci_start_64369957",
   ]);
 });
@@ -54,11 +55,13 @@ test("the token Secret comes after its account, which does not list it", () => {
       annotations: { "kubernetes.io/service-account.name": "${kubernetes_service_account_v1.ci.metadata[0].name}" },
     },
   });
-  expect(JSON.stringify(resource.kubernetes_service_account_v1.ci)).not.toContain("secret");
+  expect(resource.kubernetes_service_account_v1.ci.secret).toBeUndefined();
 });
 
 test("the clock of an expiring token depends on nothing in the cluster, which would make plans cyclic", () => {
-  const { resource } = synthesize(TerraformStack.of(access({ role: "view", tokenLifetimeSeconds: 600 })));
+  const { resource } = synthesize(
+    TerraformStack.of(access({ role: "view", tokenLifetimeSeconds: 600, reissueOnRotation: false })),
+  );
   expect(JSON.stringify(resource.terraform_data)).toContain("plantimestamp()");
   expect(JSON.stringify(resource.terraform_data)).not.toMatch(/kubernetes_|local\.|depends_on/);
 });

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { parse, stringify } from "yaml";
 import { kubernetesRequest } from "../../lib/emulator";
+import { eventually } from "../support/eventually";
 
 export const tokenOf = (kubeconfig: string): string => parse(kubeconfig).users[0].user.token;
 
@@ -20,16 +20,13 @@ export async function expectStatuses(kubeconfig: string, expected: Record<string
   expect(Object.fromEntries(actual)).toEqual(expected);
 }
 
-export async function eventually(check: () => Promise<unknown>) {
-  for (const deadline = Date.now() + 120_000; ; await sleep(250)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
-
 /** The API server caches a token for ten seconds, so a revocation can take that long to show. */
 export const expectRevoked = (kubeconfig: string) =>
   eventually(async () => expect(await status(kubeconfig, "/api")).toBe(401));
+
+/** A new token for the account of `token`, bound to no Secret, as `kubectl create token` gives. */
+export async function requestToken(admin: string, token: string): Promise<string> {
+  const [, , namespace, name] = JSON.parse(Buffer.from(token.split(".")[1], "base64url").toString()).sub.split(":");
+  const url = `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`;
+  return (await kubernetesRequest<any>(admin, "POST", url, { spec: { expirationSeconds: 86400 } })).body.status.token;
+}

@@ -5,7 +5,7 @@ import {
   LinkerdRemoteSecret,
 } from "../../lib/access";
 import { addresses, refusal, synthesize, warningsOf } from "../support/synthesis";
-import { offlineConnection } from "./offline";
+import { offlineConnection } from "../support/offline";
 
 function twoClusters(host?: string) {
   const { stack, connection } = offlineConnection(undefined, "a", host);
@@ -19,7 +19,7 @@ test("Terraform addresses stay as released", () => {
   new ArgoCdClusterSecret(stack, "argo", props);
   new ClusterApiKubeconfigSecret(stack, "capi", props);
   expect(istio.address).toBe("kubernetes_service_account_v1.istio");
-  expect(addresses(stack)).toEqual([
+  expect(addresses(stack).filter((address) => address.startsWith("kubernetes_"))).toEqual([
     "kubernetes_cluster_role_binding_v1.argo_rules-binding_49F24A6F",
     "kubernetes_cluster_role_binding_v1.capi_role-binding_7256B93A",
     "kubernetes_cluster_role_binding_v1.istio_rules-binding_CAE9271D",

@@ -7,6 +7,7 @@ import { TerraformStack, Testing } from "cdktf";
 import { stringify } from "yaml";
 import { ClusterConnection } from "../../lib/connection/connection";
 import { MAX_FILE_BYTES, parseYamlDocuments } from "../../lib/core/user-file";
+import { refusal } from "../support/synthesis";
 
 const [prodCa, testCa] = rootCertificates.map((pem) => new X509Certificate(pem).toString());
 const base64 = (text) => Buffer.from(text).toString("base64");
@@ -36,15 +37,6 @@ function connect(content, props = {}) {
 }
 
 const synthesized = (connection) => Testing.synth(TerraformStack.of(connection));
-
-function refusal(action): string {
-  try {
-    action();
-  } catch (error) {
-    return (error as Error).message;
-  }
-  throw new Error("It was accepted.");
-}
 
 describe("a connection from a kubeconfig", () => {
   test("follows the current context, and pins it for both providers", () => {

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { ClusterAccess, ServiceAccountToken } from "../../lib/access";
 import { secondsExpression } from "../../lib/access/private/expiring-token";
 import { ClusterConnection } from "../../lib/connection/connection";
+import { kubernetesRequest } from "../../lib/emulator";
 import { startBareApiServer } from "../access/bare-api-server";
 import { expectRevoked, status, tokenOf } from "../access/holder";
 import { Deployment, Engine } from "../support/deployment";
@@ -69,15 +70,26 @@ test("an expiring token is renewed before it expires, overlaps its successor, an
   expect(await status(deployment.output("kubeconfig"), "/api")).toBe(200);
 });
 
-test("a token that the cluster cannot give fails the apply with the reason", async () => {
-  deployment.synth((stack) => {
-    const common = { connection: connect(stack), namespace: "default" };
-    new ServiceAccountToken(stack, "unfilled", { ...common, tokenTimeoutSeconds: 2 });
-    new ServiceAccountToken(stack, "too-long", { ...common, tokenLifetimeSeconds: 7200 });
-  });
+test("a token that the cluster cannot give fails the apply with the reason, and with a way out that works", async () => {
+  const configure = (unfilled: object, tokenLifetimeSeconds: number) =>
+    deployment.synth((stack) => {
+      const common = { connection: connect(stack), namespace: "default" };
+      new ServiceAccountToken(stack, "unfilled", { ...common, ...unfilled });
+      new ServiceAccountToken(stack, "too-long", { ...common, tokenLifetimeSeconds });
+    });
+  configure({ tokenTimeoutSeconds: 2 }, 7200);
   const output = await deployment.refused("apply", "-auto-approve");
   expect(output).toContain("main/unfilled: the Secret got no token. If the wait of 2 seconds ran out");
   expect(output).toContain("The API server limits tokens to 3600 seconds");
+  expect(output).toMatch(/"Unexpected Identity Change", run it once with -refresh=false/);
+
+  await deployment.run("plan", "-destroy", "-refresh=false");
+  configure({ tokenLifetimeSeconds: 600 }, 3600);
+  await deployment.apply("-refresh=false");
+  expect(await deployment.plannedChanges()).toEqual([]);
+  await deployment.destroy();
+  const left = await kubernetesRequest<any>(server.kubeconfig, "GET", "/api/v1/namespaces/default/secrets");
+  expect(left.body.items.filter(({ metadata }) => /^(unfilled|too-long)-/.test(metadata.name))).toEqual([]);
 });
 
 test("Terraform's count of seconds between two times agrees with the calendar", async () => {

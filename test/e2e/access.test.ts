@@ -19,12 +19,15 @@ import {
   ServiceAccountToken,
 } from "../../lib";
 import { findProgram, kubernetesRequest } from "../../lib/emulator";
-import { eventually, expectRevoked, expectStatuses, status, tokenOf, withToken } from "../access/holder";
-import { startIssuer } from "../access/issuer";
+import { expectRevoked, expectStatuses, requestToken, status, tokenOf, withToken } from "../access/holder";
 import { converge, ROTATION, useCloud } from "../support/cloud";
 import { engines } from "../support/deployment";
+import { eventually } from "../support/eventually";
+import { startIssuer } from "../support/issuer";
+import { actAsOtherController, THEIR_METADATA, THEIR_PULL_SECRET } from "../support/other-controller";
 
 const AWKWARD = 'a "b": ${c} %{d} \\ é\n#';
+const DEPLOYMENTS = "/apis/apps/v1/namespaces/linkerd-multicluster/deployments";
 const pods = (namespace: string) => `/api/v1/namespaces/${namespace}/pods`;
 
 describe.each(engines)("scoped access on %s", (engine) => {
@@ -41,6 +44,13 @@ describe.each(engines)("scoped access on %s", (engine) => {
     tools = (await cloud.emulator.createCluster()).kubeconfig;
     const toolsFile = path.join(cloud.deployment.root, "tools.yaml");
     fs.writeFileSync(toolsFile, tools);
+    const labels = { app: "mirror" };
+    const template = { metadata: { labels }, spec: { containers: [{ name: "mirror", image: "mirror" }] } };
+    await status(tools, "/api/v1/namespaces", "POST", { metadata: { name: "linkerd-multicluster" } });
+    await status(tools, DEPLOYMENTS, "POST", {
+      metadata: { name: "controller-prod" },
+      spec: { replicas: 0, selector: { matchLabels: labels }, template },
+    });
 
     cloud.deployment.synth((stack) => {
       new OvhKubeProvider(stack, "ovh");
@@ -54,7 +64,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
         new NamespaceV1(stack, name, { provider: kubernetes, metadata: { name } }).metadata.name;
       namespace("app");
       const web = namespace("web");
-      for (const name of ["istio-system", "linkerd", "linkerd-multicluster", "argocd"]) namespace(name, consumer);
+      for (const name of ["istio-system", "linkerd", "argocd"]) namespace(name, consumer);
 
       const access = {
         ci: new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "view", contextName: AWKWARD }),
@@ -90,7 +100,11 @@ describe.each(engines)("scoped access on %s", (engine) => {
 
       const link = { connection, consumer, clusterName: "prod" };
       new IstioRemoteSecret(stack, "istio", link);
-      new LinkerdRemoteSecret(stack, "mirror", { ...link, trustDomain: "prod.example" });
+      new LinkerdRemoteSecret(stack, "mirror", {
+        ...link,
+        trustDomain: "prod.example",
+        mirrorDeployment: "controller-prod",
+      });
       new ArgoCdClusterSecret(stack, "argo", { ...link, labels: { env: "prod" } });
       new ArgoCdClusterSecret(stack, "argo-app", {
         ...link,
@@ -101,6 +115,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
       });
       new ClusterApiKubeconfigSecret(stack, "capi", link);
     });
+    await cloud.deployment.apply();
   });
   afterAll(() => issuer?.stop());
 
@@ -189,17 +204,46 @@ describe.each(engines)("scoped access on %s", (engine) => {
     expect(await Promise.all(writers.map(create))).toEqual([201, 201, 201, 403, 403, 403]);
   }
 
+  const admin = () => cloud.emulator.kubeconfig(kubeId());
+
+  /** Linkerd reads a Secret when it is added, and the mirror when its pods change. */
+  async function whatLinkerdWatches() {
+    const secrets = ["linkerd", "linkerd-multicluster"].map(
+      (at) => `/api/v1/namespaces/${at}/secrets/cluster-credentials-prod`,
+    );
+    const read = async (url: string) => (await kubernetesRequest<any>(tools, "GET", url)).body;
+    const uids = (await Promise.all(secrets.map(read))).map(({ metadata }) => metadata.uid);
+    return [...uids, JSON.stringify((await read(`${DEPLOYMENTS}/controller-prod`)).spec.template)];
+  }
+
+  /** What was handed out, and for each account a token such as its holder gets from `kubectl create token`. */
+  async function beforeRotation() {
+    const { monitor, ...held } = await handedOut();
+    const kubeconfig = await admin();
+    const [kept, ...requested] = await Promise.all(
+      [monitor, ...Object.values(held)].map((one) => requestToken(kubeconfig, tokenOf(one))),
+    );
+    return {
+      monitor,
+      kept,
+      ci: held.ci,
+      doomed: [...Object.values(held).map(tokenOf), ...requested],
+      linkerd: await whatLinkerdWatches(),
+    };
+  }
+
   /** The emulator keeps its signing key through a rotation, so an old token fails only if it really was revoked. */
-  async function expectReissued({ monitor, ...before }: Awaited<ReturnType<typeof handedOut>>) {
+  async function expectReissued(before: Awaited<ReturnType<typeof beforeRotation>>) {
     await expect(status(before.ci, "/api")).rejects.toThrow(/certificate/);
-    const { ci, monitor: monitorNow } = await handedOut();
-    expect(tokenOf(monitorNow)).toBe(tokenOf(monitor));
-    await Promise.all(Object.values(before).map((old) => expectRevoked(withToken(ci, tokenOf(old)))));
+    const { ci, monitor } = await handedOut();
+    expect(tokenOf(monitor)).toBe(tokenOf(before.monitor));
+    await Promise.all(before.doomed.map((token) => expectRevoked(withToken(ci, token))));
+    expect(await status(withToken(ci, before.kept), "/api/v1/nodes")).toBe(200);
+    expect((await whatLinkerdWatches()).filter((seen) => before.linkerd.includes(seen))).toEqual([]);
     await expectExactRights();
   }
 
   test("the apply that creates the cluster gives kubeconfigs with exactly the rights granted", async () => {
-    await cloud.deployment.apply();
     await expectExactRights();
     expect(parse(output("ci-kubeconfig"))["current-context"]).toBe(AWKWARD);
     const printed = cloud.deployment.transcript + cloud.deployment.configuration();
@@ -239,7 +283,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
       shard: "0",
     });
     expect(await stored("default", "prod-kubeconfig")).toEqual({
-      type: "cluster.x-k8s.io/secret",
+      type: "Opaque",
       labels: { "cluster.x-k8s.io/cluster-name": "prod" },
       data: { value: expect.stringContaining('"current-context": "prod-admin@prod"') },
     });
@@ -254,7 +298,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
     // Stands in for kubelogin, which would open a browser.
     const plugin = '#!/bin/sh\necho "$@" > "$HOME/login-arguments"\necho "$CREDENTIAL"\n';
     fs.writeFileSync(path.join(root, "kubectl-oidc_login"), plugin, { mode: 0o755 });
-    const token = await issuer.idToken("bo", ["ops"]);
+    const token = await issuer.idToken("bo", { groups: ["ops"] });
     const CREDENTIAL = JSON.stringify({
       apiVersion: "client.authentication.k8s.io/v1",
       kind: "ExecCredential",
@@ -272,7 +316,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
       `get-token --oidc-issuer-url=${issuer.settings.issuerUrl} --oidc-client-id=kubectl --oidc-extra-scope=groups\n`,
     );
     expect(await status(withToken(people, await issuer.idToken(AWKWARD)), pods("app"))).toBe(200);
-    expect(await status(withToken(people, await issuer.idToken("cy", ["sales"])), pods("app"))).toBe(403);
+    expect(await status(withToken(people, await issuer.idToken("cy", { groups: ["sales"] })), pods("app"))).toBe(403);
   });
 
   test("tainting one revokes that one alone, and calls nothing at OVH", async () => {
@@ -286,14 +330,14 @@ describe.each(engines)("scoped access on %s", (engine) => {
   });
 
   test("the apply that rotates the cluster revokes and reissues every token", async () => {
-    const before = await handedOut();
+    const before = await beforeRotation();
     await converge(cloud.deployment, "-replace=ovhkube_kubeconfig_reset.rotate");
     expect(cloud.writes()).toEqual([ROTATION]);
     await expectReissued(before);
   });
 
   testOnce("after a rotation from outside, the next apply does", async () => {
-    const before = await handedOut();
+    const before = await beforeRotation();
     await cloud.emulator.request("POST", `/kube/${kubeId()}/kubeconfig/reset`);
     await cloud.emulator.settled();
     // State that already knows the new CA must not hide that the tokens are older.
@@ -304,7 +348,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
   });
 
   testOnce("after an apply that was interrupted while rotating, the next apply does", async () => {
-    const before = await handedOut();
+    const before = await beforeRotation();
     const hold = cloud.emulator.holdOperation(ROTATION);
     const { child, finished } = cloud.deployment.start(
       "apply",
@@ -319,6 +363,23 @@ describe.each(engines)("scoped access on %s", (engine) => {
     await cloud.deployment.apply();
     expect(cloud.writes()).toEqual([ROTATION]);
     await expectReissued(before);
+  });
+
+  testOnce("what another controller adds is left alone, and what the code sets is repaired", async () => {
+    const prod = await admin();
+    await actAsOtherController(cloud.deployment, (alias) => (alias === "tools" ? tools : prod));
+    expect(await cloud.deployment.plannedChanges()).toEqual([]);
+
+    const binding = "/apis/rbac.authorization.k8s.io/v1/namespaces/app/rolebindings/kubecreds:ci:role";
+    const { subjects } = (await kubernetesRequest<any>(prod, "GET", binding)).body;
+    await status(prod, binding, "PATCH", { subjects: [...subjects, { kind: "User", name: "eve" }] });
+    const argo = "/api/v1/namespaces/argocd/secrets/cluster-prod";
+    await status(tools, argo, "PATCH", { metadata: { labels: { env: null } } });
+    expect(await cloud.deployment.apply()).toContain("0 added, 2 changed, 0 destroyed");
+    expect((await kubernetesRequest(prod, "GET", binding)).body).toMatchObject({ subjects, metadata: THEIR_METADATA });
+    expect((await stored("argocd", "cluster-prod")).labels).toMatchObject({ env: "prod", ...THEIR_METADATA.labels });
+    const account = await kubernetesRequest<any>(prod, "GET", "/api/v1/namespaces/app/serviceaccounts/ci");
+    expect(account.body.imagePullSecrets).toEqual([THEIR_PULL_SECRET]);
   });
 
   test("everything comes back in the apply that wipes the cluster", async () => {

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Construct } from "constructs";
 import { parse } from "yaml";
 import { ClusterConnection } from "../../lib/connection/connection";
 import { Emulator, findProgram, kubernetesRequest } from "../../lib/emulator";
+import { eventually } from "../support/eventually";
 import { referencePath } from "../support/reference";
 
 const definitions = {
@@ -27,12 +27,6 @@ export function customResourceDefinition(plural: keyof typeof definitions) {
     metadata: { name: `${plural}.${group}` },
     spec: { group, scope, names: { plural, kind }, versions: [{ name: version, served: true, storage: true, schema }] },
   };
-}
-
-export async function eventually(what: string, holds: () => Promise<boolean>) {
-  for (const deadline = Date.now() + 120_000; !(await holds()); await sleep(100)) {
-    if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}.`);
-  }
 }
 
 /** A real API server, as its administrator sees it. */
@@ -98,9 +92,7 @@ export class LiveCluster {
   async addDefinition(plural: keyof typeof definitions) {
     await this.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", customResourceDefinition(plural));
     const [group, version] = definitions[plural];
-    await eventually(`${plural} are served`, async () =>
-      Boolean(await this.get(`/apis/${group}/${version}/${plural}`)),
-    );
+    await eventually(async () => expect(await this.get(`/apis/${group}/${version}/${plural}`)).toBeDefined());
   }
 
   /** Has the API server refuse to write any Secret in `namespace`, until the returned function is called. */
@@ -113,11 +105,11 @@ export class LiveCluster {
     await this.create(`${base}ybindings`, { metadata, spec: { policyName: "frozen", validationActions: ["Deny"] } });
     const writable = async () =>
       (await this.request("POST", `/api/v1/namespaces/${namespace}/secrets?dryRun=All`, { metadata })).status === 201;
-    await eventually("the policy holds", async () => !(await writable()));
+    await eventually(async () => expect(await writable()).toBe(false));
     return async () => {
       await this.request("DELETE", `${base}ybindings/frozen`);
       await this.request("DELETE", `${base}ies/frozen`);
-      await eventually("the policy is gone", writable);
+      await eventually(async () => expect(await writable()).toBe(true));
     };
   }
 }

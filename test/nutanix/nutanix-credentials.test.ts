@@ -3,7 +3,7 @@ import { TerraformVariable, Testing } from "cdktf";
 import { NutanixCredentials, OpenShiftCredentials } from "../../lib";
 import { readCredentialsFile } from "../../lib/nutanix/formats/credentials-file";
 import { credentialsFile, scratchFolders } from "./fixtures";
-import { password, refusal, setUp } from "./synth";
+import { password, discreetRefusal, setUp } from "./synth";
 
 const folder = scratchFolders();
 const good = credentialsFile("admin", password);
@@ -27,7 +27,9 @@ describe("values", () => {
     ],
     ["both kinds of revision", { revision: "1", revisionKey: "k" }, "has both revision and revisionKey"],
   ])("refuses %s", (_, props: any, message) => {
-    expect(refusal(() => new NutanixCredentials(setUp().stack, "bad", props))).toContain(`main/bad: ${message}`);
+    expect(discreetRefusal(() => new NutanixCredentials(setUp().stack, "bad", props))).toContain(
+      `main/bad: ${message}`,
+    );
   });
 
   test("warns of a plain password, and not of a variable", () => {
@@ -46,7 +48,7 @@ describe("values", () => {
     const login = { username: "admin", password: new TerraformVariable(first.stack, "password", {}).stringValue };
     const variable = new NutanixCredentials(first.stack, "variable", { prismCentral: login });
     expect(
-      refusal(() => new OpenShiftCredentials(stack, "a", { connection, credentials: variable, requests })),
+      discreetRefusal(() => new OpenShiftCredentials(stack, "a", { connection, credentials: variable, requests })),
     ).toContain("second/a: the credentials main/variable take a variable of another stack");
 
     const file = NutanixCredentials.fromFile(first.stack, "file", { path: folder({ credentials: good }) });
@@ -97,7 +99,7 @@ describe("the credentials file", () => {
     ["over 1 MiB", good + "#".repeat(1024 * 1024), "larger than the limit of 1048576 bytes"],
   ])("refuses %s, naming the construct and the file", (_, text, message) => {
     const file = path.join(folder({ credentials: text }), "credentials");
-    const refused = refusal(() => NutanixCredentials.fromFile(setUp().stack, "bad", { path: file }));
+    const refused = discreetRefusal(() => NutanixCredentials.fromFile(setUp().stack, "bad", { path: file }));
     expect(refused).toContain(`main/bad: ${file}`);
     expect(refused).toContain(message);
   });

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { ClusterResourceSet, NutanixCredentials, NutanixCsi } from "../../lib/nutanix";
 import { referencePath, testWithReference } from "../support/reference";
 import { credentialsFile, scratchFolders } from "./fixtures";
-import { password, refusal, resources, setUp } from "./synth";
+import { password, discreetRefusal, resources, setUp } from "./synth";
 
 const folder = scratchFolders();
 const central = { kind: "central", endpoint: "pc.example.com" } as const;
@@ -122,14 +122,14 @@ describe("bad input", () => {
     ],
     ["no way of delivery", { connection: undefined }, "has no connection to the workload cluster"],
   ])("refuses %s", (_, props, message) => {
-    expect(refusal(() => csi(props))).toContain(`main/csi: ${message}`);
+    expect(discreetRefusal(() => csi(props))).toContain(`main/csi: ${message}`);
   });
 
   test("refuses a colon in the user, naming the file that it came from", () => {
     const context = setUp();
     const path = folder({ credentials: credentialsFile(`admin:${password}`, password) });
     const credentials = NutanixCredentials.fromFile(context.stack, "file", { path });
-    expect(refusal(() => csi({ credentials }, context))).toContain(
+    expect(discreetRefusal(() => csi({ credentials }, context))).toContain(
       `main/csi: the username in ${path}/credentials holds a colon`,
     );
   });
@@ -164,7 +164,7 @@ describe("bad input", () => {
   ])("a ClusterResourceSet refuses %s", (_, props: any, message) => {
     const { stack, connection } = setUp();
     const good = { connection, name: "set", clusterSelector: { matchLabels: { a: "b" } }, manifests: [configMap] };
-    expect(refusal(() => new ClusterResourceSet(stack, "set", { ...good, ...props }))).toContain(
+    expect(discreetRefusal(() => new ClusterResourceSet(stack, "set", { ...good, ...props }))).toContain(
       `main/set: ${message}`,
     );
   });

@@ -1,6 +1,6 @@
 import { NutanixCredentials, OpenShiftCredentials } from "../../lib";
 import { requestFile, scratchFolders } from "../nutanix/fixtures";
-import { password, refusal, setUp } from "../nutanix/synth";
+import { password, discreetRefusal, setUp } from "../nutanix/synth";
 
 const folder = scratchFolders();
 const request = { name: "machine-api", secretRef: { namespace: "machine-api", name: "nutanix" } };
@@ -46,7 +46,7 @@ test.each([
   ["a release without a minor version", { upgradeableTo: "4" }, "upgradeableTo must be a release such as 4.17"],
   ["a missing directory", { requestsDirectory: "/no/such/directory" }, "/no/such/directory is no directory"],
 ])("refuses %s", (_, props, message) => {
-  expect(refusal(() => openShift({ requests: [request], ...props }))).toContain(`main/openshift: ${message}`);
+  expect(discreetRefusal(() => openShift({ requests: [request], ...props }))).toContain(`main/openshift: ${message}`);
 });
 
 test("refuses credentials that have no Prism Central login", () => {
@@ -54,7 +54,7 @@ test("refuses credentials that have no Prism Central login", () => {
   const credentials = new NutanixCredentials(context.stack, "pe", {
     prismElements: [{ name: "pe", username: "a", password }],
   });
-  expect(refusal(() => openShift({ credentials, requests: [request] }, context))).toContain(
+  expect(discreetRefusal(() => openShift({ credentials, requests: [request] }, context))).toContain(
     "main/pe has no Prism Central login",
   );
 });

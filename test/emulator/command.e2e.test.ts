@@ -4,9 +4,9 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import { emulatorCommand } from "../../lib/cli/emulator";
 import { startEmulator } from "../../lib/emulator";
+import { eventually } from "../support/eventually";
 
 const scratch = mkdtempSync(join(tmpdir(), "with spaces-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -32,11 +32,6 @@ function descendants(ancestor: string, all = processes()): typeof all {
   return all.filter(({ parent }) => parent === ancestor).flatMap((each) => [each, ...descendants(each.pid, all)]);
 }
 
-async function eventually(condition: () => boolean) {
-  for (let attempt = 0; attempt < 600 && !condition(); attempt++) await sleep(100);
-  expect(condition()).toBe(true);
-}
-
 const folders = () => readdirSync(scratch).filter((name) => name.startsWith("kubecreds-emulator-"));
 
 test.each([
@@ -53,14 +48,18 @@ test.each([
       headers: { Authorization: `Bearer ${env.OVH_ACCESS_TOKEN}` },
       body: JSON.stringify({ region: "GRA11" }),
     });
-    await eventually(() => descendants(String(child.pid)).some(({ name }) => name.endsWith("kube-apiserver")));
+    await eventually(() =>
+      expect(descendants(String(child.pid)).map(({ name }) => name)).toContainEqual(
+        expect.stringMatching(/kube-apiserver$/),
+      ),
+    );
     family = descendants(String(child.pid)).map(({ pid }) => pid);
     expect(folders()).toHaveLength(1);
   } finally {
     child.kill(signal);
   }
   expect((await exit)[0]).toBe(exitCode);
-  await eventually(() => folders().length === 0 && !processes().some(({ pid }) => family.includes(pid)));
+  await eventually(() => expect([...folders(), ...processes().filter(({ pid }) => family.includes(pid))]).toEqual([]));
 });
 
 test("it prints export lines, needs no control plane if told so, and ends cleanly on SIGTERM", async () => {

@@ -5,9 +5,9 @@ import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { Authority } from "../../lib/emulator/control-plane/authority";
 
 /** An OpenID Connect issuer on loopback. `settings` are what a cluster needs to trust it. */
-export async function startIssuer() {
+export async function startIssuer(alg = "RS256") {
   const authority = new Authority("issuer");
-  const { publicKey, privateKey } = await generateKeyPair("RS256");
+  const { publicKey, privateKey } = await generateKeyPair(alg);
   const server = createServer(await authority.issueServer());
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const issuerUrl = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -18,9 +18,9 @@ export async function startIssuer() {
   });
   return {
     settings: { issuerUrl, clientId: "kubectl", caContent: await authority.certificate() },
-    idToken: (sub: string, groups: string[] = []) =>
-      new SignJWT({ iss: issuerUrl, aud: "kubectl", sub, groups })
-        .setProtectedHeader({ alg: "RS256" })
+    idToken: (sub: string, claims: object = {}) =>
+      new SignJWT({ iss: issuerUrl, aud: "kubectl", sub, ...claims })
+        .setProtectedHeader({ alg })
         .setExpirationTime("1h")
         .sign(privateKey),
     stop: () => server.close(),
