@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus, loadavg, totalmem } from "node:os";
 import { findProgram } from "../lib/emulator";
+import { measureExec, measureStatus } from "./commands";
 import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
@@ -17,6 +18,8 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   scale: measureScale,
   fetches: measureFetches,
   waiting: measureWaiting,
+  exec: measureExec,
+  status: measureStatus,
   load: measureLoad,
   synth: measureSynth,
   workspaces: measureWorkspaces,

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Command } from "commander";
+import type { Command } from "commander";
 
 interface Entry {
   readonly summary: string;
@@ -19,7 +19,7 @@ const COMMANDS: Record<string, Entry> = {
     load: () => (require("./reset") as typeof import("./reset")).resetCommand(),
   },
   kubeconfig: {
-    summary: "fetch a fresh admin kubeconfig",
+    summary: "fetch a kubeconfig, or add a context for kubectl",
     load: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfigCommand(),
   },
   status: {
@@ -43,9 +43,13 @@ const COMMANDS: Record<string, Entry> = {
     load: () => (require("./install-provider") as typeof import("./install-provider")).installProviderCommand(),
   },
 };
-/* eslint-enable @typescript-eslint/no-require-imports */
 
 async function main(words: string[]): Promise<void> {
+  // kubectl runs this before each of its commands, so it skips even the argument parser.
+  if (words[0] === "credential" && words.length === 2) {
+    return (require("./kubeconfig/credential") as typeof import("./kubeconfig/credential")).printCredential(words[1]);
+  }
+  const { Command } = require("commander") as typeof import("commander");
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
   const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {

@@ -1,5 +1,5 @@
 import { Semaphore } from "async-mutex";
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import { OvhClient } from "../ovh/client";
 import { loadConfiguration } from "../ovh/configuration";
 import { mayBeUnknownProject, messageOf } from "../ovh/errors";
@@ -7,14 +7,17 @@ import { ProjectApi } from "../ovh/project";
 
 /** Someone is waiting at a terminal, so give up sooner than the provider does. */
 const RETRY_BUDGET_MS = 10_000;
-const CALLS_AT_ONCE = 8;
+const CALLS_AT_ONCE = 16;
 
 export interface ProjectOptions {
   readonly serviceName?: string;
 }
 
-export function serviceNameOption(): Option {
-  return new Option("--service-name <id>", "the Public Cloud project's id").env("OVH_CLOUD_PROJECT_SERVICE");
+/** Adds the flags of `ProjectOptions`. */
+export function addOvhOptions(command: Command): Command {
+  return command.addOption(
+    new Option("--service-name <id>", "the Public Cloud project's id").env("OVH_CLOUD_PROJECT_SERVICE"),
+  );
 }
 
 /** The project, reached with the credentials in `OVH_*` or `ovh.conf`. */

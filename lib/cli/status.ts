@@ -3,9 +3,28 @@ import type { ClusterApi } from "../ovh/cluster";
 import { messageOf } from "../ovh/errors";
 import { type AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
 import type { Cluster } from "../ovh/model";
-import { clusterIdsOf, openProject, type ProjectOptions, readEach, serviceNameOption } from "./ovh-project";
+import { isFailedStatus } from "../ovh/status";
+import { durationOption } from "./duration-option";
+import { addOvhOptions, clusterIdsOf, openProject, type ProjectOptions, readEach } from "./ovh-project";
+import { CHECK_FOUND_SOMETHING } from "./project/exit";
 
 const DAY_MS = 86_400_000;
+
+const HELP = `
+Examples:
+  kubecreds status                 a table of the project's clusters
+  kubecreds status --json          the same, for a script
+  kubecreds status --max-age 90d   a check for a monitoring job
+
+Exit statuses:
+  0  done
+  1  failed: the list of clusters, or OVH's clock, could not be read
+  3  with --max-age: a CA is older, or a cluster is in error or cannot be read`;
+
+interface StatusOptions extends ProjectOptions {
+  readonly json?: boolean;
+  readonly maxAge?: number;
+}
 
 /** One element of the `--json` output. What could not be read is null, and `error` says why. */
 interface ClusterStatus {
@@ -21,35 +40,70 @@ interface ClusterStatus {
   readonly error: string | null;
 }
 
-const COLUMNS: Record<string, (cluster: ClusterStatus) => string | null | undefined> = {
+const COLUMNS: Record<string, (cluster: ClusterStatus, now: number) => string | null | undefined> = {
   NAME: ({ name }) => name,
   ID: ({ id }) => id,
   REGION: ({ region }) => region,
   STATUS: ({ status }) => status,
   VERSION: ({ version }) => version,
-  "CA AGE": ({ caIssuedAt }) => caIssuedAt && formatAge(ageMs(new Date(caIssuedAt))),
+  "CA AGE": ({ caIssuedAt }, now) => caIssuedAt && formatAge(ageMs(caIssuedAt, now)),
   "CERTIFICATE EXPIRES": ({ certificateExpiresAt }) => certificateExpiresAt?.slice(0, "YYYY-MM-DD".length),
 };
 
 export function statusCommand(): Command {
-  return new Command("status")
+  return addOvhOptions(new Command("status"))
     .description("list a project's clusters with their status, version, CA age and certificate expiry")
-    .addOption(serviceNameOption())
     .option("--json", "print a JSON array instead of a table")
+    .addOption(
+      durationOption(
+        "--max-age <duration>",
+        "exit with 3 if a CA is older, or a cluster is in error or cannot be read",
+      ),
+    )
+    .addHelpText("after", HELP)
     .action(showStatus);
 }
 
-async function showStatus(options: ProjectOptions & { readonly json?: boolean }): Promise<void> {
+async function showStatus(options: StatusOptions): Promise<void> {
   const project = openProject(options);
-  const clusters = await readEach(await clusterIdsOf(project), (id) => statusOf(project.cluster(id)));
+  const ids = await clusterIdsOf(project);
+  const now = ids.length > 0 ? await timeAtOvh(project.cluster(ids[0]), options) : NaN;
+  const clusters = await readEach(ids, (id) => statusOf(project.cluster(id), now));
   clusters.sort((a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id.localeCompare(b.id));
 
   if (options.json) console.log(JSON.stringify(clusters, null, 2));
-  else console.log(clusters.length > 0 ? table(clusters) : `Project ${project.serviceName} has no cluster.`);
-  for (const { id, name, error } of clusters) if (error) console.error(`${name ?? id}: ${error}`);
+  else console.log(clusters.length > 0 ? table(clusters, now) : `Project ${project.serviceName} has no cluster.`);
+  for (const cluster of clusters) {
+    const problems = problemsOf(cluster, now, options.maxAge);
+    for (const problem of problems) console.error(`${cluster.name ?? cluster.id}: ${problem}`);
+    if (problems.length > 0 && options.maxAge !== undefined) process.exitCode = CHECK_FOUND_SOMETHING;
+  }
 }
 
-async function statusOf(api: ClusterApi): Promise<ClusterStatus | undefined> {
+/** OVH dates the CAs, so its clock gives their age. A check must not pass on any other. */
+async function timeAtOvh(api: ClusterApi, { maxAge }: StatusOptions): Promise<number> {
+  try {
+    return await api.now();
+  } catch (error) {
+    if (maxAge !== undefined) throw error;
+    console.error(`warning: ages go by this machine's clock. ${messageOf(error)}`);
+    return Date.now();
+  }
+}
+
+function problemsOf({ error, status, caIssuedAt }: ClusterStatus, now: number, maxAge?: number): string[] {
+  const problems = error ? [error] : [];
+  if (maxAge === undefined) return problems;
+  if (status && isFailedStatus(status)) problems.push(`its status is ${status}.`);
+  if (caIssuedAt && ageMs(caIssuedAt, now) > maxAge) {
+    problems.push(
+      `its CA is ${formatAge(ageMs(caIssuedAt, now))} old, which is over --max-age. Run "kubecreds rotate".`,
+    );
+  }
+  return problems;
+}
+
+async function statusOf(api: ClusterApi, now: number): Promise<ClusterStatus | undefined> {
   let cluster: Cluster | undefined;
   let kubeconfig: AdminKubeconfig | undefined;
   let error: string | null = null;
@@ -68,14 +122,14 @@ async function statusOf(api: ClusterApi): Promise<ClusterStatus | undefined> {
     version: cluster?.version ?? null,
     caFingerprint: kubeconfig?.caFingerprint ?? null,
     caIssuedAt: kubeconfig?.caIssuedAt.toISOString() ?? null,
-    caAgeDays: kubeconfig ? Math.floor(ageMs(kubeconfig.caIssuedAt) / DAY_MS) : null,
+    caAgeDays: kubeconfig ? Math.floor(ageMs(kubeconfig.caIssuedAt, now) / DAY_MS) : null,
     certificateExpiresAt: kubeconfig?.expiresAt.toISOString() ?? null,
     error,
   };
 }
 
-function ageMs(since: Date): number {
-  return Math.max(0, Date.now() - since.getTime());
+function ageMs(since: Date | string, now: number): number {
+  return Math.max(0, now - new Date(since).getTime());
 }
 
 function formatAge(ms: number): string {
@@ -84,9 +138,12 @@ function formatAge(ms: number): string {
   return minutes >= 60 ? `${Math.floor(minutes / 60)}h` : `${minutes}m`;
 }
 
-function table(clusters: ClusterStatus[]): string {
+function table(clusters: ClusterStatus[], now: number): string {
   const headings = Object.keys(COLUMNS);
-  const rows = [headings, ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster) || "-"))];
+  const rows = [
+    headings,
+    ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster, now) || "-")),
+  ];
   const widths = headings.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join("  "));
   return lines.map((line) => line.trimEnd()).join("\n");

@@ -1,0 +1,98 @@
+import type { AccessEntry } from "../../core/inventory-format";
+import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
+import { type Project, type ProjectOptions, withProject } from "../project";
+import {
+  accessOf,
+  clusterNames,
+  clustersOf,
+  connectionsOf,
+  type Listed,
+  type ListedConnection,
+} from "../project/catalogue";
+import { choose, matching } from "../project/choose";
+import { openCluster } from "../project/ovh";
+import { busyNotice, busyStatus } from "./admin";
+import { probe, type Verdict } from "./probe";
+
+export interface AccessChoice extends ProjectOptions {
+  readonly access: string;
+  /** Tells apart accesses that have one name. */
+  readonly cluster?: string;
+}
+
+export interface ScopedKubeconfig {
+  /** The construct's path. */
+  readonly path: string;
+  readonly stackDirectory: string;
+  readonly context: KubeContext;
+  /** What stands in the way of using it, now or soon. */
+  readonly warning?: string;
+}
+
+/** A `ClusterAccess` kubeconfig from state, with a context name that also says which cluster it is for. */
+export function readAccessKubeconfig(choice: AccessChoice): Promise<ScopedKubeconfig> {
+  return withProject(choice, async (project) => {
+    const access = chooseAccess(project, choice);
+    const { path, stack } = access;
+    const terraform = project.terraform(stack);
+    const state = await terraform.state();
+    const account = stack.inventory.accounts.find((entry) => entry.path === access.account);
+    if (account ? !state.tokenOf(account) : !access.resources.some((address) => state.find(address))) {
+      throw new Error(`${path} is not deployed. Run "cdktf deploy ${stack.name}" first.`);
+    }
+    const kubeconfig = Kubeconfig.parse(await terraform.evaluate(access.kubeconfig), `the kubeconfig of ${path}`);
+    const context = kubeconfig.context();
+    const server = kubeconfig.server(context);
+    const token = textOf(context.user.token) || undefined;
+
+    const busy = async (): Promise<string | undefined> => {
+      const { address = "" } = connectionOf(project, access) ?? {};
+      const attributes = state.find(address)?.attributes;
+      if (!attributes) return undefined;
+      const cluster = await openCluster(terraform, address, attributes);
+      const status = await busyStatus(cluster);
+      return status && `${busyNotice(cluster, status)} If so, fetch this kubeconfig again after that deploy.`;
+    };
+    // Someone who can read state need not have OVH credentials.
+    const [notice, verdict] = await Promise.all([busy().catch(() => undefined), probe(server, { token })]);
+    return {
+      path,
+      stackDirectory: stack.directory,
+      context: { ...context, name: contextName(project, access, context.name, server.host) },
+      warning: notice ?? (verdict === "refused" && !token ? undefined : warningFor(verdict, stack.name)),
+    };
+  });
+}
+
+function chooseAccess({ stacks }: Project, { access, cluster, stack }: AccessChoice): Listed<AccessEntry> {
+  const connections = connectionsOf(stacks);
+  const allowed = cluster === undefined ? connections : matching(connections, { noun: "cluster", wanted: cluster });
+  const candidates = accessOf(stacks).flatMap((entry) => {
+    const connection = allowed.find(({ path }) => path === entry.connection);
+    return connection ? [{ ...entry, detail: clusterNames(connection.cluster)[0] }] : [];
+  });
+  const noun = cluster === undefined ? "ClusterAccess" : `ClusterAccess to ${cluster}`;
+  return choose(candidates, { noun, plural: "ClusterAccess constructs", wanted: access, stack });
+}
+
+function connectionOf({ stacks }: Project, access: AccessEntry): ListedConnection | undefined {
+  return connectionsOf(stacks).find(({ path }) => path === access.connection);
+}
+
+/** `ci@prod`. The server's address stands in for a cluster with no name of its own. */
+function contextName(project: Project, access: AccessEntry, name: string, host: string): string {
+  if (name.includes("@")) return name;
+  const cluster = connectionOf(project, access)?.cluster?.name;
+  const isUnique = cluster && clustersOf(project.stacks).filter((other) => other.name === cluster).length === 1;
+  return `${name}@${isUnique ? cluster : new URL(host).host}`;
+}
+
+function warningFor(verdict: Verdict, stack: string): string | undefined {
+  const deploy = `Run "cdktf deploy ${stack}", and then fetch it again.`;
+  return {
+    accepted: undefined,
+    refused: `The API server refuses the token that is in state. ${deploy}`,
+    untrusted: `The API server does not have the CA that is in state, as after a rotation. ${deploy}`,
+    silent: "The API server does not answer. If a rotation is under way, this kubeconfig will not outlast it.",
+  }[verdict];
+}

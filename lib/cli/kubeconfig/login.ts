@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Credential } from "../../kube/client";
+import type { ProjectOptions as OvhOptions } from "../ovh-project";
+import type { AccessChoice } from "./access";
+
+// A login is the folder behind one `--exec` context. Kubeconfigs name it, so later releases must go on reading it.
+
+/** The kubeconfig names this file, because the exec protocol cannot deliver a CA. */
+export const CA_FILE = "ca.crt";
+export const SOURCE_FILE = "source.json";
+export const CREDENTIAL_FILE = "credential.json";
+
+/** Where a new credential comes from. It holds no OVH credential. */
+export type Source = {
+  readonly host: string;
+  /** Where to look for `ovh.conf` and `cdktf.json`, whatever folder kubectl runs in. */
+  readonly folder: string;
+  readonly env: Record<string, string>;
+} & (
+  | { readonly kubeId: string; readonly ovh: OvhOptions }
+  | { readonly choice: AccessChoice; readonly stackDirectory: string }
+);
+
+export interface Cached extends Credential {
+  readonly host: string;
+  readonly clusterCaCertificate: string;
+}
+
+/** Nothing if the user has deleted it, or if it is damaged. */
+export function readCached(login: string): Cached | undefined {
+  try {
+    const cached = JSON.parse(readFileSync(join(login, CREDENTIAL_FILE), "utf8")) as Cached;
+    return cached.host && (cached.token || cached.clientKey) ? cached : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function readSource(login: string): Source {
+  const file = join(login, SOURCE_FILE);
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as Source;
+  } catch {
+    const problem = existsSync(file) ? "cannot be read" : "is missing";
+    throw new Error(`${file} ${problem}. Run "kubecreds kubeconfig --merge --exec" for this cluster again.`);
+  }
+}

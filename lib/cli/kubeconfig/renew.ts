@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { type KubeContext, textOf } from "../../kube/kubeconfig";
+import { messageOf } from "../../ovh/errors";
+import { adminContext } from "../../ovh/kubeconfig";
+import { openProject } from "../ovh-project";
+import { readAccessKubeconfig } from "./access";
+import { fetchAdminKubeconfig } from "./admin";
+import { type Cached, readSource, type Source } from "./login";
+import { saveCredential } from "./save-login";
+
+/** Fetches a login's credential and CA again, from where they first came. */
+export async function renew(login: string): Promise<Cached> {
+  const source = readSource(login);
+  const context = await fetchFrom(source).catch((cause: unknown) => {
+    throw new Error(`kubecreds needs a new credential for ${source.host}, and cannot get one. ${messageOf(cause)}`, {
+      cause,
+    });
+  });
+  const host = textOf(context.cluster.server);
+  if (host !== source.host) {
+    throw new Error(
+      `The cluster has moved from ${source.host} to ${host}. ` +
+        'Run "kubecreds kubeconfig --merge --exec" for it again, with this context\'s name in --context.',
+    );
+  }
+  return saveCredential(login, context);
+}
+
+async function fetchFrom(source: Source): Promise<KubeContext> {
+  if (!existsSync(source.folder)) {
+    throw new Error(`${source.folder} is gone. Run "kubecreds kubeconfig --merge --exec" for this cluster again.`);
+  }
+  process.chdir(source.folder);
+  Object.assign(process.env, source.env);
+  if ("kubeId" in source)
+    return adminContext(await fetchAdminKubeconfig(openProject(source.ovh).cluster(source.kubeId), 0));
+  // A synthesis could rewrite the stacks under a deploy that is running.
+  const { context, warning } = await readAccessKubeconfig({
+    ...source.choice,
+    skipSynth: existsSync(source.stackDirectory),
+  });
+  if (warning) console.error(`warning: ${warning}`);
+  return context;
+}
