@@ -1,6 +1,6 @@
 import { IResolvable, TerraformProvider } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import type { IClusterConnection } from "../connection/connection";
+import type { ClusterConnection } from "../connection/connection";
 import type { IpRestrictions, IpRestrictionsOptions } from "./ip-restrictions";
 import type { Kubeconfig } from "./kubeconfig";
 import type { LogSubscription, LogSubscriptionOptions } from "./log-subscription";
@@ -36,7 +36,7 @@ export interface ICluster extends IConstruct {
    * Kubernetes and Helm providers that keep working through resets, with no key in state. A stack has one
    * connection to a cluster. Pass `scope` from another stack: only ids cross, and that stack fetches its own credentials.
    */
-  connect(scope?: Construct, options?: ConnectOptions): IClusterConnection;
+  connect(scope?: Construct, options?: ConnectOptions): ClusterConnection;
   /** Adds a pool, named `id` unless `options` has a name. */
   addNodePool(id: string, options: NodePoolOptions): NodePool;
   /** Sends its logs to a stream. */

@@ -7,6 +7,7 @@ import { ICluster } from "./cluster-interface";
 import { checkProps } from "../core/check-props";
 import { ClusterBase } from "./private/cluster-base";
 import { constructError } from "../core/errors";
+import { isMadeInStack } from "../core/references";
 import { placed, resourceArguments, resumable } from "./private/managed-resource";
 import { keepKubeconfigOutOfImports } from "./provider";
 import { ResourceOptions } from "./resource-options";
@@ -48,6 +49,12 @@ export interface ClusterAttributes {
   readonly serviceName?: string;
   /** Whether a `ClusterReset` may fire. @default false */
   readonly allowFullReset?: boolean;
+  /**
+   * Set it when another provider manages the cluster in this stack, and `kubeId` is the `id` of that resource. A plan
+   * in which the id is unknown then counts as a replacement, and the same apply installs the contents again.
+   * @default false - such a plan is refused
+   */
+  readonly replaceable?: boolean;
   /** @default - the stack's `OvhKubeProvider` that has no alias */
   readonly provider?: TerraformProvider;
 }
@@ -99,12 +106,21 @@ class ExistingCluster extends ClusterBase {
   public readonly region = undefined;
   public readonly provider: TerraformProvider | undefined;
   public readonly allowFullReset: boolean;
-  protected readonly isManaged = false;
+  protected readonly isManaged: boolean;
 
   constructor(scope: Construct, id: string, attributes: ClusterAttributes) {
     super(scope, id);
     const checks = { kubeId: rules.idProblem, serviceName: rules.idProblem, allowFullReset: plainBoolean };
-    checkProps(this, attributes, checks, ["kubeId"]);
+    checkProps(this, attributes, { ...checks, replaceable: plainBoolean }, ["kubeId"]);
+    this.isManaged = attributes.replaceable ?? false;
+    // A lookup or a variable can be unknown at plan while the cluster stays, and its contents would be replaced.
+    if (this.isManaged && !isMadeInStack(this, attributes.kubeId)) {
+      throw constructError(
+        this,
+        "replaceable needs a kubeId that comes straight from the cluster's resource or module in this stack, such " +
+          "as `cluster.id`. Leave it out for an id that is typed, looked up or passed from another stack.",
+      );
+    }
     this.kubeId = attributes.kubeId;
     this.serviceName = attributes.serviceName;
     this.provider = attributes.provider;

@@ -1,13 +1,17 @@
 import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { TerraformProvider } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
+import { ClusterCredentialsProps, credentialsWiring } from "./credentials";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
+import { pointAtCluster } from "./private/added-provider";
 import { manageContents } from "./private/contents";
 import { listConnection } from "../core/inventory";
 import { refuseHcl } from "../core/json-only";
 import { terraformNameOf } from "../core/naming";
 import { declareRecordProvider } from "../core/replace-on-change";
+import { ProviderSettings } from "./provider-settings";
 import { ConnectionWiring } from "./wiring";
 
 /** A way into one cluster: configured providers, and the public facts that derived credentials need. */
@@ -28,11 +32,21 @@ export interface IClusterConnection extends IConstruct {
   readonly tlsServerName?: string;
 }
 
-/** Get one from `cluster.connect()`, or from `ClusterConnection.fromKubeconfig` for any other cluster. */
+/** Get one from `cluster.connect()`, or for any other cluster from `fromCredentials` or `fromKubeconfig`. */
 export class ClusterConnection extends Construct implements IClusterConnection {
   /** Connects to the cluster that a kubeconfig file names. */
-  public static fromKubeconfig(scope: Construct, id: string, props: KubeconfigFileProps): IClusterConnection {
+  public static fromKubeconfig(scope: Construct, id: string, props: KubeconfigFileProps): ClusterConnection {
     return new ClusterConnection(scope, id, (connection) => kubeconfigFileWiring(connection, props));
+  }
+
+  /** Connects to any cluster, even one that another provider creates in the same apply. */
+  public static fromCredentials(scope: Construct, id: string, props: ClusterCredentialsProps): ClusterConnection {
+    return new ClusterConnection(scope, id, (connection) => credentialsWiring(connection, props));
+  }
+
+  /** @internal */
+  public static _wired(scope: Construct, id: string, wire: (inner: Construct) => ConnectionWiring): ClusterConnection {
+    return new ClusterConnection(scope, id, wire);
   }
 
   public readonly kubernetes: KubernetesProvider;
@@ -42,30 +56,53 @@ export class ClusterConnection extends Construct implements IClusterConnection {
   public readonly caFingerprint: string;
   public readonly proxyUrl?: string;
   public readonly tlsServerName?: string;
+  /** The credentials, to spread into another provider's props. They may be ephemeral, so nothing else can take them. */
+  public readonly providerSettings: ProviderSettings;
 
-  /** @internal */
-  constructor(scope: Construct, id: string, wire: (connection: Construct) => ConnectionWiring) {
+  private readonly wiring: ConnectionWiring;
+  private readonly providers: TerraformProvider[] = [];
+
+  private constructor(scope: Construct, id: string, wire: (connection: Construct) => ConnectionWiring) {
     super(scope, id);
-    const wiring = wire(this);
+    const wiring = (this.wiring = wire(this));
     this.host = wiring.host;
     this.clusterCaCertificate = wiring.clusterCaCertificate;
     this.caFingerprint = wiring.caFingerprint;
     this.proxyUrl = wiring.proxyUrl;
     this.tlsServerName = wiring.tlsServerName;
+    const settings = Object.entries(wiring.providerSettings).filter(([, value]) => value !== undefined);
+    this.providerSettings = Object.fromEntries(settings);
 
     // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
     const alias = terraformNameOf(this);
+    const { exec, ...plain } = this.providerSettings;
     this.kubernetes = new prebuilt.KubernetesProvider(this, "kubernetes", {
       alias,
-      ...wiring.providerSettings,
+      ...plain,
+      exec: exec && [exec],
       // Despite their names, these leave alone only the keys that the code does not set.
       ignoreLabels: [".*"],
       ignoreAnnotations: [".*"],
     });
-    this.helm = new prebuilt.HelmProvider(this, "helm", { alias, kubernetes: wiring.providerSettings });
-    manageContents(this, wiring);
+    this.helm = new prebuilt.HelmProvider(this, "helm", { alias, kubernetes: this.providerSettings });
+    this.adopt(this.kubernetes);
+    this.adopt(this.helm);
     declareRecordProvider(this);
     refuseHcl(this);
-    listConnection(this);
+    listConnection(this, this.providers);
+  }
+
+  /**
+   * Makes the resources of another provider contents of the cluster, which a wipe or a replacement installs again.
+   * Give the provider `providerSettings` first.
+   */
+  public addProvider(provider: TerraformProvider): void {
+    pointAtCluster(this, provider, this.providerSettings);
+    this.adopt(provider);
+  }
+
+  private adopt(provider: TerraformProvider): void {
+    manageContents(this, this.wiring, provider);
+    this.providers.push(provider);
   }
 }

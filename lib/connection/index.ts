@@ -1,2 +1,4 @@
 export { ClusterConnection, type IClusterConnection } from "./connection";
 export type { KubeconfigFileProps } from "./kubeconfig-file";
+export type { ClusterCredentialsProps, ExecPlugin } from "./credentials";
+export type * from "./provider-settings";

@@ -1,11 +1,10 @@
-import { createHash } from "node:crypto";
 import { Annotations, Token } from "cdktf";
-import { Construct, IConstruct } from "constructs";
+import { Construct } from "constructs";
 import { within } from "../core/errors";
 import { literal } from "../core/literal";
 import { Kubeconfig } from "../kube/kubeconfig";
 import { resolveUserPath } from "../core/user-file";
-import { ConnectionWiring } from "./wiring";
+import { authorityOf, ConnectionWiring } from "./wiring";
 
 export interface KubeconfigFileProps {
   /**
@@ -17,16 +16,9 @@ export interface KubeconfigFileProps {
   readonly context?: string;
 }
 
-const TLS_SERVER_NAME = "cdktf-kubecreds/tls-server-name";
-
 /** Only public facts are taken from the file: its keys and tokens reach neither the synthesized JSON nor state. */
 export function kubeconfigFileWiring(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
   return within(scope, () => wire(scope, props));
-}
-
-/** The `tls-server-name` of the kubeconfig behind a connection, which derived kubeconfigs need too. */
-export function tlsServerNameOf(connection: IConstruct): string | undefined {
-  return connection.node.tryGetContext(TLS_SERVER_NAME);
 }
 
 function wire(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
@@ -45,7 +37,6 @@ function wire(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
         "Kubeconfigs made from this connection never do: give them `clusterCaCertificate`, or put the CA in the file.",
     );
   }
-  scope.node.setContext(TLS_SERVER_NAME, tlsServerName);
 
   return literal({
     // Naming host and context keeps KUBE_HOST, or a later `kubectl config use-context`, from redirecting the deploy.
@@ -53,9 +44,6 @@ function wire(scope: Construct, props: KubeconfigFileProps): ConnectionWiring {
     host,
     proxyUrl,
     tlsServerName,
-    clusterCaCertificate: certificates.join(""),
-    caFingerprint: createHash("sha256")
-      .update(Buffer.concat(certificates.map(({ raw }) => raw)))
-      .digest("hex"),
+    ...authorityOf(certificates),
   });
 }

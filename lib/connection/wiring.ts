@@ -1,12 +1,5 @@
-/** Settings that the Kubernetes and Helm providers both understand. */
-export interface ProviderSettings {
-  readonly host?: string;
-  readonly clusterCaCertificate?: string;
-  readonly clientCertificate?: string;
-  readonly clientKey?: string;
-  readonly configPath?: string;
-  readonly configContext?: string;
-}
+import { createHash, X509Certificate } from "node:crypto";
+import { ProviderSettings } from "./provider-settings";
 
 /** What a source of credentials gives to a `ClusterConnection`. */
 export interface ConnectionWiring {
@@ -20,4 +13,11 @@ export interface ConnectionWiring {
   readonly contentsSignal?: string;
   /** Whether the stack that holds the connection also creates the cluster. */
   readonly createsCluster?: boolean;
+}
+
+export type Authority = Pick<ConnectionWiring, "clusterCaCertificate" | "caFingerprint">;
+
+export function authorityOf(certificates: X509Certificate[]): Authority {
+  const der = Buffer.concat(certificates.map(({ raw }) => raw));
+  return { clusterCaCertificate: certificates.join(""), caFingerprint: createHash("sha256").update(der).digest("hex") };
 }

@@ -1,22 +1,14 @@
 import { writeFileSync } from "node:fs";
-import {
-  DefaultTokenResolver,
-  StringConcat,
-  TerraformModule,
-  TerraformProvider,
-  TerraformResource,
-  TerraformStack,
-  Token,
-  Tokenization,
-} from "cdktf";
+import { TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { Inventory, INVENTORY_FILE, INVENTORY_FORMAT, ResetEntry } from "./inventory-format";
+import { isModule, providersGivenTo } from "./modules";
 import { perStack } from "./per-stack";
+import { resolved } from "./references";
 import { writeInStackFolder } from "./stack-file";
 
 interface Connection extends IConstruct {
   readonly kubernetes: TerraformProvider;
-  readonly helm: TerraformProvider;
   readonly host: string;
   readonly clusterCaCertificate: string;
 }
@@ -54,16 +46,16 @@ export function listReset(
   );
 }
 
-export function listConnection(connection: Connection): void {
+export function listConnection(connection: Connection, providers: TerraformProvider[]): void {
   list(connection, ({ connections }, contents) => {
     const resource = ownResource(connection, "ovhkube_connection");
-    const { host, clusterCaCertificate, kubernetes, helm } = connection;
+    const { host, clusterCaCertificate, kubernetes } = connection;
     connections.push({
       ...owned(connection),
       ...resolved(connection, { host, clusterCaCertificate }),
       address: resource && addressOf(resource),
       alias: kubernetes.alias ?? "",
-      contents: [...new Set([kubernetes, helm].flatMap((provider) => contents.get(provider) ?? []))],
+      contents: [...new Set(providers.flatMap((provider) => contents.get(provider) ?? []))],
     });
   });
 }
@@ -117,16 +109,10 @@ function usersOfProviders(stack: TerraformStack): Map<TerraformProvider, string[
     if (TerraformResource.isTerraformResource(construct) && construct.provider) {
       add(construct.provider, addressOf(construct));
     } else if (isModule(construct)) {
-      for (const given of construct.providers ?? []) {
-        add("moduleAlias" in given ? given.provider : given, `module.${construct.friendlyUniqueId}`);
-      }
+      for (const provider of providersGivenTo(construct)) add(provider, `module.${construct.friendlyUniqueId}`);
     }
   }
   return users;
-}
-
-function isModule(construct: IConstruct): construct is TerraformModule {
-  return "source" in construct && "addProvider" in construct;
 }
 
 function owned(construct: IConstruct): { path: string; resources: string[] } {
@@ -142,9 +128,4 @@ function ownResource(construct: IConstruct, type: string): TerraformResource | u
 
 function addressOf({ terraformResourceType, friendlyUniqueId }: TerraformResource): string {
   return `${terraformResourceType}.${friendlyUniqueId}`;
-}
-
-function resolved<T>(scope: IConstruct, value: T): T {
-  const resolver = new DefaultTokenResolver(new StringConcat());
-  return Tokenization.resolve(value, { scope: TerraformStack.of(scope), resolver });
 }

@@ -1,9 +1,8 @@
-import { IAspect, TerraformOutput, TerraformStack, Tokenization, DefaultTokenResolver, StringConcat } from "cdktf";
+import { IAspect, TerraformOutput, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { addAspect } from "./aspects";
 import { perStack } from "./per-stack";
-
-const REFERENCE = /[A-Za-z_][\w-]*(?:\.[\w-]+)+/g;
+import { referencesIn } from "./references";
 
 class SecretOutputs implements IAspect {
   public readonly secrets = new Set<string>();
@@ -14,9 +13,8 @@ class SecretOutputs implements IAspect {
 
   public visit(construct: IConstruct): void {
     if (!TerraformOutput.isTerraformOutput(construct) || construct.sensitive) return;
-    const resolver = new DefaultTokenResolver(new StringConcat());
-    const expression = JSON.stringify(Tokenization.resolve(construct.toTerraform(), { scope: this.stack, resolver }));
-    if (expression.match(REFERENCE)?.some((reference) => this.secrets.has(reference))) construct.sensitive = true;
+    const references = referencesIn(this.stack, construct.toTerraform());
+    if (references.some((reference) => this.secrets.has(reference))) construct.sensitive = true;
   }
 }
 

@@ -1,5 +1,6 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
+import { named } from "./naming";
 import { keepOutputsSecret } from "./secret-outputs";
 
 /** Gives a sensitive expression a name, by which outputs that use it are recognised and marked sensitive. */
@@ -15,4 +16,9 @@ export function secretValue(scope: Construct, id: string, expression: string): s
  */
 export function encoded(scope: Construct, id: string, encode: (value: unknown) => string, content: object): string {
   return encode(new TerraformLocal(scope, id, content).expression);
+}
+
+/** For a provider's settings, in which cdktf would put every key of a plain map in snake case. */
+export function withExactKeys(scope: Construct, id: string, map: Record<string, string>): Record<string, string> {
+  return named(new TerraformLocal(scope, id, map)).expression;
 }

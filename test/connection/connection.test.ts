@@ -2,7 +2,15 @@ import { Release } from "@cdktf/provider-helm/lib/release";
 import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { Fn, TerraformHclModule, TerraformOutput } from "cdktf";
+import {
+  Fn,
+  TerraformDataSource,
+  TerraformHclModule,
+  TerraformOutput,
+  TerraformResource,
+  TerraformStack,
+  TerraformVariable,
+} from "cdktf";
 import { Cluster } from "../../lib";
 import { refusal, stackWithCluster, synthesize, warningsOf } from "../support/synthesis";
 
@@ -51,18 +59,46 @@ test("Helm 3 gets its cluster as one object, at a pinned version", () => {
   expect(terraform.required_providers.helm.version).toMatch(/^3\.\d+\.\d+$/);
 });
 
-test("a module gets a warning, and so does a manifest, but only on a cluster that the stack creates", () => {
+test("kubernetes_manifest gets a warning, but only on a cluster that the stack creates", () => {
   const { stack, cluster } = stackWithCluster();
   const existing = Cluster.fromAttributes(stack, "existing", { kubeId: "abc" });
-  const module = new TerraformHclModule(stack, "module", { source: "example/chart/helm" });
   const [early, fine] = [cluster, existing].map(
     (target, index) => new Manifest(stack, `manifest${index}`, { provider: target.connect().kubernetes, manifest: {} }),
   );
   synthesize(stack);
 
-  expect(warningsOf(module)).toEqual([expect.stringContaining("cannot see into a module")]);
-  expect(warningsOf(early)).toEqual([expect.stringContaining("needs the API server during plan")]);
+  expect(warningsOf(early)).toEqual([expect.stringMatching(/needs the API server during plan.*new Manifests\(/)]);
   expect(warningsOf(fine)).toEqual([]);
+});
+
+describe("replaceable", () => {
+  const official = (stack) =>
+    new TerraformResource(stack, "kube", { terraformResourceType: "ovh_cloud_project_kube" }).getStringAttribute("id");
+
+  test.each([
+    ["a resource", official],
+    ["a module", (stack) => new TerraformHclModule(stack, "kube", { source: "a/b/c" }).getString("id")],
+  ])("takes the id of %s", (_source, idIn) => {
+    const { stack } = stackWithCluster();
+    const { kubernetes } = Cluster.fromAttributes(stack, "old", { kubeId: idIn(stack), replaceable: true }).connect();
+    expect(synthesize(stack).resource.ovhkube_connection[kubernetes.alias!].managed).toBe(true);
+  });
+
+  test.each([
+    ["typed", () => "abc"],
+    ["a variable", (stack) => new TerraformVariable(stack, "id", {}).stringValue],
+    [
+      "looked up",
+      (stack) => new TerraformDataSource(stack, "id", { terraformResourceType: "x" }).getStringAttribute("id"),
+    ],
+    ["worked out", (stack) => Fn.lower(official(stack))],
+    ["from another stack", (stack) => official(new TerraformStack(stack.node.root, "other"))],
+  ])("refuses an id that is %s", (_source, idIn) => {
+    const { stack } = stackWithCluster();
+    expect(refusal(() => Cluster.fromAttributes(stack, "old", { kubeId: idIn(stack), replaceable: true }))).toMatch(
+      /^main\/old: replaceable needs a kubeId that comes straight from/,
+    );
+  });
 });
 
 test("the kubeconfig data source exists only once it is used, and outputs of its secrets are sensitive", () => {

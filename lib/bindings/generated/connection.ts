@@ -8,7 +8,7 @@ export interface OvhKubeConnectionConfig extends cdktf.TerraformMetaArguments {
   readonly serviceName?: string;
   /** The cluster's id. */
   readonly kubeId: string;
-  /** Whether `kube_id` comes from this state's `ovhkube_cluster`, so that an unknown id means a new cluster. Default: false. */
+  /** Whether `kube_id` comes from the cluster's own resource in this state, so that an unknown id means a new cluster. Default: false. */
   readonly managed?: boolean | cdktf.IResolvable;
   /** The `reset_id` of the cluster's `ovhkube_kubeconfig_reset`. */
   readonly afterRotation?: string;
@@ -37,7 +37,7 @@ export class OvhKubeConnection extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("kube_id"));
   }
 
-  /** Whether `kube_id` comes from this state's `ovhkube_cluster`, so that an unknown id means a new cluster. Default: false. */
+  /** Whether `kube_id` comes from the cluster's own resource in this state, so that an unknown id means a new cluster. Default: false. */
   public get managed(): cdktf.IResolvable {
     return this.interpolationForAttribute("managed");
   }

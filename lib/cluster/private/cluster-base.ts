@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { DataOvhKubeKubeconfig } from "../../bindings/generated/data-kubeconfig";
 import { DataOvhKubeNodes } from "../../bindings/generated/data-nodes";
 import { ConnectOptions, ICluster } from "../cluster-interface";
-import { ClusterConnection, IClusterConnection } from "../../connection/connection";
+import { ClusterConnection } from "../../connection/connection";
 import { IpRestrictions, IpRestrictionsOptions } from "../ip-restrictions";
 import { Kubeconfig } from "../kubeconfig";
 import { LogSubscription, LogSubscriptionOptions } from "../log-subscription";
@@ -24,7 +24,7 @@ export abstract class ClusterBase extends Construct implements ICluster {
   public abstract readonly allowFullReset: boolean;
   protected abstract readonly isManaged: boolean;
 
-  private readonly connections = new Map<TerraformStack, IClusterConnection>();
+  private readonly connections = new Map<TerraformStack, ClusterConnection>();
   private kubeconfigData?: DataOvhKubeKubeconfig;
   private nodesData?: DataOvhKubeNodes;
 
@@ -51,13 +51,15 @@ export abstract class ClusterBase extends Construct implements ICluster {
     return this.nodesData.nodes;
   }
 
-  public connect(scope: Construct = this, options: ConnectOptions = {}): IClusterConnection {
+  public connect(scope: Construct = this, options: ConnectOptions = {}): ClusterConnection {
     const [stack, home] = [TerraformStack.of(scope), TerraformStack.of(this)];
     // Never under `scope`: the address must not depend on who asks first.
     const [parent, id] = stack === home ? [this, "Connection"] : [stack, `${home.node.id}_${terraformNameOf(this)}`];
     const connection =
       this.connections.get(stack) ??
-      new ClusterConnection(parent, id, (inner) => ovhWiring(inner, this, { ...options, isManaged: this.isManaged }));
+      ClusterConnection._wired(parent, id, (inner) =>
+        ovhWiring(inner, this, { ...options, isManaged: this.isManaged }),
+      );
     this.connections.set(stack, connection);
     return connection;
   }

@@ -10,35 +10,43 @@ import {
 import { IConstruct } from "constructs";
 import { addAspect } from "../../core/aspects";
 import { constructError } from "../../core/errors";
+import { folderOf, isModule, providersGivenTo } from "../../core/modules";
 import { perStack } from "../../core/per-stack";
 import { ConnectionWiring } from "../wiring";
+import { providersNeededBy } from "./module-providers";
 
-type ProviderName = "kubernetes" | "helm";
-type Connection = IConstruct & Record<ProviderName, TerraformProvider>;
 type Content = TerraformResource | TerraformDataSource;
+
+interface Owner {
+  readonly connection: IConstruct;
+  readonly wiring: ConnectionWiring;
+}
 
 /** Ties everything that lives inside a cluster to the connection that reaches it. One serves a whole stack. */
 class Contents implements IAspect {
-  private readonly connections: Connection[] = [];
-  private readonly wirings = new Map<TerraformProvider, ConnectionWiring>();
-  private unaliasedProviders?: Set<string>;
+  private readonly owners = new Map<TerraformProvider, Owner>();
+  /** By provider name, the one that each connection would give to a resource that names none. */
+  private readonly offers = new Map<string, Map<IConstruct, TerraformProvider>>();
+  private defaultProviders?: Map<string, TerraformProvider>;
 
   constructor(private readonly stack: TerraformStack) {
     addAspect(stack, this);
   }
 
-  public add(connection: Connection, wiring: ConnectionWiring): void {
-    this.connections.push(connection);
-    this.wirings.set(connection.kubernetes, wiring).set(connection.helm, wiring);
+  public add(provider: TerraformProvider, owner: Owner): void {
+    const rival = this.owners.get(provider)?.connection ?? owner.connection;
+    if (rival !== owner.connection) {
+      throw constructError(provider, `already belongs to ${rival.node.path}. Make a provider for each connection.`);
+    }
+    this.owners.set(provider, owner);
+    const offers = this.offers.get(provider.terraformResourceType) ?? new Map();
+    if (!offers.has(owner.connection) || !provider.alias) offers.set(owner.connection, provider);
+    this.offers.set(provider.terraformResourceType, offers);
   }
 
   public visit(construct: IConstruct): void {
     if (isModule(construct)) {
-      Annotations.of(construct).addWarning(
-        "A connection cannot see into a module. If this one holds Kubernetes or Helm resources, pass it " +
-          "`providers: [connection.kubernetes, connection.helm]`, and deploy a second time after a full reset " +
-          "or a replacement of the cluster.",
-      );
+      this.checkModule(construct);
     } else if (TerraformResource.isTerraformResource(construct)) {
       const wiring = this.bind(construct);
       if (wiring) tieToCluster(construct, wiring);
@@ -49,27 +57,53 @@ class Contents implements IAspect {
 
   private bind(content: Content): ConnectionWiring | undefined {
     const [name] = content.terraformResourceType.split("_");
-    if (name !== "kubernetes" && name !== "helm") return undefined;
-    content.provider ??= this.onlyProvider(content, name);
-    return this.wirings.get(content.provider);
+    const offers = this.offers.get(name);
+    if (offers) content.provider ??= this.onlyProvider(content, name, offers);
+    return content.provider && this.owners.get(content.provider)?.wiring;
   }
 
-  private onlyProvider(content: Content, name: ProviderName): TerraformProvider {
-    this.unaliasedProviders ??= new Set(
-      this.stack.allProviders().flatMap((provider) => (provider.alias ? [] : provider.terraformResourceType)),
-    );
-    const candidates = this.connections.map((connection) => connection.node.path);
-    if (this.unaliasedProviders.has(name)) candidates.push(`the stack's own ${name} provider`);
-    if (candidates.length === 1) return this.connections[0][name];
+  private onlyProvider(content: Content, name: string, offers: Map<IConstruct, TerraformProvider>): TerraformProvider {
+    const candidates = [...offers.keys()].map((connection) => connection.node.path);
+    const fallback = this.defaultProvider(name);
+    if (fallback && !this.owners.has(fallback)) candidates.push(`the stack's own ${name} provider`);
+    if (candidates.length === 1) return [...offers.values()][0];
+    const example = name === "kubernetes" || name === "helm" ? `\`provider: connection.${name}\`, or ` : "";
     throw constructError(
       content,
-      `has no provider, and could mean any of: ${candidates.join(", ")}. Pass \`provider: connection.${name}\`, or the provider that you mean.`,
+      `has no provider, and could mean any of: ${candidates.join(", ")}. Pass ${example}the provider that you mean.`,
     );
   }
-}
 
-function isModule(construct: IConstruct): construct is TerraformModule {
-  return "source" in construct && "addProvider" in construct;
+  private defaultProvider(name: string): TerraformProvider | undefined {
+    this.defaultProviders ??= new Map(
+      this.stack
+        .allProviders()
+        .flatMap((provider) => (provider.alias ? [] : [[provider.terraformResourceType, provider]])),
+    );
+    return this.defaultProviders.get(name);
+  }
+
+  /** A module inherits no provider that has an alias. It would get an empty one, which knows nothing of the cluster. */
+  private checkModule(module: TerraformModule): void {
+    const given = providersGivenTo(module).map((provider) => provider.terraformResourceType);
+    const absent = [...this.offers.keys()].filter((name) => !given.includes(name) && !this.defaultProvider(name));
+    if (absent.length === 0) return;
+    const folder = folderOf(module);
+    const needed = folder === undefined ? undefined : providersNeededBy(folder);
+    const missing = absent.filter((name) => needed?.has(name));
+
+    if (missing.length > 0) {
+      Annotations.of(module).addWarning(
+        `This module uses ${missing.join(" and ")}, but was given no such provider, so it will not reach the ` +
+          "cluster. Add the connection's to its `providers`, as in `providers: [connection.kubernetes, connection.helm]`.",
+      );
+    } else if (!needed && !module.providers) {
+      Annotations.of(module).addWarning(
+        "A connection cannot see into this module. If it holds Kubernetes or Helm resources, pass it " +
+          "`providers: [connection.kubernetes, connection.helm]`. If it holds none, `providers: []` ends this warning.",
+      );
+    }
+  }
 }
 
 function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): void {
@@ -87,11 +121,12 @@ function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): vo
   if (wiring.createsCluster && resource.terraformResourceType === "kubernetes_manifest") {
     Annotations.of(resource).addWarning(
       "kubernetes_manifest needs the API server during plan, but this stack also creates the cluster, so its first " +
-        "deploy will fail. Move the manifest into a Helm chart, or into a second stack that calls `cluster.connect(this)`.",
+        "deploy will fail. Use `new Manifests(scope, id, { connection, objects: [manifest] })` instead.",
     );
   }
 }
 
-export function manageContents(connection: Connection, wiring: ConnectionWiring): void {
-  perStack(connection, "contents", (stack) => new Contents(stack)).add(connection, wiring);
+/** From now on, the resources of `provider` are contents of the cluster that `connection` reaches. */
+export function manageContents(connection: IConstruct, wiring: ConnectionWiring, provider: TerraformProvider): void {
+  perStack(connection, "provider-contents", (stack) => new Contents(stack)).add(provider, { connection, wiring });
 }

@@ -3,10 +3,15 @@ import { dirname, join, relative } from "node:path";
 import { cached, installPackage } from "./conda";
 
 /** A Terraform provider that `terraformEnvironment` can install. */
-export type ProviderName = "kubernetes" | "helm" | "restapi";
+export type ProviderName = "kubernetes" | "helm" | "restapi" | "kubectl";
 
 // The first two are the versions that the prebuilt bindings pin.
-const versions: Record<ProviderName, string> = { kubernetes: "2.38.0", helm: "3.1.1", restapi: "3.0.0" };
+const versions: Record<ProviderName, string> = {
+  kubernetes: "2.38.0",
+  helm: "3.1.1",
+  restapi: "3.0.0",
+  kubectl: "2.1.3",
+};
 const registries = ["registry.terraform.io", "registry.opentofu.org"];
 
 async function addToMirror(mirror: string, provider: ProviderName): Promise<void> {

@@ -24,7 +24,7 @@ const attributes = {
   managed: defaulted(
     bool,
     false,
-    "Whether `kube_id` comes from this state's `ovhkube_cluster`, so that an unknown id means a new cluster.",
+    "Whether `kube_id` comes from the cluster's own resource in this state, so that an unknown id means a new cluster.",
   ),
   after_rotation: optional(string, "The `reset_id` of the cluster's `ovhkube_kubeconfig_reset`."),
   after_wipe: optional(string, "The `reset_id` of the cluster's `ovhkube_reset`."),
@@ -65,7 +65,8 @@ export const connection: Resource<Session, typeof attributes> = {
     if (prior && !address && !managed) {
       throw new Refusal(
         "The cluster is unknown until apply",
-        "Its contents cannot be refreshed without knowing where they are. Apply what gives the id first, with -target.",
+        "Its contents cannot be refreshed without knowing where they are. Apply what gives the id first, with -target. " +
+          "If this plan replaces the cluster, set `replaceable` in `Cluster.fromAttributes` (in HCL, `managed`).",
         ["kube_id"],
       );
     }
