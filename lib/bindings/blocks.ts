@@ -91,7 +91,7 @@ abstract class PassThroughBlock extends TerraformElement {
     return `${this.keyword}.${this.type.name}.${this.friendlyUniqueId}`;
   }
 
-  public toTerraform(): object {
+  public toTerraform(): unknown {
     const block = { ...this.body(), provider: this.provider?.fqn, ...this.rawOverrides };
     return { [this.keyword]: { [this.type.name]: { [this.friendlyUniqueId]: block } } };
   }
@@ -152,7 +152,7 @@ export abstract class ProviderBlock extends TerraformProvider {
   }
 
   // cdktf puts every key of a provider's own attributes in snake case, which would rewrite HTTP header names.
-  public toTerraform(): object {
+  public toTerraform(): unknown {
     const fragment = super.toTerraform() as { provider: Record<string, object[]> };
     const [own] = fragment.provider[this.terraformResourceType];
     return { ...fragment, provider: { [this.terraformResourceType]: [{ ...this.arguments, ...own }] } };

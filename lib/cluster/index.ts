@@ -7,6 +7,7 @@ export { KubeconfigReset, type KubeconfigResetProps } from "./kubeconfig-reset";
 export { LogSubscription, type LogSubscriptionOptions, type LogSubscriptionProps } from "./log-subscription";
 export { NodePool, type NodePoolOptions, type NodePoolProps } from "./node-pool";
 export { Oidc, type OidcOptions, type OidcProps } from "./oidc";
-export { OvhKubeProvider, type OvhKubeProviderProps } from "./provider";
+export { OvhKubeProvider } from "./provider";
+export type { OvhKubeProviderProps } from "../bindings/generated/provider";
 export type * from "./reset-props";
 export type * from "./resource-options";

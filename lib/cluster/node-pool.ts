@@ -1,7 +1,7 @@
 import { IResolvable } from "cdktf";
 import { Construct } from "constructs";
 import { DataOvhKubeNodePoolNodes } from "../bindings/generated/data-node-pool-nodes";
-import { OvhKubeNodePool, OvhKubeNodePoolConfig } from "../bindings/generated/node-pool";
+import { OvhKubeNodePool, OvhKubeNodePoolSettings } from "../bindings/generated/node-pool";
 import { wholeNumber } from "../rules/checks";
 import { flavorProblem, poolNameProblem, sizeOrderProblem } from "../rules/node-pool";
 import { ICluster, InCluster } from "./cluster-interface";
@@ -12,24 +12,7 @@ import { resumable } from "./private/managed-resource";
 import { named } from "../core/naming";
 import { ResourceOptions } from "./resource-options";
 
-type Settings = Pick<
-  OvhKubeNodePoolConfig,
-  | "flavorName"
-  | "desiredNodes"
-  | "minNodes"
-  | "maxNodes"
-  | "autoscale"
-  | "autoscalingScaleDownUnneededTimeSeconds"
-  | "autoscalingScaleDownUnreadyTimeSeconds"
-  | "autoscalingScaleDownUtilizationThreshold"
-  | "antiAffinity"
-  | "monthlyBilled"
-  | "availabilityZones"
-  | "attachFloatingIps"
-  | "template"
->;
-
-export interface NodePoolOptions extends Settings, ResourceOptions {
+export interface NodePoolOptions extends OvhKubeNodePoolSettings, ResourceOptions {
   /**
    * The pool's name. If you give one, change it along with the flavor, as the new pool comes up beside the old.
    * @default - the construct's id, with a suffix once the pool has been replaced

@@ -1,6 +1,6 @@
 import { Annotations } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { OvhKubeProviderBinding, OvhKubeProviderBindingConfig } from "../bindings/generated/provider";
+import { OvhKubeProviderBinding, OvhKubeProviderProps } from "../bindings/generated/provider";
 import { durationProblem } from "../rules/duration";
 import { endpointProblem, mixedCredentialsProblem } from "../rules/ovh-credentials";
 import { checkProps, knownAtSynth } from "../core/check-props";
@@ -8,8 +8,6 @@ import { constructError } from "../core/errors";
 import { refuseHcl } from "../core/json-only";
 import { literal } from "../core/literal";
 import { perStack } from "../core/per-stack";
-
-export type OvhKubeProviderProps = OvhKubeProviderBindingConfig;
 
 const SECRETS = ["applicationSecret", "consumerKey", "clientSecret", "accessToken"] as const;
 

@@ -16,11 +16,15 @@ export interface ClusterSelector {
   /** @default - no labels are required */
   readonly matchLabels?: Readonly<Record<string, string>>;
   /** @default - no expressions */
-  readonly matchExpressions?: readonly {
-    readonly key: string;
-    readonly operator: "In" | "NotIn" | "Exists" | "DoesNotExist";
-    readonly values?: readonly string[];
-  }[];
+  readonly matchExpressions?: readonly ClusterSelectorRequirement[];
+}
+
+/** One condition on a label. */
+export interface ClusterSelectorRequirement {
+  readonly key: string;
+  readonly operator: "In" | "NotIn" | "Exists" | "DoesNotExist";
+  /** @default - none, as `Exists` and `DoesNotExist` need */
+  readonly values?: readonly string[];
 }
 
 export interface ClusterResourceSetOptions {

@@ -3,6 +3,7 @@ export {
   type ClusterResourceSetOptions,
   type ClusterResourceSetProps,
   type ClusterSelector,
+  type ClusterSelectorRequirement,
 } from "./cluster-resource-set";
 export type { NutanixLogin, PrismElementLogin } from "./formats/accounts";
 export type { SecretReference } from "./formats/secret-reference";

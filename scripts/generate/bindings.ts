@@ -12,6 +12,42 @@ const META_ARGUMENTS: Record<Kind, string> = {
   Action: "blocks.ProviderChoice",
 };
 
+/** The arguments that `Cluster` and `NodePool` take unchanged. They get interfaces of their own, as jsii has no `Pick`. */
+const SETTINGS: Record<string, string[]> = {
+  ovhkube_cluster: [
+    "service_name",
+    "region",
+    "version",
+    "plan",
+    "update_policy",
+    "kube_proxy_mode",
+    "private_network_id",
+    "nodes_subnet_id",
+    "load_balancers_subnet_id",
+    "private_network_configuration",
+    "ip_allocation_policy",
+    "customization_apiserver",
+    "customization_kube_proxy",
+    "customization_cilium",
+    "allow_duplicate_name",
+  ],
+  ovhkube_node_pool: [
+    "flavor_name",
+    "desired_nodes",
+    "min_nodes",
+    "max_nodes",
+    "autoscale",
+    "autoscaling_scale_down_unneeded_time_seconds",
+    "autoscaling_scale_down_unready_time_seconds",
+    "autoscaling_scale_down_utilization_threshold",
+    "anti_affinity",
+    "monthly_billed",
+    "availability_zones",
+    "attach_floating_ips",
+    "template",
+  ],
+};
+
 function inputs(attributes: Attributes): [string, Attribute][] {
   return Object.entries(attributes).filter(([, { required, optional }]) => required || optional);
 }
@@ -66,12 +102,18 @@ function getter(name: string, attribute: Attribute): string {
 
 function source({ kind, typeName, className, definition: { attributes, description } }: Entry): string {
   const hasOutputs = kind !== "Provider" && kind !== "Action";
+  const config = kind === "Provider" ? "OvhKubeProviderProps" : `${className}Config`;
+  const settings = (kind === "Resource" && SETTINGS[typeName]) || [];
+  const bases = [META_ARGUMENTS[kind], ...(settings.length > 0 ? [`${className}Settings`] : [])];
+  const those = (areSettings: boolean): Attributes =>
+    Object.fromEntries(Object.entries(attributes).filter(([name]) => settings.includes(name) === areSettings));
   const body = [
-    ...interfaces(`${className}Config extends ${META_ARGUMENTS[kind]}`, className, attributes),
+    ...interfaces(`${config} extends ${bases.join(", ")}`, className, those(false)),
+    ...(settings.length > 0 ? interfaces(`${className}Settings`, className, those(true)) : []),
     `const type: blocks.BlockType = ${JSON.stringify({ name: typeName, layout: layout(attributes) })};`,
     `/** \`${typeName}\`: ${description} */
     export class ${className} extends blocks.${kind}Block {
-      constructor(scope: Construct, id: string, config: ${className}Config) { super(scope, id, type, config); }
+      constructor(scope: Construct, id: string, config: ${config}) { super(scope, id, type, config); }
 
       ${
         hasOutputs

@@ -3,11 +3,33 @@ import * as cdktf from "cdktf";
 import { Construct } from "constructs";
 import * as blocks from "../blocks";
 
-export interface OvhKubeClusterConfig extends cdktf.TerraformMetaArguments {
-  /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
-  readonly serviceName?: string;
+export interface OvhKubeClusterConfig extends cdktf.TerraformMetaArguments, OvhKubeClusterSettings {
   /** The cluster's name. */
   readonly name?: string;
+  /** Refuses, at plan, to destroy or replace the cluster. Default: true. */
+  readonly deletionProtection?: boolean | cdktf.IResolvable;
+  /** Whether to fill `kubeconfig`, which puts the admin key in state. Default: true. */
+  readonly storeKubeconfig?: boolean | cdktf.IResolvable;
+  /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
+  readonly resumable?: boolean | cdktf.IResolvable;
+  /** How long to wait for OVH, as durations such as `45m`. */
+  readonly timeouts?: OvhKubeClusterTimeouts;
+}
+
+export interface OvhKubeClusterTimeouts {
+  /** The limit for creating. */
+  readonly create?: string;
+  /** The limit for updating. */
+  readonly update?: string;
+  /** The limit for deleting. */
+  readonly delete?: string;
+  /** The limit where no other is given. Default: `10h`. */
+  readonly default?: string;
+}
+
+export interface OvhKubeClusterSettings {
+  /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
+  readonly serviceName?: string;
   /** Such as `GRA11`. */
   readonly region: string;
   /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest. */
@@ -34,16 +56,8 @@ export interface OvhKubeClusterConfig extends cdktf.TerraformMetaArguments {
   readonly customizationKubeProxy?: OvhKubeClusterCustomizationKubeProxy;
   /** Cilium settings. What is omitted stays as it is. */
   readonly customizationCilium?: OvhKubeClusterCustomizationCilium;
-  /** Refuses, at plan, to destroy or replace the cluster. Default: true. */
-  readonly deletionProtection?: boolean | cdktf.IResolvable;
   /** Creates it even if the region has a cluster of that name. */
   readonly allowDuplicateName?: boolean | cdktf.IResolvable;
-  /** Whether to fill `kubeconfig`, which puts the admin key in state. Default: true. */
-  readonly storeKubeconfig?: boolean | cdktf.IResolvable;
-  /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
-  readonly resumable?: boolean | cdktf.IResolvable;
-  /** How long to wait for OVH, as durations such as `45m`. */
-  readonly timeouts?: OvhKubeClusterTimeouts;
 }
 
 export interface OvhKubeClusterPrivateNetworkConfiguration {
@@ -187,17 +201,6 @@ export interface OvhKubeClusterCustomizationCiliumHubbleUiFrontendResourcesReque
   readonly cpu?: string;
   /** Such as `256Mi`. */
   readonly memory?: string;
-}
-
-export interface OvhKubeClusterTimeouts {
-  /** The limit for creating. */
-  readonly create?: string;
-  /** The limit for updating. */
-  readonly update?: string;
-  /** The limit for deleting. */
-  readonly delete?: string;
-  /** The limit where no other is given. Default: `10h`. */
-  readonly default?: string;
 }
 
 const type: blocks.BlockType = {

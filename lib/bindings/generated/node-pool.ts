@@ -3,13 +3,37 @@ import * as cdktf from "cdktf";
 import { Construct } from "constructs";
 import * as blocks from "../blocks";
 
-export interface OvhKubeNodePoolConfig extends cdktf.TerraformMetaArguments {
+export interface OvhKubeNodePoolConfig extends cdktf.TerraformMetaArguments, OvhKubeNodePoolSettings {
   /** The Public Cloud project's id. Default: `OVH_CLOUD_PROJECT_SERVICE`. */
   readonly serviceName?: string;
   /** The cluster's id. */
   readonly kubeId: string;
   /** The pool's name. Default: from `name_prefix`. */
   readonly name?: string;
+  /** The name of the first pool. Each pool that replaces it gets a suffix. */
+  readonly namePrefix?: string;
+  /** The cluster's region. Set it to have the flavor checked even before the cluster exists. */
+  readonly region?: string;
+  /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
+  readonly restoreAfter?: string;
+  /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
+  readonly resumable?: boolean | cdktf.IResolvable;
+  /** How long to wait for OVH, as durations such as `45m`. */
+  readonly timeouts?: OvhKubeNodePoolTimeouts;
+}
+
+export interface OvhKubeNodePoolTimeouts {
+  /** The limit for creating. */
+  readonly create?: string;
+  /** The limit for updating. */
+  readonly update?: string;
+  /** The limit for deleting. */
+  readonly delete?: string;
+  /** The limit where no other is given. Default: `10h`. */
+  readonly default?: string;
+}
+
+export interface OvhKubeNodePoolSettings {
   /** The nodes' flavor, such as `b3-8`. */
   readonly flavorName: string;
   /** Whether each node runs on another hypervisor. OVH's default: false. */
@@ -36,16 +60,6 @@ export interface OvhKubeNodePoolConfig extends cdktf.TerraformMetaArguments {
   readonly attachFloatingIps?: OvhKubeNodePoolAttachFloatingIps;
   /** What existing and future nodes carry. */
   readonly template?: OvhKubeNodePoolTemplate;
-  /** The name of the first pool. Each pool that replaces it gets a suffix. */
-  readonly namePrefix?: string;
-  /** The cluster's region. Set it to have the flavor checked even before the cluster exists. */
-  readonly region?: string;
-  /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
-  readonly restoreAfter?: string;
-  /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
-  readonly resumable?: boolean | cdktf.IResolvable;
-  /** How long to wait for OVH, as durations such as `45m`. */
-  readonly timeouts?: OvhKubeNodePoolTimeouts;
 }
 
 export interface OvhKubeNodePoolAttachFloatingIps {
@@ -83,17 +97,6 @@ export interface OvhKubeNodePoolTemplateSpecTaints {
   readonly value?: string;
   /** `NoSchedule`, `PreferNoSchedule` or `NoExecute`. */
   readonly effect: string;
-}
-
-export interface OvhKubeNodePoolTimeouts {
-  /** The limit for creating. */
-  readonly create?: string;
-  /** The limit for updating. */
-  readonly update?: string;
-  /** The limit for deleting. */
-  readonly delete?: string;
-  /** The limit where no other is given. Default: `10h`. */
-  readonly default?: string;
 }
 
 const type: blocks.BlockType = {

@@ -3,7 +3,7 @@ import * as cdktf from "cdktf";
 import { Construct } from "constructs";
 import * as blocks from "../blocks";
 
-export interface OvhKubeProviderBindingConfig extends blocks.ProviderAlias {
+export interface OvhKubeProviderProps extends blocks.ProviderAlias {
   /** `ovh-eu`, `ovh-ca`, `ovh-us` or a URL. Default: `OVH_ENDPOINT`, then `ovh.conf`. */
   readonly endpoint?: string;
   /** Default: `OVH_APPLICATION_KEY`, then `ovh.conf`. */
@@ -50,7 +50,7 @@ const type: blocks.BlockType = {
 
 /** `ovhkube`: Manages OVHcloud Managed Kubernetes clusters and keeps their credentials current. */
 export class OvhKubeProviderBinding extends blocks.ProviderBlock {
-  constructor(scope: Construct, id: string, config: OvhKubeProviderBindingConfig) {
+  constructor(scope: Construct, id: string, config: OvhKubeProviderProps) {
     super(scope, id, type, config);
   }
 }

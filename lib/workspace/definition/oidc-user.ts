@@ -1,4 +1,7 @@
-/** An entry of a kubeconfig's `users`, for kubectl's `oidc` auth provider. */
+/**
+ * An entry of a kubeconfig's `users`, for kubectl's `oidc` auth provider.
+ * @jsii ignore
+ */
 export interface KubeconfigUser {
   readonly name: string;
   readonly user: { readonly "auth-provider": { readonly name: "oidc"; readonly config: Record<string, string> } };

@@ -56,7 +56,10 @@ export class WorkspacePart {
     ]);
   }
 
-  /** @deprecated Always throws, since Kubernetes no longer has this API. Use `podSecurity`. */
+  /**
+   * @deprecated Always throws, since Kubernetes no longer has this API. Use `podSecurity`.
+   * @jsii ignore
+   */
   public static podSecurityPolicy(): never {
     throw new Error(`${POD_SECURITY_POLICY_IS_GONE}.`);
   }
