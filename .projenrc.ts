@@ -1,6 +1,7 @@
 import { javascript, JsonFile, typescript } from "projen";
 
 const runtimeDependencies = [
+  "jsonc-parser@^3.3.1",
   "ora@^5",
   "socks-proxy-agent@^8",
   "proxy-from-env@^1",
