@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpus, loadavg, totalmem } from "node:os";
 import { findProgram } from "../lib/emulator";
 import { measureExec, measureStatus } from "./commands";
+import { measureEmulator } from "./emulator";
 import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
@@ -23,6 +24,7 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   load: measureLoad,
   synth: measureSynth,
   workspaces: measureWorkspaces,
+  emulator: measureEmulator,
 };
 
 async function describeMachine(): Promise<string> {
