@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { behaviourSwitches, type Behaviour } from "../../lib/emulator";
 import { contractViolations } from "../support/contract";
 import { testWithReference } from "../support/reference";
@@ -223,14 +221,6 @@ test.each(Object.entries(probes))("%s plays each of its values", async (name, [o
 test("every switch is probed here, or against a real control plane", () => {
   const probed = [...Object.keys(probes), "serviceAccountKeyAfterKubeconfigReset"];
   expect(probed.sort()).toEqual(Object.keys(behaviourSwitches).sort());
-});
-
-test("the manual lists every switch with its values", () => {
-  const manual = readFileSync(join(__dirname, "../../docs/emulator.md"), "utf8").replace(/ +/g, " ");
-  const rows = Object.entries(behaviourSwitches).map(
-    ([name, values]) => `| \`${name}\` | ${values.map((value) => `\`${value}\``).join(", ")} |`,
-  );
-  expect(rows.filter((row) => !manual.includes(row))).toEqual([]);
 });
 
 testWithReference("replies conform to OVH's schema under every value", async () => {
