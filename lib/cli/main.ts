@@ -18,6 +18,10 @@ const COMMANDS: Record<string, Entry> = {
     summary: "erase a cluster's contents, and deploy them again",
     load: () => (require("./reset") as typeof import("./reset")).resetCommand(),
   },
+  audit: {
+    summary: "show who can get into a cluster, and what is not declared",
+    load: () => (require("./audit") as typeof import("./audit")).auditCommand(),
+  },
   kubeconfig: {
     summary: "fetch a kubeconfig, or add a context for kubectl",
     load: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfigCommand(),

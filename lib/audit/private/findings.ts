@@ -1,0 +1,96 @@
+import { familyOf, kindNamed } from "../kinds";
+import { byKey, type Identity, type LiveEntry, type Verdict } from "../model";
+import { nameOf, some, word } from "../text";
+import { type Access, roleOf } from "./access";
+import { factsOf } from "./differences";
+import { at, listOf } from "./fields";
+import { type Cluster, departures } from "./judge";
+import { type Reach, type Remedy, remedyFor } from "./remedies";
+import { type Rights, rightsOf } from "./rights";
+
+const DETAILS_SHOWN = 12;
+
+export interface Finding extends Identity, Remedy {
+  readonly problem: "unknown" | "changed" | "missing";
+  /** What expects something else of it, unless it is unknown. */
+  readonly source?: string;
+  /** Phrases that follow its name. */
+  readonly details: string[];
+}
+
+export function findingsOf(verdicts: Verdict[], cluster: Cluster, reach: Reach): Finding[] {
+  const order = ({ kind }: Identity): number => kindNamed(kind)?.order ?? 0;
+  return verdicts
+    .filter(({ status }) => status === "unexplained")
+    .sort((a, b) => order(a) - order(b) || byKey(a, b))
+    .map((verdict) => {
+      const { kind, namespace, name, live, expected } = verdict;
+      const problem = live ? (expected ? "changed" : "unknown") : "missing";
+      const details = live ? firstOf(expected ? departures(live, expected) : effectsOf(live, cluster)) : [];
+      return { kind, namespace, name, problem, source: expected?.source, details, ...remedyFor(verdict, reach) };
+    });
+}
+
+function firstOf(phrases: Iterable<string>): string[] {
+  const first: string[] = [];
+  for (const phrase of phrases) {
+    if (first.length === DETAILS_SHOWN) return [...first, "and more"];
+    first.push(phrase);
+  }
+  return first;
+}
+
+export function placeOf(namespace: string | undefined): string {
+  return namespace ? `in namespace ${word(namespace)}` : "in the whole cluster";
+}
+
+function marked({ leadsToAdmin }: Rights): string[] {
+  return leadsToAdmin.length > 0 ? [`leads to admin: ${leadsToAdmin.join(", ")}`] : [];
+}
+
+function accountOf(namespace: string | undefined, name: string, access: Access): string {
+  const account = nameOf({ kind: "ServiceAccount", namespace, name });
+  const strongest = access.strongestOf(namespace, name);
+  const ways = strongest?.rights.leadsToAdmin.join(", ");
+  return ways ? `${account}, which ${ways} ${placeOf(strongest?.binding.namespace)}` : account;
+}
+
+function effectsOf(live: LiveEntry, { access, aggregation }: Cluster): string[] {
+  const { kind, namespace, name, content } = live;
+  const words = (value: unknown): string => some(listOf<string>(value).map(String).map(word), 4);
+  switch (familyOf(live)) {
+    case "binding": {
+      const rights = access.rightsOf(live);
+      const subjects = some(content.subjects?.map(nameOf) ?? ["nobody"], 8);
+      return [`gives ${nameOf(roleOf(live))} to ${subjects}`, `lets them ${rights.words}`, ...marked(rights)];
+    }
+    case "role": {
+      const rights = rightsOf(content.rules ?? [], !namespace);
+      const lends = kind === "ClusterRole" && aggregation.lendsRules(name) ? ["adds its rules to other roles"] : [];
+      const own = content.aggregationRule ? "gathers the rules of other roles" : `lets its holders ${rights.words}`;
+      return [own, ...lends, ...marked(rights)];
+    }
+    case "secret":
+      if (content.bootstrapToken)
+        return [`holds a bootstrap token, for the groups ${word(String(content.groups ?? ""))}`];
+      return listOf<string>(content.tokenOf).map(
+        (account) => `holds a token of ${accountOf(namespace, account, access)}`,
+      );
+    case "account":
+      return ["honours every token that was requested for it, until it is deleted"];
+    case "certificate":
+      return [`was granted a client certificate${content.issuedTo ? ` for ${words(content.issuedTo)}` : ""}`];
+    case "workload":
+      return [
+        `runs ${words(content.images)} as ${accountOf(namespace, String(content.runsAs), access)}`,
+        ...(content.nodeAccess ? [`reaches into its node: ${words(content.nodeAccess)}`] : []),
+      ];
+    case "admission":
+      if (!content.webhooks) return ["decides what requests may do"];
+      return listOf(content.webhooks).map(
+        ({ clientConfig }) => `sends requests to ${factsOf(at(clientConfig)).join(", ")}`,
+      );
+    default:
+      return factsOf(content).map((fact) => `has ${fact}`);
+  }
+}

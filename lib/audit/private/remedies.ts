@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMapping } from "../../core/mapping";
+import { apiVersionOf, familyOf, type Kind, kindNamed, OIDC } from "../kinds";
+import type { Expectation, Fields, Identity, LiveEntry, Verdict } from "../model";
+import { asciiJson, shellWord } from "../text";
+
+export interface Remedy {
+  /** For a POSIX shell. Absent where no command is safe to suggest. */
+  readonly command?: string;
+  readonly advice?: string;
+}
+
+/** What commands need in order to reach the audited cluster. */
+export interface Reach {
+  /** Such as `--kubeconfig` and its file. */
+  readonly kubectlFlags?: string[];
+  readonly ovh?: { readonly serviceName: string; readonly kubeId: string };
+}
+
+/** The families whose content is the object's own fields, so that a patch can restore it. */
+const RESTORABLE = ["role", "binding", "admission", "extension", "namespace", "mapping"];
+
+export function remedyFor({ kind, live, expected }: Verdict, reach: Reach): Remedy {
+  const family = familyOf({ kind }) ?? "";
+  const kubectl = new Kubectl(reach.kubectlFlags ?? []);
+  const deploy = expected?.stack && `npx cdktf deploy ${shellWord(expected.stack)}`;
+  if (family === "setting") return deploy ? { command: deploy } : settingRemedy(kind, live, reach);
+  if (!live) {
+    if (deploy) return { command: deploy };
+    if (expected?.manifest) return { command: kubectl.write(["create"], manifestOf(expected)) };
+    return { advice: "Install again whatever made it." };
+  }
+  if (expected && RESTORABLE.includes(family)) return { command: kubectl.restore(live, expected) };
+  const command = kubectl.delete(live);
+  if (family === "certificate") {
+    return { command, advice: "That removes only the record. The certificate works until a rotation." };
+  }
+  return { command, advice: expected && "Then deploy or install again whatever made it." };
+}
+
+function settingRemedy(kind: string, live: LiveEntry | undefined, { ovh }: Reach): Remedy {
+  if (kind === OIDC && live && ovh) {
+    const cluster = `${shellWord(ovh.kubeId)} --cloud-project ${shellWord(ovh.serviceName)}`;
+    return { command: `ovhcloud cloud managed-kubernetes oidc delete ${cluster}` };
+  }
+  // Deleting them would open the API server to everyone.
+  return { advice: "Declare the addresses that you want with `IpRestrictions`, and deploy." };
+}
+
+class Kubectl {
+  constructor(private readonly flags: string[]) {}
+
+  /** A binding that waits for a finalizer goes on granting. */
+  delete(live: LiveEntry): string {
+    return [...this.dropFinalizers(live), this.on(live, ["delete", "--ignore-not-found"])].join(" && ");
+  }
+
+  restore(live: LiveEntry, expected: Expectation): string {
+    // The role of a binding cannot be patched.
+    if (!isDeepStrictEqual(live.content.roleRef, expected.content.roleRef)) {
+      return [...this.dropFinalizers(live), this.write(["replace", "--force"], manifestOf(expected))].join(" && ");
+    }
+    const [{ labels = {}, ...fields }, { labels: wantedLabels, ...wanted }] = [live.content, expected.content];
+    const operations = changes("", fields, wanted);
+    if (!isDeepStrictEqual(labels, wantedLabels ?? {})) {
+      const others = Object.entries(live.object.metadata.labels ?? {}).filter(([key]) => !Object.hasOwn(labels, key));
+      operations.push({
+        op: "add",
+        path: "/metadata/labels",
+        value: { ...Object.fromEntries(others), ...wantedLabels },
+      });
+    }
+    return this.on(live, ["patch", "--type=json", "-p", asciiJson(operations)]);
+  }
+
+  write(words: string[], manifest: Fields): string {
+    return `printf '%s' ${shellWord(asciiJson(manifest))} | ${this.run([...words, "-f", "-"])}`;
+  }
+
+  private dropFinalizers(live: LiveEntry): string[] {
+    const patch = ["patch", "--type=merge", "-p", '{"metadata":{"finalizers":null}}'];
+    return live.object.metadata.finalizers?.length ? [this.on(live, patch)] : [];
+  }
+
+  /** A role or binding can have nearly any name, so an odd one travels as JSON, in ASCII, and never as an argument. */
+  private on(live: LiveEntry, [verb, ...options]: string[]): string {
+    if (!/^\w[\w.:@-]*$/.test(live.name)) return this.write([verb, ...options], stubOf(live, live.object.apiVersion));
+    const { plural, group } = kindNamed(live.kind) as Kind;
+    const where = live.namespace ? ["-n", live.namespace] : [];
+    return this.run([verb, group ? `${plural}.${group}` : plural, live.name, ...where, ...options]);
+  }
+
+  private run(words: string[]): string {
+    return ["kubectl", ...this.flags, ...words].map(shellWord).join(" ");
+  }
+}
+
+function stubOf({ kind, namespace, name }: Identity, apiVersion: unknown): Fields & { metadata: Fields } {
+  return { apiVersion: apiVersion ?? apiVersionOf(kindNamed(kind) as Kind), kind, metadata: { name, namespace } };
+}
+
+function manifestOf(expected: Expectation): Fields {
+  const { manifest, content } = expected;
+  return {
+    ...(manifest ?? content),
+    ...stubOf(expected, manifest?.apiVersion),
+    ...(manifest && { metadata: manifest.metadata }),
+  };
+}
+
+/** A JSON patch. It goes down into each webhook, which so keeps its `caBundle`. */
+function changes(path: string, from: unknown, to: unknown): Fields[] {
+  if (isDeepStrictEqual(from, to)) return [];
+  if (to === undefined) return [{ op: "remove", path }];
+  if (path === "/webhooks" && Array.isArray(from) && Array.isArray(to) && from.length === to.length) {
+    return to.flatMap((webhook, index) => changes(`${path}/${index}`, from[index], webhook));
+  }
+  if (!isMapping(from) || !isMapping(to)) return [{ op: "add", path, value: to }];
+  return Object.keys({ ...from, ...to }).flatMap((key) =>
+    changes(`${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`, from[key], to[key]),
+  );
+}

@@ -1,0 +1,61 @@
+import { isMapping } from "../../core/mapping";
+import { KINDS } from "../kinds";
+import type { Fields } from "../model";
+import { at, listOf } from "./fields";
+
+/** The blocks that stand for a list, each with the list's name. Every other block is a single mapping. */
+const LISTS: Record<string, string | undefined> = {
+  rule: "rules",
+  subject: "subjects",
+  webhook: "webhooks",
+  container: "containers",
+  init_container: "initContainers",
+  volume: "volumes",
+  cluster_role_selectors: "clusterRoleSelectors",
+  match_expressions: "matchExpressions",
+  match_conditions: "matchConditions",
+  resource_rules: "resourceRules",
+  exclude_resource_rules: "excludeResourceRules",
+  audit_annotations: "auditAnnotations",
+  validations: "validations",
+  variables: "variables",
+};
+const RENAMED: Record<string, string | undefined> = {
+  ...LISTS,
+  non_resource_urls: "nonResourceURLs",
+  host_pid: "hostPID",
+  insecure_skip_tls_verify: "insecureSkipTLSVerify",
+};
+/** Their keys are the user's own. */
+const MAPS = new Set(["labels", "annotations", "match_labels", "data", "binary_data"]);
+
+const kindsByType = new Map(KINDS.map(({ kind }) => [kind.toLowerCase(), kind]));
+
+/** The object behind a resource of the Kubernetes provider, such as `kubernetes_role_v1`, if an audit looks at it. */
+export function typedObject(type: string, attributes: Fields): Fields | undefined {
+  const name = /^kubernetes_(?:default_)?(.+?)(?:_v1(?:_data)?)?$/.exec(type)?.[1];
+  const kind = kindsByType.get(name?.replaceAll("_", "") ?? "");
+  if (!kind) return undefined;
+  const fields = mapping(attributes);
+  if (kind === "Secret") return { ...fields, kind, stringData: fields.data, data: fields.binaryData };
+  return { ...fields, kind };
+}
+
+function mapping(block: Fields): Fields {
+  const camelCase = (key: string): string => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(
+    Object.entries(block).map(([key, value]) => [RENAMED[key] ?? camelCase(key), field(key, value)]),
+  );
+}
+
+function field(key: string, value: unknown): unknown {
+  if (MAPS.has(key)) return value;
+  if (isMapping(value)) return mapping(value);
+  // State holds an empty block, such as a selector that picks everything, as null.
+  if (LISTS[key]) return listOf(value).map((item) => mapping(at(item)));
+  if (!Array.isArray(value)) return value;
+  if (value.length === 1 && (value[0] === null || isMapping(value[0])) && key !== "api_groups")
+    return mapping(at(value[0]));
+  // It holds an empty string in a list, such as the core API group, as null too.
+  return value.map((item) => item ?? "");
+}

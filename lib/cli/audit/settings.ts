@@ -1,0 +1,114 @@
+import { declaredBy } from "../../audit/declared";
+import { IP_RESTRICTIONS, OIDC, SETTING_NAME } from "../../audit/kinds";
+import type { Expectation, Fields, KubeObject, Verdict } from "../../audit/model";
+import type { Setting } from "../../audit/report";
+import { word } from "../../audit/text";
+import type { ClusterApi } from "../../ovh/cluster";
+import type { AdminKubeconfig } from "../../ovh/kubeconfig";
+import type { OpenIdConnect } from "../../ovh/model";
+import { durationMs } from "../../rules/duration";
+import type { Instance } from "../project/state";
+
+const DAY_MS = 86_400_000;
+
+/** Under the names that both this provider and OVH's own give them in state. */
+const OIDC_ATTRIBUTES: Record<keyof OpenIdConnect, string> = {
+  issuerUrl: "issuer_url",
+  clientId: "client_id",
+  usernameClaim: "oidc_username_claim",
+  usernamePrefix: "oidc_username_prefix",
+  groupsClaim: "oidc_groups_claim",
+  groupsPrefix: "oidc_groups_prefix",
+  requiredClaim: "oidc_required_claim",
+  signingAlgorithms: "oidc_signing_algs",
+  caContent: "oidc_ca_content",
+};
+
+export interface StackResource extends Instance {
+  readonly stack: string;
+}
+
+/** What OVH holds for a cluster that bears on who gets in. */
+export interface OvhSettings {
+  readonly objects: KubeObject[];
+  readonly declared: Expectation[];
+  describe(verdicts: Verdict[]): Setting[];
+}
+
+function oidcObject(valueOf: (field: keyof OpenIdConnect) => unknown): KubeObject {
+  const fields = Object.keys(OIDC_ATTRIBUTES) as (keyof OpenIdConnect)[];
+  const spec: Fields = Object.fromEntries(fields.map((field) => [field, valueOf(field)]));
+  // OVH may or may not spell out its defaults.
+  if (String(spec.signingAlgorithms) === "RS256") delete spec.signingAlgorithms;
+  if (spec.usernameClaim === "sub") delete spec.usernameClaim;
+  for (const [field, value] of Object.entries(spec)) if (Array.isArray(value)) spec[field] = value.filter(Boolean);
+  return { kind: OIDC, metadata: { name: SETTING_NAME }, spec };
+}
+
+function restrictionsObject(ips: string[]): KubeObject {
+  const spec = { ips: [...new Set(ips.map((ip) => (ip.includes("/") ? ip : `${ip}/32`)))].sort() };
+  return { kind: IP_RESTRICTIONS, metadata: { name: SETTING_NAME }, spec };
+}
+
+function declaredIn({ type, attributes }: Instance): KubeObject[] {
+  if (/^(ovhkube|ovh_cloud_project_kube)_oidc$/.test(type))
+    return [oidcObject((field) => attributes[OIDC_ATTRIBUTES[field]])];
+  if (/^(ovhkube_ip_|ovh_cloud_project_kube_ip)restrictions$/.test(type)) {
+    return [restrictionsObject((attributes.ips ?? []) as string[])];
+  }
+  return [];
+}
+
+export async function readSettings(
+  api: ClusterApi,
+  admin: AdminKubeconfig,
+  all: StackResource[],
+): Promise<OvhSettings> {
+  const [oidc, ips, now] = await Promise.all([api.getOidc(), api.getIpRestrictions(), api.now()]);
+  const resources = all.filter(({ mode, attributes }) => mode === "managed" && attributes.kube_id === api.kubeId);
+  return {
+    objects: [oidcObject((field) => oidc?.[field]), restrictionsObject(ips)],
+    declared: resources.flatMap((resource) => declaredBy(resource.stack, resource.address, declaredIn(resource))),
+    describe: (verdicts) => [
+      {
+        name: "OIDC issuer",
+        value: oidc ? `${word(oidc.issuerUrl)}, for the client ${word(oidc.clientId)}` : "none",
+        verdict: verdictOn(OIDC, verdicts),
+      },
+      {
+        name: "IP restrictions",
+        value: ips.map(word).join(", ") || "none, so any address can reach the API server",
+        verdict: verdictOn(IP_RESTRICTIONS, verdicts),
+      },
+      authority(admin, now, resources),
+    ],
+  };
+}
+
+function verdictOn(kind: string, verdicts: Verdict[]): string {
+  const status = verdicts.find((verdict) => verdict.kind === kind)?.status ?? "declared";
+  return {
+    declared: "as declared",
+    default: "as declared",
+    accepted: "accepted in the baseline",
+    unexplained: "NOT as declared",
+  }[status];
+}
+
+function authority({ caIssuedAt, caFingerprint }: AdminKubeconfig, now: number, resources: StackResource[]): Setting {
+  const ageMs = Math.max(0, now - caIssuedAt.getTime());
+  const limits = resources.flatMap(({ attributes }) => (attributes.rotate_after as string | null) ?? []);
+  const [limit] = limits.sort((a, b) => durationMs(a) - durationMs(b));
+  const behind = resources
+    .filter(({ type, attributes }) => type === "ovhkube_connection" && attributes.ca_fingerprint !== caFingerprint)
+    .map(({ stack }) => `; stack ${stack} still has an earlier CA, so deploy it`);
+  const isOverdue = limit !== undefined && ageMs > durationMs(limit);
+  const age = limit
+    ? `${isOverdue ? "NOT as declared: older than" : "as declared: within"} ${limit}`
+    : "no rotateAfter is declared";
+  return {
+    name: "CA",
+    value: `${Math.floor(ageMs / DAY_MS)} days old, issued ${caIssuedAt.toISOString()}, SHA-256 ${caFingerprint}`,
+    verdict: age + [...new Set(behind)].join(""),
+  };
+}

@@ -1,0 +1,101 @@
+import type { ClusterApi } from "../../ovh/cluster";
+import type { Project } from "../project";
+import { clustersOf, connectionsOf, type ListedConnection } from "../project/catalogue";
+import { type Candidate, choose, matching } from "../project/choose";
+import { openCluster } from "../project/ovh";
+import type { Stack } from "../project/stacks";
+import type { State } from "../project/state";
+
+/** The cluster to audit, as the project knows it. */
+export interface Target {
+  /** The construct path of the cluster or, if it is not OVH's, of its first connection. */
+  readonly path: string;
+  readonly host?: string;
+  /** Every connection to it, by path. */
+  readonly connections: Map<string, ListedConnection>;
+  /** Absent unless the cluster is OVH's. */
+  readonly api?: ClusterApi;
+  stateOf(stack: Stack): State;
+}
+
+/** A construct that stands for a cluster, with where its state says that the cluster is. */
+interface Place extends Candidate {
+  readonly host?: string;
+  readonly kubeId?: string;
+  /** The `ovhkube_*` resource that names the cluster. */
+  readonly address?: string;
+  readonly connection?: ListedConnection;
+}
+
+export async function findTarget(project: Project, wanted: string | undefined, stackName?: string): Promise<Target> {
+  const states = new Map<Stack, State>();
+  for (const stack of project.stacks) states.set(stack, await project.terraform(stack).state());
+  const stateOf = (stack: Stack): State => states.get(stack) as State;
+
+  const places = await placesOf(project, stateOf);
+  const choice = { noun: "cluster", wanted, stack: stackName };
+  const named = matching(places, choice);
+  const distinct = named.filter((place) => named.find((other) => isSame(place, other)) === place);
+  const chosen = choose(distinct, { noun: "cluster" });
+  if (!chosen.kubeId && !chosen.host) {
+    throw new Error(`${chosen.path} is not deployed, so there is nothing to audit. Run "cdktf deploy" first.`);
+  }
+
+  const same = places.filter((place) => isSame(place, chosen));
+  const ovh = same.find(({ kubeId }) => kubeId);
+  const attributes = ovh?.address && stateOf(ovh.stack).find(ovh.address)?.attributes;
+  return {
+    path: same[0].connection?.cluster?.path ?? same[0].path,
+    host: same.find(({ host }) => host)?.host,
+    connections: new Map(same.flatMap(({ connection }) => (connection ? [[connection.path, connection]] : []))),
+    api: attributes ? await openCluster(project.terraform(ovh.stack), ovh.address as string, attributes) : undefined,
+    stateOf,
+  };
+}
+
+function isSame(a: Place, b: Place): boolean {
+  if (a.kubeId && b.kubeId) return a.kubeId === b.kubeId;
+  const clusterOf = ({ connection, path }: Place): string => connection?.cluster?.path ?? path;
+  return clusterOf(a) === clusterOf(b) || (a.host !== undefined && a.host === b.host);
+}
+
+export function spelledAlike(host: unknown): string | undefined {
+  if (typeof host !== "string" || host === "") return undefined;
+  const url = host.includes("://") ? host : `https://${host}`;
+  return URL.canParse(url) ? new URL(url).href.replace(/\/$/, "") : host;
+}
+
+async function placesOf(project: Project, stateOf: (stack: Stack) => State): Promise<Place[]> {
+  const places: Place[] = [];
+  for (const cluster of clustersOf(project.stacks)) {
+    const { stack, address, kubeId } = cluster;
+    const state = stateOf(stack);
+    // A cluster that is only looked up is reached through whichever resource names it.
+    const namesIt = ({ type, attributes }: State["instances"][number]): boolean =>
+      type.startsWith("ovhkube_") && kubeId !== undefined && attributes.kube_id === kubeId;
+    const resource = address ? state.find(address) : state.instances.find(namesIt);
+    if (!resource && !address && cluster.connections.length > 0) continue;
+    const id = (address ? resource?.attributes.id : resource?.attributes.kube_id) as string | undefined;
+    const names = [...cluster.names, ...(id ? [id] : [])];
+    places.push({
+      ...cluster,
+      names,
+      kubeId: id,
+      address: resource?.address,
+      host: spelledAlike(resource?.attributes.url),
+    });
+  }
+  for (const connection of connectionsOf(project.stacks)) {
+    const { stack, address, cluster } = connection;
+    const stored = address ? stateOf(stack).find(address)?.attributes : undefined;
+    // A host that another stack will give, or that is ephemeral, is not known here.
+    const host = cluster
+      ? stored?.host
+      : await project
+          .terraform(stack)
+          .evaluate(connection.host)
+          .catch(() => undefined);
+    places.push({ ...connection, connection, kubeId: stored?.kube_id as string | undefined, host: spelledAlike(host) });
+  }
+  return places;
+}
