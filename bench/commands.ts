@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { CREDENTIAL_FILE } from "../lib/cli/kubeconfig/login";
 import { type Emulator, startEmulator } from "../lib/emulator";
 import { Kubeconfig } from "../lib/kube/kubeconfig";
 import { medians } from "./support/rounds";
@@ -20,19 +21,19 @@ async function timed(args: string[], env: Record<string, string>): Promise<{ ms:
 }
 
 async function withEmulator(
-  measure: (emulator: Emulator, env: Record<string, string>) => Promise<Row>,
+  measure: (emulator: Emulator, env: Record<string, string>) => Promise<Row[]>,
 ): Promise<Row[]> {
   const emulator = await startEmulator({ controlPlanes: false, operationMs: 0 });
   const HOME = mkdtempSync(join(tmpdir(), "kubecreds-commands-"));
   try {
-    return [await measure(emulator, { ...emulator.env, HOME })];
+    return await measure(emulator, { ...emulator.env, HOME });
   } finally {
     await emulator.stop();
     rmSync(HOME, { recursive: true });
   }
 }
 
-/** The plugin of an `--exec` context, run as kubectl runs it, with its check of the API server over loopback. */
+/** The plugin of an `--exec` context, run as kubectl runs it: just after a check of the API server, and with one over loopback. */
 export function measureExec(): Promise<Row[]> {
   return withEmulator(async (emulator, env) => {
     await emulator.createCluster();
@@ -40,12 +41,20 @@ export function measureExec(): Promise<Row[]> {
     const { cluster, user } = Kubeconfig.parse(stdout, "the kubeconfig").context();
     const { args } = user.exec as { args: string[] };
     const request = { HOME: env.HOME, KUBERNETES_EXEC_INFO: JSON.stringify({ spec: { cluster } }) };
-    const [cachedMs, bareMs] = await medians(
+    const call = async (lastChecked: Date): Promise<number> => {
+      utimesSync(join(args[args.length - 1], CREDENTIAL_FILE), lastChecked, lastChecked);
+      return (await timed(args, request)).ms;
+    };
+    const [cachedMs, checkedMs, bareMs] = await medians(
       31,
-      async () => (await timed(args, request)).ms,
+      () => call(new Date()),
+      () => call(new Date(0)),
       async () => (await timed(["/dev/null"], request)).ms,
     );
-    return ratioRow("Cached `--exec` credential / bare `node`", cachedMs, bareMs, 2);
+    return [
+      ratioRow("Cached `--exec` credential / bare `node`", cachedMs, bareMs, 2),
+      ratioRow("The same when it checks the API server", checkedMs, bareMs),
+    ];
   });
 }
 
@@ -57,6 +66,6 @@ export function measureStatus(): Promise<Row[]> {
     const rounds = 3;
     const [ms] = await medians(rounds, async () => (await timed([KUBECREDS, "status", "--max-age", "90d"], env)).ms);
     const inTurnMs = (emulator.calls.length / rounds) * LATENCY_MS;
-    return ratioRow(`\`status\` of ${CLUSTERS} clusters at ${LATENCY_MS} ms / its calls in turn`, ms, inTurnMs, 0.2);
+    return [ratioRow(`\`status\` of ${CLUSTERS} clusters at ${LATENCY_MS} ms / its calls in turn`, ms, inTurnMs, 0.2)];
   });
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 
@@ -51,8 +51,13 @@ const COMMANDS: Record<string, Entry> = {
 async function main(words: string[]): Promise<void> {
   // kubectl runs this before each of its commands, so it skips even the argument parser.
   if (words[0] === "credential" && words.length === 2) {
-    return (require("./kubeconfig/credential") as typeof import("./kubeconfig/credential")).printCredential(words[1]);
+    const { execCredential } = require("./kubeconfig/credential") as typeof import("./kubeconfig/credential");
+    return writeFileSync(1, await execCredential(words[1]));
   }
+  // The reader of a pipe, such as `head`, may leave before the output ends.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
   const { Command } = require("commander") as typeof import("commander");
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
   const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
@@ -61,11 +66,6 @@ async function main(words: string[]): Promise<void> {
   }
   await program.enablePositionalOptions().parseAsync(words, { from: "user" });
 }
-
-// The reader of a pipe, such as `head`, may leave before the output ends.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
 
 main(process.argv.slice(2)).catch((error: Error) => {
   console.error(`error: ${error.message}`);

@@ -1,6 +1,10 @@
-import { type Cached, readCached } from "./login";
-import { probe } from "./probe";
+import { type Cached, markChecked, msSinceChecked, readCached } from "./login";
 
+/**
+ * kubectl never tells a plugin that a CA has failed, so the plugin asks the API server itself. That costs more than
+ * Node's start, so an answer holds for this long. Any rotation keeps the server away for longer.
+ */
+const CHECK_HOLDS_MS = 5_000;
 /** A program that runs for hours, such as k9s, asks again after this long. */
 const ASK_AGAIN_MS = 5 * 60_000;
 
@@ -12,22 +16,21 @@ interface ClusterInfo {
   readonly "proxy-url"?: string;
 }
 
-/**
- * `kubecreds credential <login>`: client-go's exec protocol. It runs before every kubectl command, so it loads little.
- * kubectl never tells a plugin that a CA has failed, which is why each call asks the API server itself.
- */
-export async function printCredential(login: string): Promise<void> {
-  const request = JSON.parse(process.env.KUBERNETES_EXEC_INFO ?? "{}") as { spec?: { cluster?: ClusterInfo } };
-  if (!request.spec)
-    throw new Error('"kubecreds credential" is for kubectl to run. See "kubecreds kubeconfig --help".');
-  const { cluster = {} } = request.spec;
-  const credential = await workingCredential(login, cluster);
+/** What `kubecreds credential <login>` prints, in client-go's exec protocol. It runs before every kubectl command. */
+export async function execCredential(login: string): Promise<string> {
+  const { spec } = JSON.parse(process.env.KUBERNETES_EXEC_INFO || "{}") as { spec?: { cluster?: ClusterInfo } };
+  if (!spec) throw new Error('"kubecreds credential" is for kubectl to run. See "kubecreds kubeconfig --help".');
+  const { cluster = {} } = spec;
+  const cached = readCached(login);
+  const credential = cached && msSinceChecked(login) < CHECK_HOLDS_MS ? cached : await checked(login, cached, cluster);
 
   const trusted = Buffer.from(cluster["certificate-authority-data"] ?? "", "base64").toString();
   if (trusted && trusted !== credential.clusterCaCertificate) {
     console.error(
-      "kubecreds: the cluster has a new CA, which is now saved. If this command fails, run it again. " +
-        'If it fails twice, the kubeconfig has its own copy of the CA: run "kubecreds kubeconfig --merge --exec" again.',
+      credential === cached
+        ? "kubecreds: this program has an old copy of the cluster's CA. Start it again. If that does not help, the " +
+            'copy is in the kubeconfig: run "kubecreds kubeconfig --merge --exec" for this cluster again.'
+        : "kubecreds: the cluster has a new CA, which is now saved. If this command fails, run it again.",
     );
   }
   const status = {
@@ -36,23 +39,25 @@ export async function printCredential(login: string): Promise<void> {
     clientKeyData: credential.clientKey,
     expirationTimestamp: new Date(Date.now() + ASK_AGAIN_MS).toISOString(),
   };
-  process.stdout.write(
-    JSON.stringify({ apiVersion: "client.authentication.k8s.io/v1", kind: "ExecCredential", status }),
-  );
+  return JSON.stringify({ apiVersion: "client.authentication.k8s.io/v1", kind: "ExecCredential", status });
 }
 
-async function workingCredential(login: string, cluster: ClusterInfo): Promise<Cached> {
-  const cached = readCached(login);
+/* eslint-disable @typescript-eslint/no-require-imports -- a cached call must not pay for them */
+async function checked(login: string, cached: Cached | undefined, cluster: ClusterInfo): Promise<Cached> {
   if (cached) {
+    const { probe } = require("./probe") as typeof import("./probe");
     // The user may have put a tunnel or a proxy in the kubeconfig.
     const host = cluster.server ?? cached.host;
     const route = { host, tlsServerName: cluster["tls-server-name"], proxyUrl: cluster["proxy-url"] };
     const verdict = await probe({ ...route, clusterCaCertificate: cached.clusterCaCertificate }, cached);
+    if (verdict === "accepted") {
+      markChecked(login);
+      return cached;
+    }
     if (verdict === "silent") {
       console.error(`kubecreds: ${host} does not answer. During a rotation it is away for some minutes.`);
+      return cached;
     }
-    if (verdict === "accepted" || verdict === "silent") return cached;
   }
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- a cached call must not pay for it
   return (require("./renew") as typeof import("./renew")).renew(login);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Credential } from "../../kube/client";
 import type { ProjectOptions as OvhOptions } from "../ovh-project";
@@ -34,6 +34,20 @@ export function readCached(login: string): Cached | undefined {
     return cached.host && (cached.token || cached.clientKey) ? cached : undefined;
   } catch {
     return undefined;
+  }
+}
+
+/** The file's time says when the credential was last known to work. */
+export function msSinceChecked(login: string): number {
+  return Math.abs(Date.now() - statSync(join(login, CREDENTIAL_FILE)).mtimeMs);
+}
+
+export function markChecked(login: string): void {
+  const now = new Date();
+  try {
+    utimesSync(join(login, CREDENTIAL_FILE), now, now);
+  } catch {
+    // In a read-only home, every call checks.
   }
 }
 
