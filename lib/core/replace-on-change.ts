@@ -19,6 +19,14 @@ export function declareRecordProvider(scope: IConstruct): void {
   perStack(scope, "record-provider", (stack) => new RecordProvider(stack, "kubecreds-record-provider"));
 }
 
+/** A `terraform_data` that may stand next to the contents of a cluster. */
+export function newRecord(scope: Construct, id: string): TerraformResource {
+  declareRecordProvider(scope);
+  const record = new TerraformResource(scope, id, { terraformResourceType: "terraform_data" });
+  record.addOverride("provider", `terraform.${ALIAS}`);
+  return record;
+}
+
 /**
  * Replaces `resources` whenever `value` changes, but not when the record of it is new, as after an upgrade.
  * Terraform deletes them before it updates the record, so an interrupted apply cannot lose the replacement.
@@ -29,9 +37,7 @@ export function replaceOnChange(
   value: string,
   resources: TerraformResource[],
 ): TerraformResource {
-  declareRecordProvider(scope);
-  const record = new TerraformResource(scope, id, { terraformResourceType: "terraform_data" });
-  record.addOverride("provider", `terraform.${ALIAS}`);
+  const record = newRecord(scope, id);
   record.addOverride("input", value);
   for (const resource of resources) addReplaceTrigger(resource, `terraform_data.${record.friendlyUniqueId}.input`);
   return record;

@@ -71,7 +71,8 @@ describe("fromCredentials", () => {
         clusterCaCertificate: atob(parse(second).clusters[0].cluster["certificate-authority-data"]),
         tlsServerName: "localhost",
       };
-      const reply = '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"%s"}}';
+      const reply =
+        '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"%s"}}';
       const exec = { command: "sh", args: ["-c", `printf '${reply}' "\${My_Token}"`], env: { My_Token: token } };
       const byToken = ClusterConnection.fromCredentials(stack, "a", { ...server, token: variable("token") });
       const byPlugin = ClusterConnection.fromCredentials(stack, "b", { ...server, exec });
