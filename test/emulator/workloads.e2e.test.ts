@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { findProgram, kubernetesRequest } from "../../lib/emulator";
-import { eventually } from "../access/holder";
+import { eventually } from "../support/eventually";
 import { idOf, useEmulator } from "./harness";
 
 const api = useEmulator({ workloads: true, failingImages: ["broken"] });
