@@ -42,8 +42,18 @@ export interface ICluster extends IConstruct {
   /** Sends its logs to a stream. */
   addLogSubscription(id: string, options: LogSubscriptionOptions): LogSubscription;
   /** Makes its API server accept an issuer's tokens. */
-  setOidc(options: OidcOptions): Oidc;
+  configureOidc(options: OidcOptions): Oidc;
   /** Limits who can reach its API server. */
+  configureIpRestrictions(options: IpRestrictionsOptions): IpRestrictions;
+  /**
+   * The same as `configureOidc`, in TypeScript only.
+   * @jsii ignore
+   */
+  setOidc(options: OidcOptions): Oidc;
+  /**
+   * The same as `configureIpRestrictions`, in TypeScript only.
+   * @jsii ignore
+   */
   setIpRestrictions(options: IpRestrictionsOptions): IpRestrictions;
 }
 

@@ -1,6 +1,6 @@
 import { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
-import { OvhKubeCluster, OvhKubeClusterConfig } from "../bindings/generated/cluster";
+import { OvhKubeCluster, OvhKubeClusterSettings } from "../bindings/generated/cluster";
 import { notBlank } from "../rules/checks";
 import * as rules from "../rules/cluster";
 import { ICluster } from "./cluster-interface";
@@ -12,26 +12,7 @@ import { placed, resourceArguments, resumable } from "./private/managed-resource
 import { keepKubeconfigOutOfImports } from "./provider";
 import { ResourceOptions } from "./resource-options";
 
-type Settings = Pick<
-  OvhKubeClusterConfig,
-  | "serviceName"
-  | "region"
-  | "version"
-  | "plan"
-  | "updatePolicy"
-  | "kubeProxyMode"
-  | "privateNetworkId"
-  | "nodesSubnetId"
-  | "loadBalancersSubnetId"
-  | "privateNetworkConfiguration"
-  | "ipAllocationPolicy"
-  | "customizationApiserver"
-  | "customizationKubeProxy"
-  | "customizationCilium"
-  | "allowDuplicateName"
->;
-
-export interface ClusterProps extends Settings, ResourceOptions {
+export interface ClusterProps extends OvhKubeClusterSettings, ResourceOptions {
   /** The cluster's name. @default - the construct's id */
   readonly name?: string;
   /** Refuses, at plan, to destroy or replace the cluster. @default true */
@@ -71,10 +52,13 @@ export class Cluster extends ClusterBase {
   /** What Terraform calls it. */
   public readonly address: string;
   public readonly kubeId: string;
+  /** @jsii ignore */
   public readonly serviceName: string;
+  /** @jsii ignore */
   public readonly region: string;
   public readonly provider: TerraformProvider | undefined;
   public readonly allowFullReset: boolean;
+  /** @jsii ignore */
   protected readonly isManaged = true;
 
   constructor(scope: Construct, id: string, props: ClusterProps) {

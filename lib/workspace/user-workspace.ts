@@ -79,6 +79,14 @@ export class UserWorkspace extends Construct {
   }
 
   /** The user's entry for the `users` of a kubeconfig. Its tokens come at login, from `set-creds`. */
+  public get kubeconfigUserEntry(): Record<string, unknown> {
+    return { ...this.kubeconfigUser };
+  }
+
+  /**
+   * The same as `kubeconfigUserEntry`, with a type, in TypeScript only.
+   * @jsii ignore
+   */
   public get kubeconfigUser(): KubeconfigUser {
     const { username, hookEnv } = this.settings;
     const { oidc = {} } = this.props;

@@ -18,10 +18,12 @@ import { keepOutputsSecret } from "../../core/secret-outputs";
 
 export abstract class ClusterBase extends Construct implements ICluster {
   public abstract readonly kubeId: string;
-  public abstract readonly serviceName: string | undefined;
-  public abstract readonly region: string | undefined;
+  // `Cluster` narrows these two, which jsii does not allow. Other languages see them as they are here.
+  public readonly serviceName: string | undefined;
+  public readonly region: string | undefined;
   public abstract readonly provider: TerraformProvider | undefined;
   public abstract readonly allowFullReset: boolean;
+  /** @jsii ignore */
   protected abstract readonly isManaged: boolean;
 
   private readonly connections = new Map<TerraformStack, ClusterConnection>();
@@ -72,11 +74,21 @@ export abstract class ClusterBase extends Construct implements ICluster {
     return new LogSubscription(this, id, { ...options, cluster: this });
   }
 
-  public setOidc(options: OidcOptions): Oidc {
+  public configureOidc(options: OidcOptions): Oidc {
     return new Oidc(this, "Oidc", { ...options, cluster: this });
   }
 
-  public setIpRestrictions(options: IpRestrictionsOptions): IpRestrictions {
+  public configureIpRestrictions(options: IpRestrictionsOptions): IpRestrictions {
     return new IpRestrictions(this, "IpRestrictions", { ...options, cluster: this });
+  }
+
+  /** @jsii ignore */
+  public setOidc(options: OidcOptions): Oidc {
+    return this.configureOidc(options);
+  }
+
+  /** @jsii ignore */
+  public setIpRestrictions(options: IpRestrictionsOptions): IpRestrictions {
+    return this.configureIpRestrictions(options);
   }
 }
