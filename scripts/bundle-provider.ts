@@ -2,15 +2,14 @@
 // The same sources always give the same bytes.
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
-import { build, type Metafile, type Plugin } from "esbuild";
+import { basename, join } from "node:path";
+import { build, type Plugin } from "esbuild";
 import { zipSync } from "fflate";
 import { parse } from "protobufjs";
 import { type BundleManifest, MANIFEST_FILE } from "../lib/bindings/install/bundle";
+import { licenceNotices, NOTICES_FILE, ROOT } from "./licences";
 
-const ROOT = resolve(__dirname, "..");
 const EXECUTABLE = "terraform-provider-ovhkube";
-const NOTICES_FILE = "THIRD-PARTY-NOTICES.txt";
 
 type Files = Record<string, Uint8Array>;
 
@@ -55,22 +54,8 @@ export async function compilePlugin(entryPoint: string): Promise<Files> {
   });
   return {
     ...Object.fromEntries(outputFiles.map((file) => [basename(file.path), file.contents])),
-    [NOTICES_FILE]: Buffer.from(licenceNotices(metafile)),
+    [NOTICES_FILE]: Buffer.from(licenceNotices("This provider contains the following libraries.", metafile)),
   };
-}
-
-function licenceNotices({ outputs }: Metafile): string {
-  const inputs = Object.values(outputs).flatMap((output) => Object.keys(output.inputs));
-  const packages = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
-  const notices = [...packages].sort().map((path) => {
-    const directory = resolve(ROOT, path);
-    const { name, version, license } = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
-    const texts = readdirSync(directory)
-      .filter((file) => /^(licen[cs]e|notice|copying)/i.test(file))
-      .map((file) => readFileSync(join(directory, file), "utf8").trim());
-    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
-  });
-  return ["This provider contains the following libraries.", ...notices].join(`\n\n${"=".repeat(80)}\n`) + "\n";
 }
 
 /** Terraform's "h1" checksum: a hash of the listing that `sha256sum` would print. */

@@ -1,9 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 
 export const MANIFEST_FILE = "manifest.json";
-
-const BUNDLE_DIRECTORY = resolve(__dirname, "../../../bundle");
 
 export interface BundleManifest {
   /** The package's version, with a hash of the build as metadata: `1.2.3+0123456789ab`. */
@@ -22,7 +20,8 @@ let shipped: Bundle | undefined;
 
 /** The provider that ships in this package. It is read once, so a process never mixes two builds. */
 export function shippedBundle(): Bundle {
-  return (shipped ??= readBundle(BUNDLE_DIRECTORY));
+  // By name, since this code is compiled into two files at different depths.
+  return (shipped ??= readBundle(join(require.resolve("cdktf-kubecreds/package.json"), "../bundle")));
 }
 
 export function readBundle(directory: string): Bundle {
@@ -30,7 +29,7 @@ export function readBundle(directory: string): Bundle {
   if (!existsSync(manifestPath)) {
     throw new Error(
       `The ovhkube provider is missing: there is no ${manifestPath}. Reinstall cdktf-kubecreds, and keep it out of any ` +
-        `bundler's output. In a checkout of its sources, run "npx tsx scripts/bundle-provider.ts".`,
+        `bundler's output. In a checkout of its sources, run "npm run compile".`,
     );
   }
   const manifest: BundleManifest = JSON.parse(readFileSync(manifestPath, "utf8"));

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import type WriteFileAtomic from "write-file-atomic";
 
 const COMMENT = String.raw`/\*(?:(?!\*/)[^])*\*/|(?:#|//).*$`;
 const PLAIN_TEXT = String.raw`"[^"\n]*"|[^{}"#/]`;
@@ -70,7 +70,9 @@ export class LockFile {
   }
 
   save(): void {
-    if (this.text !== this.original) writeFileAtomic.sync(this.path, this.text, { fsync: false });
+    if (this.text === this.original) return;
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- most synths leave the file as it is
+    (require("write-file-atomic") as typeof WriteFileAtomic).sync(this.path, this.text, { fsync: false });
   }
 
   private append(part: Part): void {
