@@ -1,5 +1,6 @@
-import { javascript, JsonFile, typescript } from "projen";
+import { cdk, javascript, JsonFile, typescript } from "projen";
 
+// These are bundled into dist/vendor, so an app installs only the peers.
 const runtimeDependencies = [
   "jsonc-parser@^3.3.1",
   "ora@^5",
@@ -31,10 +32,7 @@ const developmentDependencies = [
   "@types/luxon@^3",
   "luxon@^3",
   "jest-environment-node@^30",
-  "jsii-rosetta@5.9.72",
   "jsii-docgen@^10",
-  "jsii-pacmak@^1",
-  "jsii@~5.9",
   "@microsoft/api-extractor@^7",
   "@types/proxy-from-env@^1",
   "@peculiar/asn1-schema@^2",
@@ -59,12 +57,21 @@ const developmentDependencies = [
   "typescript-eslint@^8",
 ];
 
-const project = new typescript.TypeScriptProject({
+const project = new cdk.ConstructLibrary({
   name: "cdktf-kubecreds",
   description: "CDKTF constructs and a Terraform provider that keep Kubernetes cluster credentials correct as code",
   keywords: ["cdktf", "terraform", "kubernetes", "kubeconfig", "ovhcloud"],
   license: "Apache-2.0",
   copyrightOwner: "The cdktf-kubecreds maintainers",
+  author: "The cdktf-kubecreds maintainers",
+  authorOrganization: true,
+  // jsii asks for these two. The project has no address, so the repository is the checkout itself.
+  authorAddress: "",
+  repositoryUrl: "file:.",
+  stability: cdk.Stability.STABLE,
+  publishToPypi: { distName: "cdktf-kubecreds", module: "cdktf_kubecreds" },
+  docgen: false,
+  validateTsconfig: cdk.ValidateTsconfig.MINIMAL,
   defaultReleaseBranch: "main",
   packageManager: javascript.NodePackageManager.NPM,
   minNodeVersion: "20.19.0",
@@ -77,10 +84,9 @@ const project = new typescript.TypeScriptProject({
   artifactsDirectory: "artifacts",
   entrypoint: "dist/index.js",
   bin: { kubecreds: "dist/cli/main.js" },
-  deps: runtimeDependencies,
   peerDeps: peerDependencies,
   peerDependencyOptions: { pinnedDevDependency: false },
-  devDeps: [...developmentDependencies, ...peerDependencies],
+  devDeps: [...runtimeDependencies, ...developmentDependencies, ...peerDependencies],
   sampleCode: false,
   github: false,
   release: false,
@@ -96,20 +102,26 @@ const project = new typescript.TypeScriptProject({
       module: "node16",
       skipLibCheck: true,
       isolatedModules: true,
+      noEmitOnError: false,
+      stripInternal: true,
       inlineSourceMap: false,
       inlineSources: false,
       types: ["node"],
     },
   },
   tsconfigDev: { compilerOptions: { types: ["node", "jest"] } },
-  gitignore: ["/bundle/", "cdktf.out/", "*.tfstate", "*.tfstate.*", ".terraform/"],
+  gitignore: ["/bundle/", "/artifacts/", "__pycache__/", "cdktf.out/", "*.tfstate", "*.tfstate.*", ".terraform/"],
 });
 
 project.addDevDeps("jest@^30", "@types/jest@^30", "ts-jest@^29");
+// test/released does this job, and the package is in no registry to compare with.
+project.removeTask("compat");
+project.deps.removeDependency("jsii-diff");
+project.addDevDeps("jsii-pacmak@^1", "jsii-rosetta@5.9.72"); // Some later versions of 5.9 need Node 22.
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 
 project.package.addVersion("0.1.0");
-project.package.addField("files", ["dist", "!dist/provider", "bundle"]);
+project.package.addField("files", ["dist", "!dist/plugin", "!dist/provider", "bundle", ".jsii"]);
 project.package.addField("exports", {
   ".": "./dist/index.js",
   "./emulator": "./dist/emulator/index.js",
@@ -119,15 +131,23 @@ project.package.addField("exports", {
 project.package.addField("typesVersions", { "*": { emulator: ["dist/emulator/index.d.ts"] } });
 
 // These run on a fresh clone, where projen is not installed yet, so they are plain scripts rather than tasks.
-const setUp = "node scripts/bootstrap.mjs && npm run -s compile";
+const install = "node scripts/bootstrap.mjs";
+const setUp = `${install} && npm run -s compile`;
+const compileWith = (compiler: string): string =>
+  `rm -rf dist && ${compiler} && tsx scripts/bundle-package.ts && tsx scripts/bundle-provider.ts`;
 for (const [name, command] of Object.entries({
-  compile: "tsc && tsx scripts/bundle-provider.ts",
-  prepare: "npm run -s compile",
+  compile: compileWith("jsii --silence-warnings=reserved-word,metadata/missing-dev-dependency"),
+  // An install from git runs this. npm would count `prepare` as an install script of the tarball too.
+  preprepare: "npm run -s compile",
+  prepack: "npm run -s compile",
+  "package:js": `${setUp} && mkdir -p artifacts/js && npm pack --ignore-scripts --pack-destination artifacts/js`,
+  "package:python": `${setUp} && tsx scripts/python/package.ts artifacts/python`,
+  docgen: "tsx scripts/generate/construct-reference.ts",
   generate: "tsx scripts/generate/main.ts",
   lint: "eslint --max-warnings 0 . && prettier --check --log-level warn '**/*.{ts,mjs}'",
   test: `${setUp} && jest`,
-  "test:unit": `${setUp} && jest --selectProjects=unit`,
-  "test:e2e": `${setUp} && jest --selectProjects=e2e`,
+  "test:unit": `${install} && ${compileWith("tsc --noCheck")} && jest --selectProjects unit --maxWorkers=100%`,
+  "test:e2e": `${setUp} && jest --selectProjects e2e --verbose`,
   "test:model": `${setUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
   "test:live": `${setUp} && tsx scripts/live/main.ts`,
   demo: `${setUp} && tsx scripts/demo/main.ts`,
@@ -137,6 +157,7 @@ for (const [name, command] of Object.entries({
 }
 project.compileTask.reset("npm run -s compile");
 project.testTask.reset("npm test");
+for (const name of ["package:js", "package:python"]) project.tasks.tryFind(name)?.reset(`npm run -s ${name}`);
 project.prettier?.ignoreFile?.exclude("/dist/", "/bundle/", "cdktf.out/", "/artifacts/", "/test/released/*/");
 
 const endToEnd = ["/test/e2e/", "\\.e2e\\.test\\.ts$"];
