@@ -87,3 +87,8 @@ test("a port that is invalid or taken is named", async () => {
   const { port } = new URL(other.origin);
   await expect(run(port).finally(() => other.stop())).rejects.toThrow(`cannot listen on port ${port}`);
 });
+
+test("--fail-image is refused with --no-workloads, where it could do nothing", async () => {
+  const run = emulatorCommand().parseAsync(["--fail-image", "web", "--no-workloads"], { from: "user" });
+  await expect(run).rejects.toThrow("this emulator runs no workloads");
+});
