@@ -6,6 +6,7 @@ import { listAccess } from "../core/inventory";
 import { literal } from "../core/literal";
 import { EndpointOptions, resolveEndpoint } from "./endpoint";
 import { oidcLogin, OidcSubjects, oidcSubjects } from "./oidc";
+import { uniqueContextName, warnOfSameContext } from "./private/context-names";
 import { Grants, Subject } from "./private/grants";
 import { renderKubeconfig } from "./render-kubeconfig";
 import { checkName, nameFromPath } from "./private/names";
@@ -13,6 +14,7 @@ import { checkConnection } from "./placement";
 import { policyRules } from "./private/policy-rules";
 import { secretValue } from "../core/values";
 import { ServiceAccountToken, TokenOptions } from "./service-account-token";
+import { checkReach, Holder, noteAccount } from "./token-exposure";
 
 const BUILT_IN_ROLES = ["view", "edit", "admin", "cluster-admin"] as const;
 
@@ -76,6 +78,12 @@ export interface ClusterAccessProps extends AccessOptions {
    * @default - `name`
    */
   readonly contextName?: string;
+  /**
+   * Adds the server's address to those names, as in `ci@abc123.c1.gra.k8s.ovh.net`, so that kubeconfigs for several
+   * clusters can be merged.
+   * @default false
+   */
+  readonly uniqueContext?: boolean;
 }
 
 export interface AllowOptions {
@@ -91,6 +99,9 @@ export class ClusterAccess extends Construct {
   /** A complete kubeconfig, as YAML. If it holds a token, outputs that use it are sensitive. */
   public readonly kubeconfig: string;
 
+  /** @internal */
+  public readonly _holder: Holder;
+
   private readonly account?: ServiceAccountToken;
   private readonly grants: Grants;
   private readonly clusterWide: boolean;
@@ -102,7 +113,13 @@ export class ClusterAccess extends Construct {
     const name = checkName(this, "name", props.name ?? nameFromPath(this), { dots: true });
     const namespaces = grantedNamespaces(this, props);
     const endpoint = resolveEndpoint(this, connection, props);
-    const content = { endpoint, name: literal(props.contextName) || name, namespace: namespaces?.[0] };
+    const context = literal(props.contextName) || name;
+    if (!props.contextName && !props.uniqueContext) warnOfSameContext(this, connection, context);
+    const content = {
+      endpoint,
+      name: props.uniqueContext ? uniqueContextName(context, endpoint.server) : context,
+      namespace: namespaces?.[0],
+    };
     this.clusterWide = !namespaces;
 
     let subjects: Subject[];
@@ -129,6 +146,9 @@ export class ClusterAccess extends Construct {
     });
     if (role !== undefined) this.grants.bindClusterRole("role", checkRole(this, role));
     if (clusterRole) this.grants.bindClusterRole("cluster-role", clusterRole);
+    this._holder = { owner: this, connection, rights: this.grants };
+    checkReach(this._holder);
+    if (this.account) noteAccount(this._holder, this.account);
     listAccess(this, connection, this.account);
     this.node.addValidation({
       validate: () => (this.grants.isEmpty ? ["grants nothing. Set `role`, or call `allowRead` or `allow`."] : []),

@@ -7,6 +7,7 @@ import { renderKubeconfig } from "../access/render-kubeconfig";
 import { addDependencies, checkConnection } from "../access/placement";
 import { secretValue } from "../core/values";
 import { ServiceAccountToken, TokenOptions } from "../access/service-account-token";
+import { noteAccount } from "../access/token-exposure";
 import { ADMISSION_POLICY, bootstrapObjects } from "./definition/bootstrap";
 import { ONDEMAND } from "./definition/names";
 import { WorkspaceOptions } from "./definition/settings";
@@ -48,6 +49,7 @@ export class WorkspaceBootstrapAccount extends Construct {
 
     const account = { ...props, name: ONDEMAND, namespace: ONDEMAND, dependsOn: grants };
     this.serviceAccountToken = new ServiceAccountToken(this, "Default", account);
+    noteAccount({ owner: this, connection, rights: { clusterRoles: [ONDEMAND], rules: [] } }, this.serviceAccountToken);
     const user = { token: this.serviceAccountToken.token };
     const endpoint = resolveEndpoint(this, connection, props);
     this.kubeconfig = secretValue(this, "kubeconfig", renderKubeconfig(this, { endpoint, name: ONDEMAND, user }));

@@ -2,7 +2,7 @@ import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { ClusterAccess, ServiceAccountToken } from "../../lib/access";
-import { addresses, refusal, synthesize } from "../support/synthesis";
+import { addresses, refusal, synthesize, warningsOf } from "../support/synthesis";
 import { offlineConnection } from "../support/offline";
 
 const oidc = { issuerUrl: "https://login.invalid", clientId: "kubectl", users: ["oidc:ana"] };
@@ -77,6 +77,22 @@ test("objects wait for a namespace of that name in their own cluster only", () =
   ]);
 });
 
+test("an account leaves to others only the fields that the code does not set", () => {
+  const ci = access({ role: "view" });
+  ci.serviceAccountToken.serviceAccount.putImagePullSecret([{ name: "registry" }]);
+  ci.serviceAccountToken.serviceAccount.addOverride("automount_service_account_token", false);
+  const { lifecycle } = synthesize(TerraformStack.of(ci)).resource.kubernetes_service_account_v1.ci;
+  expect(lifecycle.ignore_changes).toEqual(["secret"]);
+});
+
+test("a kubeconfig keeps the connection's proxy, with a warning if that hands on a login", () => {
+  const { stack, connection } = offlineConnection();
+  Object.assign(connection, { proxyUrl: "http://jo:hunter2@proxy.invalid" });
+  const ci = new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "view" });
+  expect(JSON.stringify(synthesize(stack).locals)).toContain('"proxy-url":"http://jo:hunter2@proxy.invalid"');
+  expect(warningsOf(ci)).toEqual([expect.stringMatching(/^(?!.*hunter2).*proxy URL holds a login/)]);
+});
+
 test("outputs are sensitive exactly when they hold a token", () => {
   const { stack, connection } = offlineConnection();
   const ci = new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "view" });
@@ -108,6 +124,7 @@ describe("bad input is refused with the construct's path", () => {
     [{ renewAfterSeconds: 60 }, "renewAfterSeconds is for tokens that expire"],
     [{ tokenTimeoutSeconds: 0 }, "tokenTimeoutSeconds must be above 0"],
     [{ server: "http://a.invalid" }, "server must be a URL that starts with https://"],
+    [{ proxyUrl: "proxy.invalid:3128" }, "proxyUrl must be a URL that starts with http://"],
     [{ clusterCaCertificate: "/etc/ca.pem" }, "clusterCaCertificate is not a PEM certificate"],
     [{ oidc: { ...oidc, users: [] } }, "oidc names nobody"],
     [{ oidc: { ...oidc, groups: ["system:authenticated"] } }, '"system:authenticated" cannot be an OIDC group'],

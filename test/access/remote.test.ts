@@ -56,6 +56,35 @@ test.each(["https://127.0.0.1:6443", "https://localhost", "https://[::1]:6443", 
   },
 );
 
+test("the connection's proxy is kept, unless it is on loopback, and can be overridden", () => {
+  const proxies = (proxyUrl: string, options = {}) => {
+    const { stack, props } = twoClusters();
+    Object.assign(props.connection, { proxyUrl });
+    new ArgoCdClusterSecret(stack, "argo", { ...props, ...options });
+    const { locals } = synthesize(stack);
+    const [config, kubeconfig] = ["bearerToken", "clusters"].map((key) =>
+      Object.values<any>(locals).find((it) => it[key]),
+    );
+    expect(kubeconfig.clusters[0].cluster["proxy-url"]).toBe(config.proxyUrl);
+    return config.proxyUrl;
+  };
+  expect(proxies("http://proxy.invalid:3128")).toBe("http://proxy.invalid:3128");
+  expect(proxies("socks5://localhost:1080")).toBeUndefined();
+  expect(proxies("http://proxy.invalid", { proxyUrl: "socks5://other.invalid" })).toBe("socks5://other.invalid");
+  expect(proxies("http://proxy.invalid", { proxyUrl: "" })).toBeUndefined();
+  expect(proxies("http://proxy.invalid", { server: "https://10.0.0.5" })).toBeUndefined();
+});
+
+test.each([
+  [undefined, [expect.stringContaining("keeps its old token until it restarts")]],
+  ["controller-a", []],
+  ["", []],
+])("Linkerd with the mirrorDeployment %j", (mirrorDeployment, warnings) => {
+  const { stack, props } = twoClusters();
+  expect(warningsOf(new LinkerdRemoteSecret(stack, "linkerd", { ...props, mirrorDeployment }))).toEqual(warnings);
+  expect("kubernetes_annotations" in synthesize(stack).resource).toBe(Boolean(mirrorDeployment));
+});
+
 test("Linkerd in a single namespace gets one Secret that serves both readers", () => {
   const { stack, props } = twoClusters();
   const linkerd = new LinkerdRemoteSecret(stack, "linkerd", { ...props, namespace: "linkerd" });

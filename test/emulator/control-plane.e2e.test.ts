@@ -1,9 +1,5 @@
-import { once } from "node:events";
-import { createServer } from "node:https";
-import type { AddressInfo } from "node:net";
-import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { kubernetesRequest } from "../../lib/emulator";
-import { Authority } from "../../lib/emulator/control-plane/authority";
+import { startIssuer } from "../support/issuer";
 import { certificatesOf, idOf, useEmulator, userOf, withUser } from "./harness";
 
 const api = useEmulator({ controlPlanes: true });
@@ -62,39 +58,20 @@ test("a kubeconfig reset revokes tokens when switched to", async () => {
   expect(await whoIs({ token })).toBe(401);
 });
 
-async function startIssuer() {
-  const authority = new Authority("issuer");
-  const { publicKey, privateKey } = await generateKeyPair("ES256");
-  const keys = [await exportJWK(publicKey)];
-  const server = createServer(await authority.issueServer(), (_, response) => {
-    response.writeHead(200, { "Content-Type": "application/json", Connection: "close" });
-    response.end(JSON.stringify({ issuer: url, jwks_uri: `${url}/keys`, keys }));
-  });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const sign = (claims: object) =>
-    new SignJWT({ iss: url, aud: "kubernetes", sub: "ada", ...claims })
-      .setProtectedHeader({ alg: "ES256" })
-      .setExpirationTime("1h")
-      .sign(privateKey);
-  return { url, sign, caContent: btoa(await authority.certificate()) };
-}
-
 test("OIDC is honoured until a full reset, which also loses objects and tokens", async () => {
-  const issuer = await startIssuer();
+  const issuer = await startIssuer("ES256");
   await api.ok("POST", `${cluster}/openIdConnect`, {
-    issuerUrl: issuer.url,
-    caContent: issuer.caContent,
-    clientId: "kubernetes",
+    ...issuer.settings,
+    caContent: btoa(issuer.settings.caContent),
     signingAlgorithms: ["ES256"],
     usernamePrefix: "sso:",
     groupsClaim: ["teams"],
     groupsPrefix: "team:",
     requiredClaim: ["site=paris"],
   });
-  const user = { token: await issuer.sign({ site: "paris", teams: ["ops"] }) };
+  const user = { token: await issuer.idToken("ada", { site: "paris", teams: ["ops"] }) };
   expect(await whoIs(user)).toMatchObject({ username: "sso:ada", groups: ["team:ops", "system:authenticated"] });
-  expect(await whoIs({ token: await issuer.sign({ site: "lyon" }) })).toBe(401);
+  expect(await whoIs({ token: await issuer.idToken("ada", { site: "lyon" }) })).toBe(401);
 
   const token = await issueToken();
   expect((await asAdministrator("POST", `${namespace}/secrets`, { metadata: { name: "lost" } })).status).toBe(201);

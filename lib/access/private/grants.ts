@@ -7,6 +7,7 @@ import { literal } from "../../core/literal";
 import { RBAC_GROUP } from "../../kube/names";
 import { addDependencies, place } from "../placement";
 import { PolicyRule } from "./policy-rules";
+import { Rights } from "./rights";
 
 export interface Subject {
   readonly kind: "ServiceAccount" | "User" | "Group";
@@ -35,11 +36,13 @@ interface Target {
 }
 
 /** The roles and bindings that give some subjects their rights, in each namespace or in the whole cluster. */
-export class Grants {
+export class Grants implements Rights {
+  public readonly namespaces?: string[];
+  public readonly clusterRoles: string[] = [];
+  public readonly rules: PolicyRule[] = [];
   public isEmpty = true;
 
   private readonly targets: Target[];
-  private readonly rules: PolicyRule[] = [];
   private roles?: (RoleV1 | ClusterRoleV1)[];
 
   constructor(
@@ -47,6 +50,7 @@ export class Grants {
     private readonly props: GrantsProps,
   ) {
     const { name, namespaces } = props;
+    this.namespaces = namespaces;
     let tokens = 0;
     // A namespace that is a token has only its position to go by. The objects' names carry that too, or Terraform
     // would create one under its new address while the same one, under the old address, is still being deleted.
@@ -58,6 +62,7 @@ export class Grants {
   }
 
   public bindClusterRole(id: string, clusterRole: string): void {
+    this.clusterRoles.push(clusterRole);
     for (const target of this.targets) this.bind(id, target, "ClusterRole", literal(clusterRole));
   }
 

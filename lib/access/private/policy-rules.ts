@@ -90,6 +90,10 @@ export function policyRules(scope: IConstruct, intent: Intent): PolicyRule[] {
   ];
 }
 
+export function isBuiltInAndNamespaced(group: string | undefined, plural: string): boolean {
+  return group !== undefined && Object.hasOwn(BUILT_IN, group) && words(BUILT_IN[group][0]).includes(plural);
+}
+
 function parseResource(scope: IConstruct, resource: string, clusterWide: boolean): { group: string; name: string } {
   const { plural, group: statedGroup, subresource = "" } = RESOURCE.exec(resource)?.groups ?? {};
   const builtInGroup = Object.keys(BUILT_IN).find((group) => words(BUILT_IN[group].join(" ")).includes(plural));

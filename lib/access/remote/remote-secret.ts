@@ -8,6 +8,7 @@ import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-acc
 import { Endpoint, resolveEndpoint } from "../endpoint";
 import { checkName } from "../private/names";
 import { checkConnection, place } from "../placement";
+import { noteToken } from "../token-exposure";
 
 const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;
 
@@ -100,6 +101,7 @@ export abstract class RemoteSecret extends Construct {
       const condition = Token.asString(Fn.startswith(server, "https://"));
       secret.lifecycle = { precondition: [{ condition, errorMessage }] };
     }
+    noteToken(this.access._holder, { connection: consumer, namespace, secret: { name } });
     return place(this, secret, "Set another `clusterName`.");
   }
 }

@@ -1,0 +1,83 @@
+import { RBAC_GROUP } from "../../kube/names";
+import { isBuiltInAndNamespaced, PolicyRule } from "./policy-rules";
+
+/** What someone was granted. */
+export interface Rights {
+  /** None means the whole cluster. */
+  readonly namespaces?: string[];
+  readonly clusterRoles: string[];
+  readonly rules: PolicyRule[];
+}
+
+/** One thing that someone may want to do. A path such as `/metrics` has no group. */
+export interface Action {
+  readonly verb: string;
+  readonly group?: string;
+  readonly resource: string;
+  /** None means every object. */
+  readonly name?: string;
+}
+
+/** Each includes those before it. */
+const RANKED_ROLES = ["view", "edit", "admin", "cluster-admin"];
+const EVERYTHING: Action = { verb: "*", group: "*", resource: "*" };
+const READ_ONLY_FOR_EDITORS = ["namespaces", "resourcequotas", "limitranges"];
+
+/** Whether the rights are known to allow this. What a ClusterRole of the user's own allows is not known. */
+export function allows(rights: Rights, action: Action, namespace?: string): boolean {
+  if (!holdsIn(rights, namespace)) return false;
+  return rankOf(rights) >= rankNeeded(action) || rights.rules.some((rule) => ruleAllows(rule, action));
+}
+
+/** Whether `rights` are known to allow all that `others` do. */
+export function includes(rights: Rights, others: Rights): boolean {
+  const hasRole = (role: string, namespace?: string): boolean =>
+    rights.clusterRoles.includes(role) ||
+    (RANKED_ROLES.includes(role) && rankOf(rights) >= RANKED_ROLES.indexOf(role)) ||
+    allows(rights, EVERYTHING, namespace);
+  return (others.namespaces ?? [undefined]).every(
+    (namespace) =>
+      holdsIn(rights, namespace) &&
+      others.clusterRoles.every((role) => hasRole(role, namespace)) &&
+      others.rules.flatMap(actionsOf).every((action) => allows(rights, action, namespace)),
+  );
+}
+
+function holdsIn({ namespaces }: Rights, namespace?: string): boolean {
+  return !namespaces || (namespace !== undefined && namespaces.includes(namespace));
+}
+
+function rankOf({ clusterRoles }: Rights): number {
+  return Math.max(-1, ...clusterRoles.map((role) => RANKED_ROLES.indexOf(role)));
+}
+
+/** The least of the built-in roles that allows it, by their broad lines. */
+function rankNeeded({ verb, group, resource }: Action): number {
+  const [plural, subresource = "log"] = resource.split("/");
+  const reads = ["get", "list", "watch"].includes(verb);
+  const isOrdinary = isBuiltInAndNamespaced(group, plural) && !["*", "bind", "escalate"].includes(verb);
+  if (!isOrdinary || plural === "clusterroles" || (!reads && READ_ONLY_FOR_EDITORS.includes(plural))) {
+    return RANKED_ROLES.indexOf("cluster-admin");
+  }
+  if (group === RBAC_GROUP) return RANKED_ROLES.indexOf("admin");
+  const onlyViews = reads && plural !== "secrets" && ["log", "status", "scale"].includes(subresource);
+  return RANKED_ROLES.indexOf(onlyViews ? "view" : "edit");
+}
+
+function ruleAllows(rule: PolicyRule, { verb, group, resource, name }: Action): boolean {
+  const lists = (list: string[] | undefined, item: string): boolean => !!list?.some((it) => it === "*" || it === item);
+  if (!lists(rule.verbs, verb)) return false;
+  if (group === undefined) return lists(rule.nonResourceUrls, resource);
+  const hasName = !rule.resourceNames || (name !== undefined && rule.resourceNames.includes(name));
+  return lists(rule.apiGroups, group) && lists(rule.resources, resource) && hasName;
+}
+
+function actionsOf({ verbs, apiGroups, resources, resourceNames, nonResourceUrls }: PolicyRule): Action[] {
+  return verbs.flatMap((verb) =>
+    (apiGroups ?? [undefined]).flatMap((group) =>
+      (resources ?? nonResourceUrls ?? []).flatMap((resource) =>
+        (resourceNames ?? [undefined]).map((name) => ({ verb, group, resource, name })),
+      ),
+    ),
+  );
+}
