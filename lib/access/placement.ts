@@ -4,6 +4,7 @@ import { Namespaces } from "../connection/namespaces";
 import { addAspect } from "../core/aspects";
 import { addDependencies } from "../core/dependencies";
 import { constructError } from "../core/errors";
+import { checkTerraformName } from "../core/naming";
 import { perStack } from "../core/per-stack";
 
 export { checkConnection } from "../connection/check-connection";
@@ -31,6 +32,7 @@ class Placement implements IAspect {
 /** Makes `object` wait for its namespace, and refuses it if another construct already makes one of that name. */
 export function place<T extends KubernetesObject>(owner: IConstruct, object: T, remedy = "Set another `name`."): T {
   const { objects, owners } = perStack(owner, "placement", (stack) => new Placement(stack));
+  checkTerraformName(object);
   const { name, namespace } = object.metadataInput ?? {};
   const description = `${object.terraformResourceType} "${namespace ? `${namespace}/` : ""}${name}"`;
   const key = `${object.provider?.node.path} ${description}`;

@@ -1,5 +1,6 @@
 import { TerraformElement, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
+import { constructError } from "./errors";
 
 const ADDRESS_PATH = Symbol.for("cdktf-kubecreds/address-path");
 type Pinnable = IConstruct & { [ADDRESS_PATH]?: string };
@@ -10,6 +11,24 @@ export function pinPath(construct: Pinnable, path: string): void {
 }
 
 export function terraformNameOf(construct: IConstruct): string {
+  const name = logicalIdOf(construct);
+  checkTerraformName(construct, name);
+  return name;
+}
+
+/** Refuses a name that `terraform init` would, while the construct at fault is still known. */
+export function checkTerraformName(construct: IConstruct, name = logicalIdOf(construct)): void {
+  if (/^[A-Za-z_]/.test(name)) return;
+  const outermost = construct.node.scopes
+    .slice(TerraformStack.of(construct).node.scopes.length)
+    .find(({ node }) => node.id !== "Default");
+  throw constructError(
+    outermost ?? construct,
+    `this id gives the Terraform name "${name}", but a name must start with a letter or "_". Change the id.`,
+  );
+}
+
+function logicalIdOf(construct: IConstruct): string {
   const stack = TerraformStack.of(construct);
   const scopes: Pinnable[] = construct.node.scopes;
   const pinned = scopes.findLastIndex((scope) => scope[ADDRESS_PATH]);

@@ -9,6 +9,9 @@ export const MAX_FILE_BYTES = 1024 * 1024;
 /** How often one YAML document may repeat anchored content, counting aliases inside that content. */
 export const MAX_YAML_ALIASES = 100;
 
+/** How deep the collections of a YAML document may nest. Large CRDs reach about 50. */
+export const MAX_YAML_DEPTH = 200;
+
 const READ_FAILURES: Record<string, string> = {
   ENOENT: "there is no such file",
   ENOTDIR: "there is no such file",
@@ -68,39 +71,113 @@ const YAML_FAULTS: Partial<Record<Yaml.ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: 'a value starts with "!"; put it in quotes',
 };
 
-/**
- * Parses each document of a YAML (or JSON) text into plain data, leaving out empty ones.
- * Errors give `source` and the line, and never quote the text, which may be secret.
- */
+/** One document of a YAML text, as plain data. */
+export interface YamlDocument {
+  readonly value: unknown;
+  /** Counted from 1, with the empty documents. */
+  readonly number: number;
+  readonly line: number;
+}
+
+type Refuse = (offset: number, fault: string) => never;
+
+/** As `locateYamlDocuments`, for the data alone. */
 export function parseYamlDocuments(text: string, source: string, options: Yaml.SchemaOptions = {}): unknown[] {
+  return locateYamlDocuments(text, source, options).map(({ value }) => value);
+}
+
+/**
+ * Parses each document of a YAML (or JSON) text, leaving out empty ones. Errors give `source`, the line and any
+ * document's number but the first's. They never quote the text, which may be secret.
+ */
+export function locateYamlDocuments(text: string, source: string, options: Yaml.SchemaOptions = {}): YamlDocument[] {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- apps that read no file should not pay to load it
   const yaml = require("yaml") as typeof Yaml;
-  const lineCounter = new yaml.LineCounter();
-  const refuse = (offset: number, fault: string): never => {
-    throw new Error(`${source}, line ${lineCounter.linePos(offset).line}: ${fault}.`);
+  const lines = new yaml.LineCounter();
+  const starts: number[] = [];
+  const refuse: Refuse = (offset, fault) => {
+    const number = starts.filter((start) => start <= offset).length;
+    const document = number > 1 ? `, document ${number}` : "";
+    throw new Error(`${source}${document}, line ${lines.linePos(offset).line}: ${fault}.`);
   };
   // The parser's check for repeated keys is quadratic, so checkNodes does that.
-  const settings = { merge: true, ...options, lineCounter, prettyErrors: false, stringKeys: true, uniqueKeys: false };
-
+  const composer = new yaml.Composer({ merge: true, ...options, stringKeys: true, uniqueKeys: false });
+  stopAtFirstFault(composer, refuse);
   // YAML counts a lone CR as a line break, but the parser does not, and would take a whole file for one comment.
-  return yaml.parseAllDocuments(text.replace(/\r\n?/g, "\n"), settings).flatMap((document) => {
-    // The parser only warns of an unknown tag, and would drop the start of a value such as `!secret`.
-    const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-    if (fault) {
-      refuse(fault.pos[0], `not valid YAML: ${YAML_FAULTS[fault.code] ?? fault.code.toLowerCase().replace(/_/g, " ")}`);
+  const tokens = syntaxOf(yaml, text.replace(/\r\n?/g, "\n"), lines, starts, refuse);
+
+  const documents: YamlDocument[] = [];
+  let number = 0;
+  for (const document of composer.compose(tokens)) {
+    const value = dataOf(yaml, document, refuse);
+    const { line } = lines.linePos((document.contents ?? document).range[0]);
+    number++;
+    if (value !== null && value !== "") documents.push({ value, number, line });
+  }
+  refuseFault(firstFault(composer.streamInfo()), refuse);
+  return documents;
+}
+
+/** Feeds the parser by hand, to stop at the first sign of a text that would take it a gigabyte to refuse. */
+function* syntaxOf(
+  yaml: typeof Yaml,
+  text: string,
+  lines: Yaml.LineCounter,
+  documentStarts: number[],
+  refuse: Refuse,
+): Generator<Yaml.CST.Token> {
+  const parser = new yaml.Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new yaml.Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error") return;
     }
-    checkNodes(yaml, document, refuse);
-    try {
-      const value: unknown = document.toJS({ maxAliasCount: -1 });
-      return value === null || value === "" ? [] : [value];
-    } catch {
-      return refuse(document.range[0], 'a "<<" key in this document merges something that is no mapping');
+    const [outermost] = parser.stack;
+    if (outermost?.type === "document" && outermost.offset !== documentStarts.at(-1))
+      documentStarts.push(outermost.offset);
+    if (parser.stack.length > MAX_YAML_DEPTH) {
+      refuse(parser.offset - 1, `it is nested more than ${MAX_YAML_DEPTH} deep, or brackets are not closed`);
     }
-  });
+  }
+  yield* parser.end();
+}
+
+/** The composer would collect a million errors from a million commas. It has no option for this, only its callback. */
+function stopAtFirstFault(composer: Yaml.Composer, refuse: Refuse): void {
+  const callbacks = composer as unknown as { onError: (...details: unknown[]) => void };
+  const collect = callbacks.onError;
+  let first: Yaml.YAMLError | undefined;
+  callbacks.onError = (...details) => {
+    // It catches what is thrown inside a collection, and calls again.
+    if (!first) collect(...details);
+    first ??= firstFault(composer.streamInfo());
+    refuseFault(first, refuse);
+  };
+}
+
+function firstFault({ errors, warnings }: Pick<Yaml.Document, "errors" | "warnings">): Yaml.YAMLError | undefined {
+  // The parser only warns of an unknown tag, and would drop the start of a value such as `!secret`.
+  return errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+}
+
+function refuseFault(fault: Yaml.YAMLError | undefined, refuse: Refuse): void {
+  if (!fault) return;
+  refuse(fault.pos[0], `not valid YAML: ${YAML_FAULTS[fault.code] ?? fault.code.toLowerCase().replace(/_/g, " ")}`);
+}
+
+function dataOf(yaml: typeof Yaml, document: Yaml.Document.Parsed, refuse: Refuse): unknown {
+  refuseFault(firstFault(document), refuse);
+  checkNodes(yaml, document, refuse);
+  try {
+    return document.toJS({ maxAliasCount: -1 });
+  } catch {
+    return refuse(document.range[0], 'a "<<" key in this document merges something that is no mapping');
+  }
 }
 
 /** Refuses repeated keys and alias bombs. The parser's own alias limit misses a bomb made of empty lists. */
-function checkNodes(yaml: typeof Yaml, document: Yaml.Document, refuse: (at: number, fault: string) => never): void {
+function checkNodes(yaml: typeof Yaml, document: Yaml.Document, refuse: Refuse): void {
   const anchors = new Map<string, Yaml.Node>();
   const repeatsWithin = new Map<unknown, number>();
   const repeatsIn = (holder: unknown): number => repeatsWithin.get(holder) ?? 0;

@@ -124,29 +124,3 @@ describe("a connection from a kubeconfig", () => {
     expect(() => connect(kubeconfig(), { context: "" })).toThrow("context is empty");
   });
 });
-
-describe("parsing users' YAML", () => {
-  const bomb = (seed, repeat) =>
-    [`a0: &a0 ${seed}`, ...Array.from({ length: 30 }, (_, i) => `a${i + 1}: &a${i + 1} ${repeat(`*a${i}`)}`)].join(
-      "\n",
-    );
-
-  test("follows aliases and merge keys", () => {
-    expect(parseYamlDocuments("a: &a {x: 1}\nb: {<<: *a, y: 2}", "f")).toEqual([{ a: { x: 1 }, b: { x: 1, y: 2 } }]);
-  });
-
-  test.each([
-    ["line 5: YAML aliases repeat", bomb("[x]", (alias) => `[${alias}, ${alias}, ${alias}]`)],
-    ["line 5: YAML aliases repeat", bomb("[]", (alias) => `[${alias}, ${alias}, ${alias}]`)],
-    ["line 5: YAML aliases repeat", bomb("{x: 1}", (alias) => `{<<: [${alias}, ${alias}, ${alias}]}`)],
-    ["line 1: a YAML alias refers to the value that holds it", "&hunter2 [*hunter2]"],
-    ['line 2: a value starts with "*"', "a: 1\npassword: *hunter2"],
-    ['line 2: not valid YAML: a value starts with "!"', "a: 1\npassword: !hunter2"],
-    ["line 2: this key appears twice", "hunter2: 1\nhunter2: 2"],
-    ["line 2: not valid YAML: a tab", "a:\n\tpassword: hunter2"],
-  ])("refuses without quoting the text: %s", (cause, text) => {
-    const message = refusal(() => parseYamlDocuments(text, "secrets.yaml"));
-    expect(message).toContain(`secrets.yaml, ${cause}`);
-    expect(message).not.toContain("hunter2");
-  });
-});

@@ -84,6 +84,9 @@ test.each<[string, Partial<UserWorkspaceProps>, RegExp]>([
   ["jo", fromFile({ USE_POD_SECURITY_POLICY: "true" }), /POLICY=true, but PodSecurityPolicy was removed/],
   ["jo", fromFile({ IMAGE_PULL_SECRET: "pull" }), /does not set REGISTRY_DOCKER_CONFIG_JSON/],
   ["jo", pullSecret("hunter2"), /file-\d+ is not a Docker config: it holds no JSON object/],
+  ["jo", pullSecret('{\r\n  "auth": "hunter2",\r\n}'), /file-\d+, line 3, column 1: not valid JSON: remove the comma/],
+  ["jo", pullSecret('{ "auth": hunter2 }'), /line 1, column 11: not valid JSON: invalid symbol/],
+  ["jo", pullSecret('{ "a": 1 // hunter2\n}'), /line 1, column 10: not valid JSON: invalid comment token/],
   ["jo", pullSecret("{}", "My Secret"), /"My Secret" cannot name the image pull Secret/],
   ["jo", { oidc: { clientSecret: "hunter2" } }, /oidc.clientSecret is plain text/],
 ])("refuses %j with %j", (username, props, message) => {

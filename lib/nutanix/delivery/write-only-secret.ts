@@ -3,6 +3,7 @@ import { DataResource, Fn, ITerraformDependable, Op, TerraformLocal, Token } fro
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../connection/connection";
+import { checkTerraformName } from "../../core/naming";
 import { SecretReference } from "../formats/secret-reference";
 import { check, PlanCheck, preconditions } from "./checks";
 import { expression, json } from "./expressions";
@@ -30,6 +31,7 @@ export class WriteOnlySecret extends Construct {
 
   constructor(scope: Construct, id: string, props: WriteOnlySecretProps) {
     super(scope, id);
+    checkTerraformName(this);
     const { connection, namespace, name, revisionKey } = props;
     const provider = connection.kubernetes;
     const metadata = { namespace, name: `${name}-receipt` };

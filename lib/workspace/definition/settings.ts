@@ -1,6 +1,5 @@
 import { isIP } from "node:net";
-import { isMapping } from "../../core/mapping";
-import { readUserFile } from "../../core/user-file";
+import { readDockerConfigFile } from "./docker-config";
 import { HookEnv, readHookEnv, requiredVariable } from "./hook-env";
 import { workspaceNamespace } from "./names";
 import { WorkspacePart } from "./part";
@@ -110,16 +109,5 @@ function readDockerConfig({ name, dockerConfigPath }: ImagePullSecretOptions): s
       `${JSON.stringify(name)} cannot name the image pull Secret. Use lower-case letters, digits and "-".`,
     );
   }
-  const text = readUserFile(dockerConfigPath);
-  if (isJsonObject(text)) return text;
-  throw new Error(`${dockerConfigPath} is not a Docker config: it holds no JSON object. \`docker login\` writes one.`);
-}
-
-/** Drops the parser's message, which would quote the registry's password. */
-function isJsonObject(text: string): boolean {
-  try {
-    return isMapping(JSON.parse(text));
-  } catch {
-    return false;
-  }
+  return readDockerConfigFile(dockerConfigPath);
 }
