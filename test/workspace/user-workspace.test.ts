@@ -150,6 +150,7 @@ test("Terraform addresses stay as released", () => {
      "kubernetes_secret_v1.bootstrap",
      "kubernetes_secret_v1.jo_Secret_pull_4166D093",
      "kubernetes_service_account_v1.bootstrap",
+     "terraform_data.bootstrap_issued-under_A407889A",
    ]
   `);
 });
