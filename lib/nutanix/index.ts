@@ -5,10 +5,11 @@ export {
   type ClusterSelector,
   type ClusterSelectorRequirement,
 } from "./cluster-resource-set";
-export type { NutanixLogin, PrismElementLogin } from "./formats/accounts";
+export type { FileServerLogin, NutanixLogin, PrismElementLogin } from "./formats/accounts";
 export type { SecretReference } from "./formats/secret-reference";
 export {
   NutanixCredentials,
+  type CsiLoginOptions,
   type NutanixCredentialsFileProps,
   type NutanixCredentialsProps,
 } from "./nutanix-credentials";

@@ -1,22 +1,40 @@
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { constructError, within } from "../core/errors";
-import { Account, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
+import { Account, FileServerLogin, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
 import { readCredentialsFile } from "./formats/credentials-file";
-import { NOT_EMPTY, ONE_LINE } from "./formats/rules";
+import { HOST, NO_COLON, NOT_EMPTY, ONE_LINE } from "./formats/rules";
+import { needsTextTags, TAG_AS_TEXT } from "./formats/terraform-reading";
 import { check, PlanCheck } from "./delivery/checks";
 import { quoted } from "./delivery/expressions";
 import { RevisionOptions } from "./delivery/fingerprint";
 import { CredentialSource } from "./delivery/source";
 
-export interface NutanixCredentialsProps extends RevisionOptions {
+/** Logins that only the CSI driver uses, and for which ccoctl's file has no place. */
+export interface CsiLoginOptions extends RevisionOptions {
+  /**
+   * The API key of a Prism Central service account, from a sensitive variable. The driver, 3.3.8 or later, then logs in
+   * with it instead of `prismCentral`.
+   *
+   * @default - the driver uses a user name and password
+   */
+  readonly prismCentralApiKey?: string;
+  /**
+   * The file server on which `dynamicfile` classes make shares. It becomes the Secret's `files-key`.
+   *
+   * @default - none
+   */
+  readonly fileServer?: FileServerLogin;
+}
+
+export interface NutanixCredentialsProps extends CsiLoginOptions {
   /** @default - none: OpenShift cannot be served, and the CSI driver only through Prism Element */
   readonly prismCentral?: NutanixLogin;
   /** @default - none */
   readonly prismElements?: readonly PrismElementLogin[];
 }
 
-export interface NutanixCredentialsFileProps extends RevisionOptions {
+export interface NutanixCredentialsFileProps extends CsiLoginOptions {
   /**
    * ccoctl's credentials file, of at most 1 MiB, or a directory that holds it as `credentials`.
    *
@@ -44,8 +62,9 @@ export class NutanixCredentials extends Construct {
       throw constructError(this, "has both revision and revisionKey. A revision needs no key: remove one.");
     }
     const file = (props as { [FROM_FILE]?: NutanixCredentialsFileProps })[FROM_FILE];
-    const logins = file ? fromFile(this, file.path) : fromValues(this, props);
-    mapLogins(logins.declared, (login) => checkNormalized(this, logins.origin, login));
+    const prism = file ? fromFile(this, file.path) : fromValues(this, props);
+    mapLogins(prism.declared, (login) => checkNormalized(this, prism.origin, login));
+    const logins = withCsiLogins(this, prism, props);
     this.#source = { owner: this, revision, revisionKey, ...logins };
   }
 
@@ -57,25 +76,54 @@ export class NutanixCredentials extends Construct {
 
 type Logins = Pick<CredentialSource, "origin" | "declared" | "accounts" | "checks">;
 
-function fromValues(scope: Construct, { prismCentral, prismElements }: Account): Logins {
-  if (!prismCentral && !prismElements?.length) {
-    throw constructError(scope, "has no login. Give prismCentral, or at least one entry in prismElements.");
+function fromValues(scope: Construct, props: NutanixCredentialsProps): Logins {
+  const { prismCentral, prismElements } = props;
+  if (!prismCentral && !prismElements?.length && props.prismCentralApiKey === undefined) {
+    throw constructError(scope, "has no login. Give prismCentral, prismCentralApiKey, or an entry in prismElements.");
   }
   const checks: PlanCheck[] = [];
   const accounts = mapLogins([{ prismCentral, prismElements }], (login, [, , , kind, index]) => {
     const field = index === undefined ? kind : `${kind}[${index}]`;
     checks.push(...check(scope, `${field}.username`, login.username, NOT_EMPTY, ONE_LINE));
-    checks.push(...check(scope, `${field}.password`, login.password, NOT_EMPTY, ONE_LINE));
-    if (!Token.isUnresolved(login.password)) {
-      Annotations.of(scope).addWarning(
-        `${field}.password is a plain value, so it is in the synthesized JSON and in saved plans. ` +
-          "Use a sensitive Terraform variable, or NutanixCredentials.fromFile.",
-      );
-    }
+    checks.push(...checkSecret(scope, `${field}.password`, login.password, ", or NutanixCredentials.fromFile"));
     return { ...login };
   });
   prismElements?.forEach(({ name }, index) => check(scope, `prismElements[${index}].name`, name, NOT_EMPTY));
   return { origin: scope.node.path, declared: accounts, accounts, checks };
+}
+
+function withCsiLogins(scope: Construct, logins: Logins, options: CsiLoginOptions): Logins {
+  const { prismCentralApiKey: apiKey, fileServer } = options;
+  const checks = [...logins.checks];
+  if (apiKey !== undefined) checks.push(...checkSecret(scope, "prismCentralApiKey", apiKey));
+  if (fileServer) {
+    const shifts = "holds a colon, which would shift the fields of host:user:password";
+    const noColon = { ...NO_COLON, problem: shifts };
+    checks.push(
+      ...check(
+        scope,
+        "fileServer.host",
+        fileServer.host,
+        ...HOST.map((rule) => (rule.pattern === NO_COLON.pattern ? noColon : rule)),
+      ),
+      ...check(scope, "fileServer.username", fileServer.username, NOT_EMPTY, ONE_LINE, noColon),
+      ...checkSecret(scope, "fileServer.password", fileServer.password),
+    );
+    checkNormalized(scope, scope.node.path, fileServer);
+  }
+  const extend = ([first, ...rest]: readonly Account[]): Account[] => [{ ...first, apiKey, fileServer }, ...rest];
+  return { origin: logins.origin, declared: extend(logins.declared), accounts: extend(logins.accounts), checks };
+}
+
+function checkSecret(scope: Construct, field: string, value: string, alternative = ""): PlanCheck[] {
+  const checks = check(scope, field, value, NOT_EMPTY, ONE_LINE);
+  if (!Token.isUnresolved(value)) {
+    Annotations.of(scope).addWarning(
+      `${field} is a plain value, so it is in the synthesized JSON and in saved plans. ` +
+        `Use a sensitive Terraform variable${alternative}.`,
+    );
+  }
+  return checks;
 }
 
 function fromFile(scope: Construct, location?: string): Logins {
@@ -83,7 +131,10 @@ function fromFile(scope: Construct, location?: string): Logins {
     throw constructError(scope, "path is empty or a token. The file is checked at synth, so give a plain path.");
   }
   const file = within(scope, () => readCredentialsFile(location));
-  const text = Fn.sensitive(Fn.file(quoted(file.path)));
+  let text = Fn.sensitive(Fn.file(quoted(file.path)));
+  if (within(scope, () => needsTextTags(file))) {
+    text = Fn.replace(text, quoted(`/${TAG_AS_TEXT.pattern.source}/`), quoted(TAG_AS_TEXT.replacement));
+  }
   // yamldecode takes a final "---" for a second document, and refuses it.
   const document = Fn.yamldecode(Fn.replace(text, quoted("/(?m)^---\\s*\\z/"), ""));
   const accounts = mapLogins(file.accounts, (login, path) => {

@@ -11,18 +11,19 @@ import { NutanixCsiClusterResourceSet, NutanixCsiProps } from "./nutanix-csi-pro
 import { NutanixStorageClass } from "./nutanix-storage-class";
 import { checkName } from "./delivery/checks";
 import { csiChart } from "./private/csi-chart";
-import { csiKey, CsiKey } from "./private/csi-key";
+import { csiSecret, CsiSecret } from "./private/csi-secret";
 import { base64, expression, json } from "./delivery/expressions";
 import { CredentialSource, render } from "./delivery/source";
-import { StorageClassManifest, storageClassManifests } from "./private/storage-classes";
+import { declareStorageClass } from "./private/storage-class-resource";
+import { PlannedClass, planStorageClasses } from "./private/storage-classes";
 import { WriteOnlySecret } from "./delivery/write-only-secret";
 
 /** What must reach the workload cluster, by either way. */
 interface Delivery {
   readonly source: CredentialSource;
-  readonly key: CsiKey;
+  readonly secret: CsiSecret;
   readonly namespace?: { readonly name: string; readonly labels: Record<string, string> };
-  readonly classes: StorageClassManifest[];
+  readonly classes: PlannedClass[];
 }
 
 /** The driver mounts host paths. */
@@ -46,16 +47,16 @@ export class NutanixCsi extends Construct {
     const { connection, clusterResourceSet, createNamespace = true, dependsOn = [] } = props;
     this.namespace = checkName(this, "namespace", props.namespace ?? "ntnx-system", NAMESPACE_NAME);
     this.secretName = checkName(this, "secretName", props.secretName ?? "nutanix-csi-credentials", OBJECT_NAME);
-    const chart = csiChart(this, props.chart ?? {}, props.prism?.kind, this.secretName);
     const source = props.credentials._source();
-    const secret = { namespace: this.namespace, name: this.secretName };
+    const secret = { ...csiSecret(this, source, props.prism), namespace: this.namespace, name: this.secretName };
+    const chart = csiChart(this, props.chart ?? {}, props.prism.kind, this.secretName, secret.usesApiKey);
     const delivery: Delivery = {
       source,
-      key: csiKey(this, source, props.prism),
+      secret,
       namespace: createNamespace ? { name: this.namespace, labels: NAMESPACE_LABELS } : undefined,
-      classes: storageClassManifests(this, requestedClasses(this, props), chart.provisioner, secret),
+      classes: planStorageClasses(this, requestedClasses(this, props), chart, secret),
     };
-    this.storageClassNames = delivery.classes.map(({ metadata }) => metadata.name);
+    this.storageClassNames = delivery.classes.map(({ manifest }) => manifest.metadata.name);
     this.helmValues = chart.values;
 
     const delivered = clusterResourceSet
@@ -92,24 +93,21 @@ export class NutanixCsi extends Construct {
     const namespace =
       delivery.namespace &&
       new prebuilt.NamespaceV1(this, "namespace", { provider, metadata: delivery.namespace, dependsOn });
-    const { content, ...revision } = render(this, delivery.source, delivery.key.format);
+    const { source, secret } = delivery;
+    const { revision, revisionKey } = render(this, source, (accounts) =>
+      Object.values(secret.format(accounts)).join("\n"),
+    );
     const { resource } = new WriteOnlySecret(this, "secret", {
       connection,
       namespace: this.namespace,
       name: this.secretName,
-      data: { key: content },
-      ...revision,
-      checks: delivery.key.checks,
+      data: secret.format(source.accounts),
+      revision,
+      revisionKey,
+      checks: secret.checks,
       dependsOn: namespace ? [namespace] : dependsOn,
     });
-    for (const { apiVersion: _version, kind: _kind, provisioner, ...settings } of delivery.classes) {
-      new prebuilt.StorageClassV1(this, `class-${settings.metadata.name}`, {
-        provider,
-        storageProvisioner: provisioner,
-        ...literal(settings),
-        dependsOn: [resource],
-      });
-    }
+    for (const planned of delivery.classes) declareStorageClass(this, planned, { provider, dependsOn: [resource] });
     return resource;
   }
 
@@ -121,9 +119,11 @@ export class NutanixCsi extends Construct {
         kind: "Secret",
         metadata: { name: this.secretName, namespace: this.namespace },
         type: "Opaque",
-        data: { key: base64(delivery.key.format(accounts)) },
+        data: Object.fromEntries(
+          Object.entries(delivery.secret.format(accounts)).map(([key, text]) => [key, base64(text)]),
+        ),
       },
-      ...delivery.classes,
+      ...delivery.classes.map(({ manifest }) => manifest),
     ]);
     const name = options.name ?? "nutanix-csi";
     return new ClusterResourceSet(this, "set", {
@@ -131,7 +131,7 @@ export class NutanixCsi extends Construct {
       name,
       manifests: content,
       ...revision,
-      _checks: delivery.key.checks,
+      _checks: delivery.secret.checks,
     });
   }
 }

@@ -25,6 +25,17 @@ describe("values", () => {
       { prismCentral: { username: "a", password: `${password}e\u0301` } },
       "a login in main/bad is not in Unicode's composed form",
     ],
+    ["an empty API key", { prismCentralApiKey: "" }, "prismCentralApiKey is empty"],
+    [
+      "a file server with a port",
+      { prismCentralApiKey: password, fileServer: { host: "files:9440", username: "a", password } },
+      "fileServer.host holds a colon",
+    ],
+    [
+      "a file server's user with a colon",
+      { prismCentralApiKey: password, fileServer: { host: "files", username: "a:b", password } },
+      "fileServer.username holds a colon",
+    ],
     ["both kinds of revision", { revision: "1", revisionKey: "k" }, "has both revision and revisionKey"],
   ])("refuses %s", (_, props: any, message) => {
     expect(discreetRefusal(() => new NutanixCredentials(setUp().stack, "bad", props))).toContain(
@@ -76,8 +87,19 @@ describe("the credentials file", () => {
     ]);
   });
 
+  test.each(["007123", "0o17", "0x1F", "1_000", "-1.50", "1e3", ".inf", "yes", "False", "2024-01-01", "12:30"])(
+    "takes the unquoted password %s as typed",
+    (typed) => {
+      const home = folder({ credentials: withPassword(`${typed} # note`) });
+      expect(readCredentialsFile(home).accounts[0].prismCentral!.password).toBe(typed);
+      const { stack, connection } = setUp();
+      const credentials = NutanixCredentials.fromFile(stack, "file", { path: home });
+      new OpenShiftCredentials(stack, "openshift", { connection, credentials, requests });
+      expect(Testing.synth(stack)).toContain("!!str");
+    },
+  );
+
   const bomb = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join("\n");
-  const notText = "prismCentral.password reads as a number, date, boolean or collection";
   test.each([
     ["an empty file", "", ": credentials is missing or empty"],
     ["an empty list", "credentials: []", ": credentials is missing or empty"],
@@ -85,11 +107,17 @@ describe("the credentials file", () => {
     ["another type", good.replace("basic_auth", "api_key"), "credentials[0].type must be basic_auth"],
     ["no Prism Central", good.replace("prismCentral", "prism"), "prismCentral must hold a username and a password"],
     ["no password", withPassword(""), "credentials[0].data.prismCentral.password is missing or empty"],
-    ...["007", "0o17", "1_000", "yes", "2024-01-01", "[a]"].map((text) => [
-      `unquoted ${text}`,
-      withPassword(text),
-      notText,
-    ]),
+    ["a list for the password", withPassword("[a]"), "prismCentral.password reads as a list or a mapping"],
+    [
+      "a number behind an anchor",
+      withPassword("&a 007"),
+      "Terraform would take credentials[0].data.prismCentral.password",
+    ],
+    [
+      "a number beside a login that looks like a field",
+      withPassword("007").replace("admin", "a password: b"),
+      "Put it in single quotes",
+    ],
     ["a block with a final newline", withPassword(`|\n        ${password}`), "password holds a line break"],
     ["broken YAML", withPassword(`"${password}\\q"`), "line 6: not valid YAML"],
     ["a password that reads as an alias", withPassword(`*${password}`), 'line 6: a value starts with "*"'],

@@ -3,6 +3,7 @@ import { Testing } from "cdktf";
 import { parse } from "yaml";
 import { ClusterResourceSet, NutanixCredentials, NutanixCsi } from "../../lib/nutanix";
 import { referencePath, testWithReference } from "../support/reference";
+import { warningsOf } from "../support/synthesis";
 import { credentialsFile, scratchFolders } from "./fixtures";
 import { password, discreetRefusal, resources, setUp } from "./synth";
 
@@ -68,6 +69,60 @@ describe("the chart", () => {
       ntnxInitConfigMap: { associateCategoriesToVolume: false, usePC: false },
     });
     expect(resources(stack, "kubernetes_storage_class_v1")).toMatchObject([{ storage_provisioner: "com.nutanix.csi" }]);
+  });
+});
+
+describe("the storage classes", () => {
+  const fileServer = { host: "files.example.com", username: "csi", password };
+  const storageClasses = [
+    { type: "file", nfsServer: "a", nfsPath: "/b" },
+    { type: "dynamicfile", nfsServerName: "files" },
+  ];
+  function withLogins(logins: object, props: object) {
+    const given = setUp();
+    const login = { username: "a", password };
+    const base = { prismCentral: login, prismElements: [{ ...login, name: "pe" }] };
+    const credentials = new NutanixCredentials(given.stack, "logins", { ...base, ...logins });
+    return csi({ storageClasses, credentials, ...props }, given);
+  }
+  const three = ["controller-expand", "node-publish", "provisioner"];
+  const four = [...three, "controller-publish"].sort();
+
+  test.each([
+    ["driver 3 on Prism Element", {}, { prism: element }, four, four],
+    ["driver 2", {}, { prism: element, chart: { version: "2.6.10" } }, three, three],
+    ["Prism Central", {}, {}, three, three],
+    ["an API key", { prismCentralApiKey: password }, {}, [], []],
+    ["an API key and a file server", { prismCentralApiKey: password, fileServer }, {}, three, []],
+    ["an API key, on Prism Element", { prismCentralApiKey: password }, { prism: element }, four, four],
+  ])("name the Secret for the right uses with %s", (_, logins, props, dynamic, volume) => {
+    const uses = resources(withLogins(logins, props).stack, "kubernetes_storage_class_v1").map(({ parameters }) =>
+      Object.keys(parameters).flatMap((key) => /\/(.*)-secret-name$/.exec(key)?.[1] ?? []),
+    );
+    expect(uses).toEqual([dynamic, [], volume]);
+  });
+
+  test("keep a controller-publish Secret that the user already named", () => {
+    const parameters = {
+      "csi.storage.k8s.io/controller-publish-secret-name": "mine",
+      "csi.storage.k8s.io/controller-publish-secret-namespace": "mine",
+    };
+    const classes = [{ type: "volume", storageContainer: "pool", parameters }];
+    const { stack } = csi({ prism: element, storageContainer: undefined, storageClasses: classes });
+    const [resource] = resources(stack, "kubernetes_storage_class_v1");
+    expect(resource.parameters).toMatchObject(parameters);
+    expect(resource.lifecycle).toBeUndefined();
+  });
+
+  test("that make shares ask for the file server's login", () => {
+    expect(warningsOf(withLogins({}, {}).construct)).toEqual([expect.stringContaining("Set `fileServer`")]);
+    expect(warningsOf(withLogins({ fileServer }, {}).construct)).toEqual([]);
+  });
+
+  test("an API key needs driver 3.3.8", () => {
+    const at = (version) => withLogins({ prismCentralApiKey: password }, { chart: { version } }).construct.helmValues;
+    expect(discreetRefusal(() => at("3.3.7"))).toContain("chart 3.3.7 cannot log in with prismCentralApiKey");
+    for (const version of ["3.3.8", "v3.10.0"]) expect(at(version).authType).toBe("service-auth");
   });
 });
 

@@ -1,7 +1,7 @@
 import { TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
-import { Account, mapLogins } from "../formats/accounts";
+import { Account, withoutLogins } from "../formats/accounts";
 import { PlanCheck } from "./checks";
 import { json } from "./expressions";
 import { RevisionOptions } from "./fingerprint";
@@ -40,6 +40,5 @@ export function render<T>(
   const content = format(source.accounts);
   if (revision === undefined) return { content, revisionKey };
   // A revision stands in for the logins alone, so a new endpoint still arrives without one.
-  const masked = mapLogins(source.accounts, () => ({ username: "", password: "" }));
-  return { content, revision: json([revision, format(masked)]) };
+  return { content, revision: json([revision, format(withoutLogins(source.accounts))]) };
 }

@@ -12,10 +12,19 @@ export interface PrismElementLogin extends NutanixLogin {
   readonly name: string;
 }
 
+/** The login of a Nutanix Files server's REST API. */
+export interface FileServerLogin extends NutanixLogin {
+  /** The file server's host name or IPv4 address, with no port. */
+  readonly host: string;
+}
+
 /** One entry of a Nutanix credentials list. Consumers read only the first. */
 export interface Account {
   readonly prismCentral?: NutanixLogin;
   readonly prismElements?: readonly PrismElementLogin[];
+  /** These two are for the CSI driver alone, and never come from a credentials file. */
+  readonly apiKey?: string;
+  readonly fileServer?: FileServerLogin;
 }
 
 /** The same accounts with each login swapped. `path` leads to the login in a credentials file. */
@@ -23,9 +32,10 @@ export function mapLogins(
   accounts: readonly Account[],
   swap: (login: NutanixLogin, path: (string | number)[]) => NutanixLogin,
 ): Account[] {
-  return accounts.map(({ prismCentral, prismElements }, index) => {
+  return accounts.map(({ prismCentral, prismElements, ...others }, index) => {
     const path = ["credentials", index, "data"];
     return {
+      ...others,
       prismCentral: prismCentral && swap(prismCentral, [...path, "prismCentral"]),
       prismElements: prismElements?.map((element, position) => ({
         ...swap(element, [...path, "prismElements", position]),
@@ -33,6 +43,16 @@ export function mapLogins(
       })),
     };
   });
+}
+
+/** The same accounts with nothing secret left in them. */
+export function withoutLogins(accounts: readonly Account[]): Account[] {
+  const blank = { username: "", password: "" };
+  return mapLogins(accounts, () => blank).map(({ apiKey, fileServer, ...account }) => ({
+    ...account,
+    apiKey: apiKey && "",
+    fileServer: fileServer && { ...fileServer, ...blank },
+  }));
 }
 
 /** What OpenShift's components read from the `credentials` entry of their Secret, in ccoctl's key order. */

@@ -9,6 +9,7 @@ import { valueAt } from "./text";
 export interface CredentialsFile {
   /** Absolute. */
   readonly path: string;
+  readonly text: string;
   readonly accounts: Account[];
 }
 
@@ -19,23 +20,31 @@ export function readCredentialsFile(location = "~/.nutanix/credentials"): Creden
   const given = resolveUserPath(location);
   const isDirectory = fs.existsSync(given) && fs.statSync(given).isDirectory();
   const file = isDirectory ? path.join(given, "credentials") : given;
-  return { path: file, accounts: new CredentialsReader(file).accounts() };
+  const text = readUserFile(file);
+  return { path: file, text, accounts: new CredentialsReader(file, text).accounts() };
+}
+
+export function fieldName(at: Path): string {
+  return at
+    .map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`))
+    .join("")
+    .slice(1);
 }
 
 class CredentialsReader {
-  /** As YAML 1.2 and 1.1 read it. ccoctl and Terraform mix the two, so a value is text only if both say so. */
-  private readonly readings: unknown[];
+  private readonly document: unknown;
 
-  constructor(private readonly file: string) {
-    const text = readUserFile(file);
+  constructor(
+    private readonly file: string,
+    text: string,
+  ) {
     if (/[\u0085\u2028\u2029]/.test(text)) {
       throw new Error(`${file} holds a Unicode line separator, which YAML readers disagree on. Remove or escape it.`);
     }
-    this.readings = ["core", "yaml-1.1"].map((schema) => {
-      const documents = parseYamlDocuments(text, file, { schema });
-      if (documents.length > 1) throw new Error(`${file} holds several YAML documents. Keep one.`);
-      return documents[0];
-    });
+    // As in ccoctl, a value is the text that was typed, even if it looks like a number.
+    const documents = parseYamlDocuments(text, file, { schema: "failsafe", customTags: ["null"] });
+    if (documents.length > 1) throw new Error(`${file} holds several YAML documents. Keep one.`);
+    [this.document] = documents;
   }
 
   public accounts(): Account[] {
@@ -57,27 +66,25 @@ class CredentialsReader {
   }
 
   private login(at: Path): NutanixLogin {
-    if (!isMapping(valueAt(this.readings[0], ...at))) this.refuse(at, "must hold a username and a password");
+    if (!isMapping(valueAt(this.document, ...at))) this.refuse(at, "must hold a username and a password");
     return { username: this.text([...at, "username"]), password: this.text([...at, "password"]) };
   }
 
   private list(at: Path): Path[] | undefined {
-    const value = valueAt(this.readings[0], ...at) ?? undefined;
+    const value = valueAt(this.document, ...at) ?? undefined;
     if (value !== undefined && !Array.isArray(value)) this.refuse(at, 'must be a list: start each entry with "- "');
     return value?.map((_, index) => [...at, index]);
   }
 
   private text(at: Path): string {
-    const [value, other] = this.readings.map((reading) => valueAt(reading, ...at) ?? "");
-    if (typeof value !== "string" || value !== other) {
-      this.refuse(at, "reads as a number, date, boolean or collection, not as text. Put it in single quotes");
-    }
+    const value = valueAt(this.document, ...at) ?? "";
+    if (typeof value !== "string")
+      this.refuse(at, "reads as a list or a mapping, not as text. Put it in single quotes");
     if (!ONE_LINE.pattern.test(value)) this.refuse(at, ONE_LINE.problem);
     return value;
   }
 
   private refuse(at: Path, problem: string): never {
-    const field = at.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
-    throw new Error(`${this.file}: ${field.slice(1)} ${problem}.`);
+    throw new Error(`${this.file}: ${fieldName(at)} ${problem}.`);
   }
 }

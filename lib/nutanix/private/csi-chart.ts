@@ -7,6 +7,8 @@ export interface CsiChart {
   readonly location: { readonly chart: string; readonly repository?: string; readonly version: string };
   readonly values: Record<string, unknown>;
   readonly provisioner: string;
+  /** Driver 3 attaches volumes from its controller, which on Prism Element needs the Secret for that too. */
+  readonly publishesWithSecret: boolean;
 }
 
 const REPOSITORIES: Record<string, string> = {
@@ -26,6 +28,7 @@ export function csiChart(
   options: NutanixCsiChart,
   kind: PrismEndpoint["kind"],
   secretName: string,
+  usesApiKey: boolean,
 ): CsiChart {
   const { version = "3.7.1", name = "nutanix-csi-storage", values = {} } = options;
   const major = /^v?([23])\.\d+\.\d+([-+].+)?$/.exec(version)?.[1];
@@ -38,6 +41,9 @@ export function csiChart(
       `chart ${version} cannot use Prism Central: it would install, and then fail every volume claim. Give a Prism Element, or use chart 3.`,
     );
   }
+  if (usesApiKey && !knowsApiKeys(version)) {
+    throw constructError(scope, `chart ${version} cannot log in with prismCentralApiKey. Use 3.3.8 or later.`);
+  }
   const reserved = RESERVED_VALUES.find((key) => valueAt(values, ...key.split(".")) !== undefined);
   if (reserved) {
     throw constructError(
@@ -49,6 +55,7 @@ export function csiChart(
   const own: Record<string, unknown> = { createSecret: false };
   if (major === "3") own.createPrismCentralSecret = false;
   own[kind === "central" ? "pcSecretName" : "secretName"] = secretName;
+  if (usesApiKey) own.authType = "service-auth";
   if (major === "3" && kind === "element")
     own.ntnxInitConfigMap = { ...(values.ntnxInitConfigMap ?? {}), usePC: false };
   return {
@@ -59,5 +66,11 @@ export function csiChart(
     },
     values: { ...values, ...own },
     provisioner: values.legacy === true ? "com.nutanix.csi" : "csi.nutanix.com",
+    publishesWithSecret: major === "3" && kind === "element",
   };
+}
+
+function knowsApiKeys(version: string): boolean {
+  const [major, minor, patch] = (version.match(/\d+/g) ?? []).map(Number);
+  return major === 3 && (minor > 3 || (minor === 3 && patch >= 8));
 }

@@ -1,9 +1,12 @@
+import { Annotations } from "cdktf";
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
 import { SecretReference } from "../formats/secret-reference";
 import { NOT_EMPTY, OBJECT_NAME } from "../formats/rules";
 import { NutanixStorageClass } from "../nutanix-storage-class";
 import { check, checkChoice, checkName } from "../delivery/checks";
+import { CsiChart } from "./csi-chart";
+import { CsiSecret } from "./csi-secret";
 
 export interface StorageClassManifest {
   readonly apiVersion: string;
@@ -16,12 +19,18 @@ export interface StorageClassManifest {
   readonly allowVolumeExpansion: boolean;
 }
 
-export function storageClassManifests(
+export interface PlannedClass {
+  readonly manifest: StorageClassManifest;
+  /** The parameters that release 0.1.0 left out. */
+  readonly laterParameters: string[];
+}
+
+export function planStorageClasses(
   scope: IConstruct,
   classes: readonly NutanixStorageClass[],
-  provisioner: string,
-  secret: SecretReference,
-): StorageClassManifest[] {
+  { provisioner, publishesWithSecret }: CsiChart,
+  secret: SecretReference & CsiSecret,
+): PlannedClass[] {
   if (classes.filter(({ isDefault }) => isDefault).length > 1) {
     throw constructError(scope, "several storage classes have isDefault. Keep it on one.");
   }
@@ -35,11 +44,21 @@ export function storageClassManifests(
 
     const presets = presetParameters(options);
     for (const [key, value] of Object.entries(presets)) check(scope, `${key} of the class "${name}"`, value, NOT_EMPTY);
-    const references = options.type === "file" ? {} : secretParameters(secret);
+    const isDynamic = options.type === "dynamicfile";
+    if (isDynamic && !secret.hasFilesKey && !secret.usesApiKey) {
+      Annotations.of(scope).addWarning(
+        `The storage class "${name}" makes shares, for which the driver needs the file server's login. ` +
+          "Set `fileServer` on the credentials.",
+      );
+    }
+    // The driver reads an API key through its own settings, and Nutanix's classes for it name no Secret.
+    const namesSecret = secret.usesApiKey ? isDynamic && secret.hasFilesKey : options.type !== "file";
+    const references = namesSecret ? secretParameters(secret, "provisioner", "node-publish", "controller-expand") : {};
+    const publishing = namesSecret && publishesWithSecret ? secretParameters(secret, "controller-publish") : {};
     const clash = Object.keys(options.parameters ?? {}).find((key) => key in references);
     if (clash)
       throw constructError(scope, `${field} sets ${clash}. Use secretName and namespace, which create that Secret.`);
-    return {
+    const manifest = {
       apiVersion: "storage.k8s.io/v1",
       kind: "StorageClass",
       metadata: {
@@ -47,11 +66,12 @@ export function storageClassManifests(
         annotations: options.isDefault ? { "storageclass.kubernetes.io/is-default-class": "true" } : undefined,
       },
       provisioner,
-      parameters: { ...presets, ...options.parameters, ...references },
+      parameters: { ...presets, ...publishing, ...options.parameters, ...references },
       reclaimPolicy: options.reclaimPolicy ?? "Delete",
       volumeBindingMode: options.volumeBindingMode ?? "WaitForFirstConsumer",
       allowVolumeExpansion: options.allowVolumeExpansion ?? options.type !== "file",
     };
+    return { manifest, laterParameters: Object.keys(publishing).filter((key) => !options.parameters?.[key]) };
   });
 }
 
@@ -75,9 +95,9 @@ function presetParameters(options: NutanixStorageClass): Record<string, string> 
   }
 }
 
-function secretParameters({ name, namespace }: SecretReference): Record<string, string> {
+function secretParameters({ name, namespace }: SecretReference, ...uses: string[]): Record<string, string> {
   return Object.fromEntries(
-    ["provisioner", "node-publish", "controller-expand"].flatMap((use) => [
+    uses.flatMap((use) => [
       [`csi.storage.k8s.io/${use}-secret-name`, name],
       [`csi.storage.k8s.io/${use}-secret-namespace`, namespace],
     ]),
