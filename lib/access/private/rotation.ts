@@ -1,6 +1,7 @@
-import { DefaultTokenResolver, StringConcat, TerraformResource, TerraformStack, Tokenization } from "cdktf";
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../connection/connection";
+import { resolved } from "../../core/references";
 import { addReplaceTrigger, replaceOnChange } from "../../core/replace-on-change";
 
 const OVH_FINGERPRINT = /^\$\{(ovhkube_connection\.[\w-]+\.ca_fingerprint)\}$/;
@@ -10,8 +11,7 @@ export function replaceOnRotation(scope: Construct, account: TerraformResource, 
   replaceOnChange(scope, "issued-under", connection.caFingerprint, [account]);
 
   // The first apply after an upgrade from 0.1.0 has no record to compare with, and may itself rotate.
-  const resolver = new DefaultTokenResolver(new StringConcat());
-  const fingerprint = Tokenization.resolve(connection.caFingerprint, { scope: TerraformStack.of(scope), resolver });
-  const reference = OVH_FINGERPRINT.exec(String(fingerprint))?.[1];
+  const fingerprint = resolved(scope, connection.caFingerprint);
+  const reference = OVH_FINGERPRINT.exec(fingerprint)?.[1];
   if (reference) addReplaceTrigger(account, reference);
 }

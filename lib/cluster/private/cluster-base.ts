@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { DataOvhKubeKubeconfig } from "../../bindings/generated/data-kubeconfig";
 import { DataOvhKubeNodes } from "../../bindings/generated/data-nodes";
 import { ConnectOptions, ICluster } from "../cluster-interface";
+import { noteCluster } from "../../connection/cluster-key";
 import { ClusterConnection } from "../../connection/connection";
 import { IpRestrictions, IpRestrictionsOptions } from "../ip-restrictions";
 import { Kubeconfig } from "../kubeconfig";
@@ -63,6 +64,7 @@ export abstract class ClusterBase extends Construct implements ICluster {
         ovhWiring(inner, this, { ...options, isManaged: this.isManaged }),
       );
     this.connections.set(stack, connection);
+    noteCluster(connection, this);
     return connection;
   }
 
