@@ -136,7 +136,7 @@ const setUp = `${install} && npm run -s compile`;
 const compileWith = (compiler: string): string =>
   `rm -rf dist && ${compiler} && tsx scripts/bundle-package.ts && tsx scripts/bundle-provider.ts`;
 for (const [name, command] of Object.entries({
-  compile: compileWith("jsii --silence-warnings=reserved-word,metadata/missing-dev-dependency"),
+  compile: compileWith("jsii --silence-warnings reserved-word missing-dev-dependency"),
   // An install from git runs this. npm would count `prepare` as an install script of the tarball too.
   preprepare: "npm run -s compile",
   prepack: "npm run -s compile",
