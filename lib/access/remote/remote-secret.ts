@@ -40,6 +40,7 @@ export abstract class RemoteSecret extends Construct {
   /** The account and its rights in the cluster that is reached. Call `allow` on it to grant more. */
   public readonly access: ClusterAccess;
 
+  /** @jsii ignore */
   protected readonly endpoint: Endpoint;
 
   protected constructor(
@@ -79,6 +80,7 @@ export abstract class RemoteSecret extends Construct {
     return this.access.address;
   }
 
+  /** @jsii ignore */
   protected store(
     id: string,
     { name, namespace, type = "Opaque", labels, annotations, data }: SecretContent,
