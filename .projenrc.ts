@@ -29,6 +29,7 @@ const peerDependencies = [
 
 // The provider ships as a bundle, so the libraries that only it uses are listed here.
 const developmentDependencies = [
+  "cdktn@^0.24",
   "@types/luxon@^3",
   "luxon@^3",
   "jest-environment-node@^30",
