@@ -1,9 +1,11 @@
-import { Aspects, IAspect, TerraformStack } from "cdktf";
+import { IAspect, TerraformStack } from "cdktf";
+import { frameworkOf } from "./cdktn";
 
 /** Has `aspect` visit the stack at synth, even if the stack comes from another copy of the framework, such as cdktn. */
 export function addAspect(stack: TerraformStack, aspect: IAspect): void {
-  if (isFromOurCopy(stack)) return Aspects.of(stack).add(aspect);
   // Each copy keeps its aspects under a private symbol, and silently ignores those of another.
+  const framework = frameworkOf(stack);
+  if (framework) return framework.Aspects.of(stack).add(aspect);
   const inner = stack.synthesizer;
   stack.synthesizer = {
     synthesize(session) {
@@ -11,8 +13,4 @@ export function addAspect(stack: TerraformStack, aspect: IAspect): void {
       inner.synthesize(session);
     },
   };
-}
-
-function isFromOurCopy(stack: TerraformStack): boolean {
-  return stack instanceof TerraformStack;
 }
