@@ -1,7 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Construct } from "constructs";
 import { Cluster, ClusterReset, OvhKubeProvider } from "../../lib";
 import { converge, useCloud } from "../support/cloud";
 import { engines } from "../support/deployment";
+import { Terminal } from "../support/guide";
 import { mainStack } from "../support/main-stack";
 
 describe.each(engines)("a protected cluster, on %s", (engine) => {
@@ -60,5 +63,23 @@ describe.each(engines)("a protected cluster, on %s", (engine) => {
     await converge(stack.edit({ cluster: { deletionProtection: false } }));
     await cloud.deployment.destroy();
     expect(await cloud.emulator.request("GET", "/kube")).toEqual([]);
+  });
+});
+
+(process.platform === "linux" ? describe : describe.skip)("cdktf destroy of a protected cluster", () => {
+  const cloud = useCloud("terraform", { controlPlanes: false });
+
+  test("gives the reason ahead of the plan, whose end cdktf may lose", async () => {
+    const { root, env, program } = cloud.deployment;
+    await mainStack(cloud, { workload: false, cluster: { deletionProtection: undefined } })
+      .edit()
+      .apply();
+    writeFileSync(join(root, "cdktf.json"), '{"language": "typescript", "app": "true", "sendCrashReports": "false"}');
+    const terminal = new Terminal(root, env, { terraform: program });
+    const { code, output } = await terminal.attempt("cdktf destroy --skip-synth --auto-approve");
+
+    expect(code).toBe(1);
+    expect(output).toMatch(/The cluster is protected[^]*set deletionProtection: false[^]*will be .*destroyed/);
+    expect(cloud.writes().filter((route) => route.startsWith("DELETE"))).toEqual([]);
   });
 });
