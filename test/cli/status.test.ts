@@ -6,7 +6,10 @@ import { run } from "./ovh-commands";
 let emulator: Emulator;
 
 beforeEach(async () => (emulator = await startEmulator({ controlPlanes: false, operationMs: 0 })));
-afterEach(() => emulator.stop());
+afterEach(() => {
+  process.exitCode = undefined;
+  return emulator.stop();
+});
 
 const status = (...args: string[]) => run(statusCommand(), emulator.env, ...args);
 
@@ -73,4 +76,35 @@ test("an empty project is not an error, but an unknown one is", async () => {
   expect((await status()).stdout).toBe(`Project ${emulator.serviceName} has no cluster.`);
   expect((await status("--json")).stdout).toBe("[]");
   await expect(status("--service-name", "typo")).rejects.toThrow("Project typo was not found");
+});
+
+describe("--max-age", () => {
+  async function check(...args: string[]) {
+    process.exitCode = 0;
+    return { stderr: (await status(...args)).stderr, code: process.exitCode };
+  }
+
+  test.each<[string, (id: string) => void]>([
+    ["prod: its CA is 91d old", (id) => emulator.ageCluster(id, 91.1 * 86_400_000)],
+    ["prod: its status is USER_QUOTA_ERROR", (id) => emulator.setClusterStatus(id, "USER_QUOTA_ERROR")],
+    ["HTTP 403", () => emulator.injectFault({ kind: "forbidden", route: "POST /kube/{kubeId}/kubeconfig", times: 2 })],
+  ])("exits with 3, and with 0 without the flag, for %s", async (reason, spoil) => {
+    const { id } = await emulator.createCluster({ name: "prod" });
+    expect(await check("--max-age", "90d")).toEqual({ code: 0, stderr: "" });
+    spoil(id);
+    expect(await check("--max-age", "90d", "--json")).toEqual({ code: 3, stderr: expect.stringContaining(reason) });
+    expect((await check()).code).toBe(0);
+  });
+
+  test("goes by OVH's clock", async () => {
+    await emulator.createCluster();
+    emulator.injectFault({ kind: "clockDrift", seconds: 100.5 * 86_400 });
+    expect(await check("--max-age", "90d")).toEqual({ code: 3, stderr: expect.stringContaining("is 100d old") });
+  });
+
+  test.each(["90", "0", "3 months"])("refuses %s before any call", async (age) => {
+    const command = statusCommand().configureOutput({ writeErr: () => {} });
+    await expect(run(command, emulator.env, "--max-age", age)).rejects.toThrow("Give a duration above zero");
+    expect(emulator.calls).toEqual([]);
+  });
 });
