@@ -11,6 +11,8 @@ export interface ConnectionWiring {
   readonly tlsServerName?: string;
   /** The bare address of an attribute that changes when this very plan empties the cluster. */
   readonly contentsSignal?: string;
+  /** Text that differs after a wipe or a replacement. It can also differ without one, so it must delete nothing. */
+  readonly contentsVersion?: string;
   /** Whether the stack that holds the connection also creates the cluster. */
   readonly createsCluster?: boolean;
 }

@@ -3,7 +3,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { TerraformStack } from "cdktf";
+import { TerraformResource, TerraformStack } from "cdktf";
 import { Cluster, ClusterConnection } from "../../lib";
 import { refusal, stackWithCluster, synthesize } from "../support/synthesis";
 import { kubectlManifest, KubectlProvider } from "./kubectl-provider";
@@ -23,9 +23,9 @@ test.each([
   ["east", "kubectl.east"],
 ])("with the alias %s, a resource that names no provider is contents of the cluster", (alias, provider) => {
   const { stack, cluster } = stackWithCluster();
-  kubectlManifest(stack, "issuer", {});
+  new TerraformResource(stack, "version", { terraformResourceType: "kubectl_server_version" });
   addKubectl(stack, cluster.connect(), alias);
-  expect(synthesize(stack).resource.kubectl_manifest.issuer).toMatchObject({
+  expect(synthesize(stack).resource.kubectl_server_version.version).toMatchObject({
     provider,
     lifecycle: { replace_triggered_by: [`ovhkube_connection.${cluster.connect().helm.alias}.contents`] },
   });
@@ -35,9 +35,11 @@ test("with two clusters, each resource follows its own provider, and one that na
   const { stack, cluster } = stackWithCluster();
   const staging = new Cluster(stack, "staging", { region: "GRA11" }).connect();
   addKubectl(stack, cluster.connect());
-  kubectlManifest(stack, "issuer", {}, { provider: addKubectl(stack, staging, "test") });
-  expect(synthesize(stack).resource.kubectl_manifest.issuer.lifecycle.replace_triggered_by).toEqual([
-    `ovhkube_connection.${staging.helm.alias}.contents`,
+  const provider = addKubectl(stack, staging, "test");
+  kubectlManifest(stack, "issuer", {}, { provider }).addOverride("ignore_fields", ["spec.replicas"]);
+  expect(synthesize(stack).resource.kubectl_manifest.issuer.ignore_fields).toEqual([
+    "spec.replicas",
+    expect.stringContaining(`ovhkube_connection.${staging.helm.alias}.after_wipe`),
   ]);
 
   kubectlManifest(stack, "lost", {});

@@ -41,7 +41,6 @@ describe("fromCredentials", () => {
       });
       const access = new ClusterAccess(stack, "ci", {
         connection,
-        namespace: "default",
         clusterWide: true,
         clusterRole: "cluster-admin",
       });
@@ -89,6 +88,8 @@ describe("a cluster of another provider, with the kubectl provider", () => {
   test("contents stay through a rotation, and one apply puts them back after a wipe and after a replacement", async () => {
     const { deployment, emulator } = cloud;
     Object.assign(deployment.env, await terraformEnvironment(["kubernetes", "helm", "kubectl"]));
+    // A file in place of this folder keeps the provider from remembering kinds that a wipe has removed.
+    fs.writeFileSync(path.join(deployment.root, ".kube"), "");
     const declare = ({ size = 1, rotation = "1", wipe = "1", region = "GRA11", replaceable = true }) =>
       deployment.synth((stack) => {
         const kubeId = foreignCluster(stack, region).id;

@@ -52,6 +52,7 @@ export function ovhWiring(
     clusterCaCertificate: connection.clusterCaCertificate,
     caFingerprint: connection.caFingerprint,
     contentsSignal: `${connection.address}.contents`,
+    contentsVersion: `\${md5(jsonencode([${connection.address}.kube_id, ${connection.address}.after_wipe]))}`,
     createsCluster: managed,
   };
 }

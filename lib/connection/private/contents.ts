@@ -1,6 +1,8 @@
 import {
   Annotations,
+  Fn,
   IAspect,
+  Token,
   TerraformDataSource,
   TerraformModule,
   TerraformProvider,
@@ -12,6 +14,7 @@ import { addAspect } from "../../core/aspects";
 import { constructError } from "../../core/errors";
 import { folderOf, isModule, providersGivenTo } from "../../core/modules";
 import { perStack } from "../../core/per-stack";
+import { argumentsOf } from "../../core/references";
 import { ConnectionWiring } from "../wiring";
 import { providersNeededBy } from "./module-providers";
 
@@ -107,6 +110,9 @@ class Contents implements IAspect {
 }
 
 function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): void {
+  if (wiring.contentsVersion && resource.terraformResourceType === "kubectl_manifest") {
+    return applyAgainOnChange(resource, wiring.contentsVersion);
+  }
   if (wiring.contentsSignal) {
     const triggers = new Set([...(resource.lifecycle?.replaceTriggeredBy ?? []), wiring.contentsSignal]);
     resource.lifecycle = { ...resource.lifecycle, replaceTriggeredBy: [...triggers] };
@@ -124,6 +130,17 @@ function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): vo
         "deploy will fail. Use `new Manifests(scope, id, { connection, objects: [manifest] })` instead.",
     );
   }
+}
+
+/**
+ * The kubectl provider fails to delete an object whose CRD went in a wipe, so its resources cannot be replaced. But any
+ * update applies the object again, and one more field to ignore, which no object has, makes an update.
+ */
+function applyAgainOnChange(manifest: TerraformResource, version: string): void {
+  const own = (argumentsOf(manifest).ignore_fields ?? []) as string[];
+  const marker = `kubecreds-contents-${version}`;
+  const fields = Token.isUnresolved(own) ? Fn.concat([own, [marker]]) : [...new Set([...own, marker])];
+  manifest.addOverride("ignore_fields", fields);
 }
 
 /** From now on, the resources of `provider` are contents of the cluster that `connection` reaches. */
