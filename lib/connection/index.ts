@@ -2,3 +2,5 @@ export { ClusterConnection, type IClusterConnection } from "./connection";
 export type { KubeconfigFileProps } from "./kubeconfig-file";
 export type { ClusterCredentialsProps, ExecPlugin } from "./credentials";
 export type * from "./provider-settings";
+export { Manifests } from "./manifests/manifests";
+export type { ManifestsProps } from "./manifests/props";

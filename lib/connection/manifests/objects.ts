@@ -1,0 +1,129 @@
+import { Token } from "cdktf";
+import { isMapping } from "../../core/mapping";
+import { Document } from "./documents";
+import { CRD, isClusterScoped, typeOf } from "./kinds";
+
+type Mapping = Record<string, unknown>;
+
+/** One checked Kubernetes object. */
+export interface ManifestObject {
+  /** Its kind and group, such as `Deployment.apps`. */
+  readonly type: string;
+  readonly name: string;
+  readonly namespace?: string;
+  /** For a CRD, the type that it defines. */
+  readonly defines?: string;
+  readonly body: Mapping & { readonly metadata: Mapping };
+  readonly source: string;
+  readonly hasTokens: boolean;
+}
+
+/** The server sets these, and refuses stale ones, as a file from `kubectl get -o yaml` has. */
+const SERVER_FIELDS = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
+
+/** Checks each document, and puts those that name no namespace in `defaultNamespace`. */
+export function toObjects(documents: Document[], defaultNamespace: string): ManifestObject[] {
+  const objects = documents.map(toObject);
+  const isClusterCrd = ({ defines, body }: ManifestObject): unknown =>
+    defines && at(body, "spec", "scope") === "Cluster";
+  const clusterTypes = new Set(objects.filter(isClusterCrd).map(({ defines }) => defines));
+
+  return objects.map((object) => {
+    const isNamespaced = !isClusterScoped(object.type) && !clusterTypes.has(object.type);
+    const namespace = isNamespaced ? object.namespace || defaultNamespace : undefined;
+    return {
+      ...object,
+      namespace,
+      body: { ...object.body, metadata: { ...object.body.metadata, namespace } },
+      hasTokens: object.hasTokens || (namespace === defaultNamespace && Token.isUnresolved(namespace)),
+    };
+  });
+}
+
+/** Says which object it is, as in `Deployment.apps web/api`. No two objects of a cluster share this. */
+export function identify({ type, namespace, name }: ManifestObject): string {
+  return `${type} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+export function annotated(object: ManifestObject, added: Record<string, string>): ManifestObject {
+  const { metadata } = object.body;
+  if (holdsOnlyAToken(metadata.annotations)) {
+    throw new Error(`${object.source}: metadata.annotations must be a plain map here. Its values may be tokens.`);
+  }
+  const annotations = { ...(metadata.annotations as Mapping), ...added };
+  return { ...object, body: { ...object.body, metadata: { ...metadata, annotations } } };
+}
+
+function toObject({ value, source, isText }: Document): ManifestObject {
+  const refuse = (fault: string): never => {
+    throw new Error(`${source}: ${fault}.`);
+  };
+  if (!isMapping(value) || holdsOnlyAToken(value)) {
+    return refuse("this is not a Kubernetes object. It must be a map with apiVersion, kind and metadata");
+  }
+  if (value.kind === "Kustomization" && String(value.apiVersion).startsWith("kustomize.config.")) {
+    refuse("this is a kustomization. Save the output of `kubectl kustomize`, and give that file");
+  }
+  const text = (path: string, remedy = ""): string => {
+    const field = at(value, ...path.split("."));
+    if (field === undefined || field === null || field === "") refuse(`${path} is missing${remedy}`);
+    return typeof field === "string" ? field : refuse(`${path} must be text. Put it in quotes`);
+  };
+  const [apiVersion, kind] = [text("apiVersion"), text("kind")];
+  const group = /^(?:([a-z0-9.-]+)\/)?v[a-z0-9]+$/.exec(apiVersion);
+  if (!group || !/^[A-Za-z][A-Za-z0-9-]*$/.test(kind)) {
+    return refuse('apiVersion and kind must be plain names, such as "apps/v1" and "Deployment"');
+  }
+  const type = typeOf(kind, group[1]);
+  const name = text(
+    "metadata.name",
+    at(value, "metadata", "generateName") ? ". generateName cannot take its place" : "",
+  );
+  const namespace = (at(value, "metadata", "namespace") ?? "") === "" ? undefined : text("metadata.namespace");
+  const defines = type === CRD ? typeOf(text("spec.names.kind"), text("spec.group")) : undefined;
+
+  const metadata = Object.fromEntries(
+    Object.entries(value.metadata as Mapping).filter(([key]) => !SERVER_FIELDS.includes(key)),
+  );
+  const fault = textMapFault(metadata, "labels") ?? textMapFault(metadata, "annotations");
+  if (fault) refuse(`${kind} ${name}: ${fault}`);
+  // Helm would run such an object as a hook, and never update or delete it.
+  if (isMapping(metadata.annotations) && "helm.sh/hook" in metadata.annotations) {
+    metadata.annotations = { ...metadata.annotations, "helm.sh/hook": undefined };
+  }
+  // A schema's bounds are floating point anyway.
+  if (type !== CRD && holds(value, isInexact)) {
+    refuse(`${kind} ${name}: a number is not finite, or is too large to be kept exact. Put it in quotes`);
+  }
+  const hasTokens = !isText && holds(value, Token.isUnresolved);
+  return { type, name, namespace, defines, body: { ...value, metadata }, source, hasTokens };
+}
+
+function textMapFault(metadata: Mapping, field: string): string | undefined {
+  const map = metadata[field] ?? {};
+  if (Token.isUnresolved(map)) return undefined;
+  if (!isMapping(map)) return `metadata.${field} must be a map`;
+  const isText = (value: unknown): boolean => typeof (value ?? "") === "string" || Token.isUnresolved(value);
+  const key = Object.keys(map).find((candidate) => !isText(map[candidate]));
+  return key && `metadata.${field}.${key} must be text. Put it in quotes`;
+}
+
+function isInexact(value: unknown): boolean {
+  return typeof value === "number" && !Token.isUnresolved(value) && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
+}
+
+function holdsOnlyAToken(value: unknown): boolean {
+  return value !== undefined && value !== null && Token.isUnresolved(value);
+}
+
+/** Whether `value`, or any key or value inside it, passes `test`. It does not look inside a token. */
+function holds(value: unknown, test: (part: unknown) => boolean): boolean {
+  if (value === undefined || value === null) return false;
+  if (test(value)) return true;
+  if (typeof value !== "object" || Token.isUnresolved(value)) return false;
+  return Object.entries(value).some(([key, part]) => test(key) || holds(part, test));
+}
+
+function at(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((holder, key) => (isMapping(holder) ? holder[key] : undefined), value);
+}
