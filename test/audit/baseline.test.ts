@@ -1,0 +1,94 @@
+import { audit } from "../../lib/audit/audit";
+import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
+import { defaultObjects } from "../../lib/audit/defaults";
+import { account, auditOf, binding, builtIn, group, named, object, role, rule } from "./cluster";
+
+const addOns = [
+  role("calico", [rule("get list", "nodes")]),
+  binding("calico", "calico", account("kube-system/calico")),
+  object("ServiceAccount", "kube-system/calico"),
+];
+const accept = (objects: any[]) => renderBaseline(auditOf(objects).verdicts);
+const against = (text: string, objects: any[]) => auditOf(objects, [], { baseline: parseBaseline(text, "base.yaml") });
+
+test("it is sorted and readable, whatever the order of the lists", () => {
+  expect(accept(addOns.toReversed())).toBe(accept(addOns));
+  expect(accept(addOns).replace(/^#.*\n/gm, "")).toBe(`accepted:
+  - kind: ClusterRole
+    name: calico
+    rules:
+      - verbs: [get, list]
+        apiGroups: [""]
+        resources: [nodes]
+  - kind: ClusterRoleBinding
+    name: calico
+    roleRef:
+      kind: ClusterRole
+      name: calico
+    subjects:
+      - kind: ServiceAccount
+        name: calico
+        namespace: kube-system
+  - kind: ServiceAccount
+    namespace: kube-system
+    name: calico
+`);
+});
+
+test("a later change to what it accepts is unexplained again", () => {
+  expect(named(against(accept(addOns), addOns))).toEqual([]);
+  const { findings } = against(accept(addOns), [...addOns, role("calico", [rule("get list", "nodes secrets")])]);
+  expect(findings).toMatchObject([{ problem: "changed", source: "base.yaml" }]);
+  expect(findings[0].details).toEqual(["has gained the right to get secrets", "has gained the right to list secrets"]);
+});
+
+test("accepting again keeps what is there, and drops what is gone", () => {
+  const guard = object("ValidatingAdmissionPolicyBinding", "guard", { spec: { policyName: "guard" } });
+  const result = against(accept([...addOns, guard]), addOns.slice(1));
+  expect(named(result)).toEqual(["missing ValidatingAdmissionPolicyBinding guard"]);
+  expect(renderBaseline(result.verdicts)).toBe(accept(addOns.slice(1)));
+});
+
+test("it can accept a default that was edited or deleted", () => {
+  const edited = { ...builtIn("ClusterRoleBinding", "system:discovery"), subjects: [] };
+  const objects = [
+    ...defaultObjects(34).filter(({ metadata }) => !/:(discovery|basic-user)$/.test(metadata.name)),
+    edited,
+  ];
+  const first = audit({ version: "v1.34.0", objects });
+  expect(first.findings).toHaveLength(4);
+  const text = renderBaseline(first.verdicts);
+  const second = audit({ version: "v1.34.0", objects, baseline: parseBaseline(text, "b") });
+  expect(second.findings).toEqual([]);
+  expect(renderBaseline(second.verdicts)).toBe(text);
+});
+
+test.each(["123", "true", "null", "<<", "*", "a: b #c", " a\n\n b ", "\u001b[2J\u009b\u0085", "\u202e\u{1f600}"])(
+  "the name %j comes back from a file in plain ASCII",
+  (name) => {
+    const objects = [role(name, [rule("get", name)]), binding(name, name, group(name))];
+    expect(accept(objects)).toMatch(/^[\n -~]*$/);
+    expect(against(accept(objects), objects).findings).toEqual([]);
+  },
+);
+
+test("line ends and comments change nothing, and an empty file accepts nothing", () => {
+  expect(named(against(accept(addOns).replaceAll("\n", " # reviewed\r\n\r\n"), addOns))).toEqual([]);
+  for (const text of ["", "# none\n", "accepted:\n"]) expect(named(against(text, addOns))).toHaveLength(3);
+});
+
+test.each([
+  ["apiVersion: v1\nkind: Config", "base.yaml is not a baseline"],
+  ["accepted: []\n---\naccepted: []", "holds several YAML documents"],
+  ["accepted:\n  - kind: [", "base.yaml, line 2: not valid YAML"],
+  ["accepted: [a]", 'item 1 of "accepted" is not a mapping'],
+  ["accepted: [{kind: Rol, name: a}]", "has the kind Rol, which an audit does not look at"],
+  ["accepted: [{kind: ClusterRole, name: 1}]", "needs a name, in quotes"],
+  ["accepted: [{kind: Role, name: a}]", "needs a namespace"],
+  ["accepted: [{kind: ClusterRole, name: a, namespace: b}]", "has a namespace, but a ClusterRole is in none"],
+  ["accepted: [{kind: ClusterRole, name: a, rules: [{verbs: get}]}]", 'has "rules" that are not a list'],
+  ["accepted: [{kind: ClusterRoleBinding, name: a}]", 'needs a "roleRef"'],
+  ["accepted: [{kind: ClusterRole, name: a}, {kind: ClusterRole, name: a}]", "lists ClusterRole a twice"],
+])("%j is refused", (text, message) => {
+  expect(() => parseBaseline(text, "base.yaml")).toThrow(message);
+});

@@ -1,0 +1,133 @@
+import * as path from "node:path";
+import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
+import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import { DaemonSetV1 } from "@cdktf/provider-kubernetes/lib/daemon-set-v1";
+import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { MutatingWebhookConfigurationV1 } from "@cdktf/provider-kubernetes/lib/mutating-webhook-configuration-v1";
+import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { TerraformStack } from "cdktf";
+import {
+  ArgoCdClusterSecret,
+  Cluster,
+  ClusterAccess,
+  ClusterConnection,
+  IClusterConnection,
+  KubeconfigReset,
+  OidcOptions,
+  OvhKubeProvider,
+  UserWorkspace,
+  WorkspaceBootstrapAccount,
+  WorkspacePart,
+  WorkspaceRoles,
+} from "../../lib";
+
+export const RBAC = "rbac.authorization.k8s.io";
+
+/** An OVH cluster with one of each thing that grants access, and a second cluster that is reached through a file. */
+export function mainStack(stack: TerraformStack, oidc: OidcOptions, toolsFile: string) {
+  new OvhKubeProvider(stack, "ovh");
+  const cluster = new Cluster(stack, "prod", { name: "prod", region: "GRA11" });
+  cluster.setOidc({ ...oidc, groupsClaim: ["groups"], signingAlgorithms: ["RS256"] });
+  cluster.setIpRestrictions({ ips: ["127.0.0.1"] });
+  new KubeconfigReset(stack, "rotate", { cluster, rotateAfter: "90d" });
+  const connection = cluster.connect();
+  const consumer = ClusterConnection.fromKubeconfig(stack, "tools", { path: toolsFile });
+
+  const metadata = { name: "app", labels: { "pod-security.kubernetes.io/enforce": "baseline" } };
+  const app = new NamespaceV1(stack, "app", { provider: connection.kubernetes, metadata }).metadata.name;
+  new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "edit" });
+  new ClusterAccess(stack, "metrics", { connection, clusterWide: true, tokenLifetimeSeconds: 3600 })
+    .allowRead("pods", "deployments", "/metrics")
+    .allow("get", "configmaps", { names: ["settings"] });
+  new ClusterAccess(stack, "people", {
+    connection,
+    namespace: "app",
+    role: "view",
+    oidc: { ...oidc, groups: ["dev"] },
+  });
+  new ClusterAccess(stack, "only-in-tools", { connection: consumer, clusterWide: true, role: "view" });
+  new ArgoCdClusterSecret(stack, "argo", { connection, consumer, clusterName: "prod", namespace: "default" });
+
+  const site = { connection, allowCidr: "127.0.0.1/32", parts: [WorkspacePart.podSecurity({ enforce: "baseline" })] };
+  new WorkspaceRoles(stack, "roles", { connection });
+  new UserWorkspace(stack, "jo", { ...site, username: "jo" });
+  new WorkspaceBootstrapAccount(stack, "bootstrap", site);
+
+  new Release(stack, "operator", {
+    provider: connection.helm,
+    name: "operator",
+    namespace: app,
+    chart: path.join(__dirname, "chart"),
+    wait: false,
+    values: ['schema: "$${a}"'],
+    setSensitive: [{ name: "resource", value: "secrets" }],
+    setList: [{ name: "verbs", value: ["get", "list"] }],
+  });
+  typedResources(stack, connection);
+}
+
+function typedResources(stack: TerraformStack, { kubernetes: provider }: IClusterConnection) {
+  const gathering = new ClusterRoleV1(stack, "gathering", {
+    provider,
+    metadata: { name: "gathering" },
+    aggregationRule: {
+      clusterRoleSelectors: [{ matchExpressions: [{ key: `${RBAC}/aggregate-to-view`, operator: "Exists" }] }],
+    },
+  });
+  new ClusterRoleBindingV1(stack, "auditors", {
+    provider,
+    metadata: { name: "auditors" },
+    roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: gathering.metadata.name },
+    subject: [{ kind: "Group", name: "auditors" }],
+  });
+  new MutatingWebhookConfigurationV1(stack, "defaults", {
+    provider,
+    metadata: { name: "defaults" },
+    webhook: [
+      {
+        name: "gadgets.operator.test",
+        admissionReviewVersions: ["v1"],
+        sideEffects: "None",
+        clientConfig: { service: { name: "operator", namespace: "app" } },
+        namespaceSelector: { matchLabels: { team: "a" } },
+        rule: [
+          { apiGroups: ["", "operator.test"], apiVersions: ["v1"], operations: ["CREATE"], resources: ["gadgets"] },
+        ],
+      },
+    ],
+  });
+  const labels = { app: "agent" };
+  new DaemonSetV1(stack, "agent", {
+    provider,
+    waitForRollout: false,
+    metadata: { name: "agent", namespace: "kube-system" },
+    spec: {
+      selector: { matchLabels: labels },
+      template: {
+        metadata: { labels },
+        spec: {
+          hostPid: true,
+          container: [{ name: "agent", image: "agent:1", command: ["run"], securityContext: { privileged: true } }],
+          volume: [{ name: "root", hostPath: { path: "/" } }],
+        },
+      },
+    },
+  });
+}
+
+/** A stack that reaches the OVH cluster with a provider of its own, and no construct of this library. */
+export function plainStack(stack: TerraformStack, prodFile: string) {
+  new KubernetesProvider(stack, "kubernetes", { configPath: prodFile });
+  new NamespaceV1(stack, "team", { metadata: { name: "team" } });
+  new Manifest(stack, "support", {
+    manifest: {
+      apiVersion: `${RBAC}/v1`,
+      kind: "RoleBinding",
+      metadata: { name: "support", namespace: "app" },
+      roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "view" },
+      subjects: [{ apiGroup: RBAC, kind: "User", name: "support" }],
+    },
+  });
+}
