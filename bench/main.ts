@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus, loadavg, totalmem } from "node:os";
 import { findProgram } from "../lib/emulator";
+import { measureAudit } from "./audit";
 import { measureExec, measureStatus } from "./commands";
 import { measureEmulator } from "./emulator";
 import { measureFetches } from "./fetches";
@@ -21,6 +22,7 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   waiting: measureWaiting,
   exec: measureExec,
   status: measureStatus,
+  audit: measureAudit,
   load: measureLoad,
   synth: measureSynth,
   workspaces: measureWorkspaces,
