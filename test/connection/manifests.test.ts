@@ -1,0 +1,258 @@
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
+import { DataResource, Fn, TerraformStack, TerraformVariable } from "cdktf";
+import { Cluster, ClusterAccess, Manifests, ManifestsProps } from "../../lib";
+import { MAX_MANIFEST_FILE_BYTES } from "../../lib/connection/manifests/documents";
+import { refusal, stackWithCluster, synthesize, warningsOf } from "../support/synthesis";
+import { widget, WIDGET_CRD } from "./widgets";
+
+const root = fs.mkdtempSync(path.join(os.tmpdir(), "manifests "));
+afterAll(() => fs.rmSync(root, { recursive: true }));
+
+const MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n";
+const object = (kind: string, name: string, more = {}, apiVersion = "v1") => ({
+  apiVersion,
+  kind,
+  metadata: { name },
+  ...more,
+});
+const inDefault = (kind: string, name: string) => object(kind, name, { metadata: { name, namespace: "default" } });
+
+function folderWith(files: Record<string, string>) {
+  const folder = fs.mkdtempSync(path.join(root, "k8s-"));
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), text);
+  }
+  return folder;
+}
+
+function declare(props: Partial<ManifestsProps>) {
+  const { stack, cluster } = stackWithCluster();
+  return new Manifests(stack, "app", { connection: cluster.connect(), ...props });
+}
+
+const releasesOf = (construct): Record<string, any> => synthesize(TerraformStack.of(construct)).resource.helm_release;
+
+/** The objects that Helm would be given for these files. */
+function read(files: Record<string, string>, props = {}) {
+  return Object.values(releasesOf(declare({ files: [folderWith(files)], ...props })))
+    .flatMap(({ values }) => values.flatMap((value) => Object.values<string>(JSON.parse(value).objects)))
+    .map((json) => JSON.parse(json));
+}
+
+describe("reading", () => {
+  test.each([
+    ["CRLF and a byte-order mark", `\ufeff${MAP.replaceAll("\n", "\r\n")}`],
+    ["comments and empty documents", `# top\n---\n---\n# nothing\n--- # here\n${MAP}...\n---\n`],
+    ["JSON with tabs", JSON.stringify(object("ConfigMap", "a"), null, "\t")],
+    ["a List", JSON.stringify({ apiVersion: "v1", kind: "List", items: [object("ConfigMap", "a")] })],
+    ["a typed list", "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}\n"],
+    ["an empty List beside it", `apiVersion: v1\nkind: List\nitems:\n---\n${MAP}`],
+    [
+      "the server's own fields",
+      `${MAP}  uid: abc\n  resourceVersion: "7"\n  creationTimestamp: 2024-01-01T00:00:00Z\n`,
+    ],
+  ])("a file with %s gives the same object", (_form, text) => {
+    expect(read({ "a.yaml": text })).toEqual([inDefault("ConfigMap", "a")]);
+  });
+
+  test("a kind whose name ends in List is an object", () => {
+    const list = object("AllowList", "a", { spec: {} }, "example.com/v1");
+    expect(read({ "a.json": JSON.stringify(list) })).toMatchObject([list]);
+  });
+
+  // What kubectl 1.32 makes of each.
+  test.each([
+    ["0644", 420],
+    ["0o644", 420],
+    ["0x1F", 31],
+    ["-0b11", -3],
+    ["1_000", 1000],
+    ["089", 89],
+    ["1e3", 1000],
+    ["1e99999", "1e99999"],
+    ["1.2.3", "1.2.3"],
+    ["yes", true],
+    ["Off", false],
+    ["~", null],
+    ["22:22", "22:22"],
+    ["2024-01-01", "2024-01-01"],
+    ["=", "="],
+    ["!!str 12", "12"],
+    ["!!binary aGk=", "hi"],
+    ["{<<: {a: 1}, b: 2}", { a: 1, b: 2 }],
+  ])("%s is %j", (text, value) => {
+    expect(read({ "a.yaml": `${MAP}spec: ${text}\n` })[0].spec).toEqual(value);
+  });
+
+  test("a folder gives its YAML and JSON files, and those of its own folders only when asked", () => {
+    const named = (name: string) => MAP.replace("name: a", `name: ${name}`);
+    const files = {
+      "a.yaml": named("a"),
+      "b.yml": named("b"),
+      "off.yaml": "# off",
+      "README.md": "#",
+      "in/c.yaml": named("c"),
+    };
+    const names = (props) => read(files, props).map(({ metadata }) => metadata.name);
+    expect([names({}), names({ recursive: true })]).toEqual([
+      ["a", "b"],
+      ["a", "b", "c"],
+    ]);
+  });
+
+  test("only a namespaced object that names no namespace gets the default", () => {
+    const role = JSON.stringify(object("ClusterRole", "a", {}, "rbac.authorization.k8s.io/v1"));
+    const objects = read({ "a.yaml": `${role}\n---\n${MAP}---\n${MAP}  namespace: own\n` }, { namespace: "app" });
+    expect(objects.map(({ metadata }) => metadata.namespace)).toEqual([undefined, "app", "own"]);
+  });
+});
+
+describe("refusals", () => {
+  test.each([
+    [`${MAP}---\nkind: Secret\n`, "a.yaml, document 2: apiVersion is missing"],
+    [
+      `${MAP}---\n${MAP}  namespace: default\n`,
+      /a.yaml, document 2: ConfigMap default\/a is also in .*a.yaml, document 1/,
+    ],
+    [`${MAP}---\nkind: List\nitems: [{kind: Pod, apiVersion: v1}]`, "document 2, item 1: metadata.name is missing"],
+    [MAP.replace("name:", "generateName:"), "document 1: metadata.name is missing. generateName cannot"],
+    [MAP.replace("name: a", "name: 12"), "document 1: metadata.name must be text"],
+    [`${MAP}  labels: {version: 1.0}`, "document 1: ConfigMap a: metadata.labels.version must be text"],
+    [`${MAP}spec: 9007199254740993`, "document 1: ConfigMap a: a number is not finite, or is too large"],
+    [MAP.replace("v1", "apps/v1/x"), "document 1: apiVersion and kind must be plain names"],
+    ["- hunter2", "document 1: this is not a Kubernetes object"],
+    ["apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", "document 1: this is a kustomization"],
+    [`${MAP}data: {a: "hunter2}\n`, /a.yaml, line \d+: not valid YAML/],
+    ["# all gone\n", "holds no objects"],
+  ])("of a broken file, case %#", (text, message) => {
+    const error = refusal(() => read({ "a.yaml": text }));
+    expect(error).toMatch(/^main\/app: /);
+    expect(error).toMatch(message);
+    expect(error).not.toContain("hunter2");
+  });
+
+  test.each<[any, string]>([
+    [{}, "has nothing to apply"],
+    [{ files: "k8s" }, "files must be a plain list"],
+    [{ files: [""] }, "files are read at synth"],
+    [{ files: [path.join(root, "absent")] }, "there is no such file"],
+    [{ files: ["https://example.invalid/install.yaml"] }, "is a URL"],
+    [{ objects: [Fn.yamldecode("a: b")] }, "objects[0]: this is not a Kubernetes object"],
+    [{ objects: [], deleteCrds: "false" }, "deleteCrds must be true or false"],
+    [{ objects: [], namespace: "My App" }, 'namespace is "My App"'],
+    [{ objects: [], timeoutSeconds: 0 }, "timeoutSeconds is 0"],
+    [{ objects: [], connection: undefined }, "connection must come from"],
+  ])("of bad props, case %#", (props, message) => {
+    expect(refusal(() => declare(props))).toContain(message);
+  });
+
+  test("of a file, an object and a release that are too large", () => {
+    const noise = (seed: string, outputLength: number) =>
+      createHash("shake256", { outputLength }).update(seed).digest("base64");
+    const holding = (name: string, text: string) => JSON.stringify(object("ConfigMap", name, { data: { text } }));
+
+    expect(refusal(() => read({ "a.yaml": "#".repeat(MAX_MANIFEST_FILE_BYTES + 1) }))).toMatch(/a.yaml is larger than/);
+    expect(refusal(() => read({ "a.json": holding("a", "x".repeat(1_600_000)) }))).toMatch(
+      /a.json, document 1: ConfigMap default\/a takes 1563 KiB/,
+    );
+    const files = { "a.json": holding("a", noise("a", 150_000)), "b.json": holding("b", noise("b", 250_000)) };
+    expect(refusal(() => read(files))).toMatch(
+      /b.json, document 1: ConfigMap default\/b is the largest.*limit is 720 KiB/,
+    );
+  });
+
+  test("of an object that another Manifests has in the same cluster, unless it is a namespace that both keep", () => {
+    const { stack, cluster } = stackWithCluster();
+    const connection = cluster.connect();
+    const [namespace, map] = [object("Namespace", "app"), object("ConfigMap", "a")];
+    new Manifests(stack, "first", { connection, objects: [namespace, map] });
+    new Manifests(stack, "sharing", { connection, objects: [namespace] });
+    const staging = new Cluster(stack, "staging", { region: "GRA11" });
+    new Manifests(stack, "elsewhere", { connection: staging.connect(), objects: [map] });
+
+    expect(refusal(() => new Manifests(stack, "a", { connection, objects: [map] }))).toContain(
+      "ConfigMap default/a is also in main/first (objects[1])",
+    );
+    const deleting = { connection, objects: [namespace], deleteNamespaces: true };
+    expect(refusal(() => new Manifests(stack, "b", deleting))).toContain("Namespace app is also in");
+  });
+});
+
+describe("releases", () => {
+  const objects = [
+    widget("w"),
+    object("ConfigMap", "b"),
+    WIDGET_CRD,
+    object("ConfigMap", "a"),
+    object("Namespace", "app"),
+  ];
+  const short = (address: string) => /([^.]+?)(_[0-9A-F]{8})?\}?$/.exec(address)![1];
+
+  test("do not depend on the order of the input, and keep their addresses", () => {
+    const releases = releasesOf(declare({ objects }));
+    expect(releasesOf(declare({ objects: objects.toReversed() }))).toEqual(releases);
+    expect(Object.keys(releases).sort()).toEqual([
+      "app_Widget_example_com_057ECC4A",
+      "app_definitions_229B7D91",
+      "app_objects_F0C303EA",
+    ]);
+  });
+
+  test("wait for the namespaces and the definitions that they need, wherever the stack declares them", () => {
+    const { stack, cluster } = stackWithCluster();
+    const connection = cluster.connect();
+    const typed = object("ConfigMap", "c", { metadata: { name: "c", namespace: "typed" } });
+    const foreign = object("Certificate", "c", {}, "cert-manager.io/v1");
+    const user = new Manifests(stack, "user", { connection, objects: [widget("u"), typed, foreign], namespace: "app" });
+    new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "view" });
+    new Manifests(stack, "operator", { connection, objects });
+    new NamespaceV1(stack, "typed", { metadata: { name: "typed" } });
+    new DataResource(stack, "after", { dependsOn: [user] });
+
+    const { resource } = synthesize(stack);
+    const waits = (blocks: object) =>
+      Object.fromEntries(Object.entries(blocks).map(([id, block]) => [short(id), (block.depends_on ?? []).map(short)]));
+    expect(waits(resource.helm_release)).toEqual({
+      operator_definitions: [],
+      operator_objects: [],
+      operator_Widget_example_com: ["operator_definitions", "operator_objects"],
+      user_objects: ["typed"],
+      user_Widget_example_com: ["operator_definitions", "operator_objects"],
+      "user_Certificate_cert-manager_io": ["operator_definitions"],
+    });
+    expect(waits(resource.kubernetes_service_account_v1).ci).toEqual(["operator_definitions"]);
+    expect(waits(resource.terraform_data)).toMatchObject({ after: ["user"], user: { length: 3 } });
+  });
+
+  test("have names that Helm accepts, whatever the ids and kinds", () => {
+    const { stack, cluster } = stackWithCluster();
+    const kinds = ["Pool", "Set"].map((end) => object(`InfrastructureMachine${end}`, "a", {}, "example.com/v1"));
+    new Manifests(stack, "A very_long.id, with more than fits", { connection: cluster.connect(), objects: kinds });
+    const names = Object.values(releasesOf(stack)).map(({ name }) => name.replace(/\$\{.*\}/, "12345678"));
+    expect(new Set(names).size).toBe(2);
+    for (const name of names) expect(name).toMatch(/^[a-z0-9][a-z0-9-]{0,52}$/);
+  });
+});
+
+test("a Secret with data gets a warning, which does not quote it", () => {
+  const objects = [object("Secret", "full", { stringData: { key: "hunter2" } }), object("Secret", "empty")];
+  expect(warningsOf(declare({ objects }))).toEqual([
+    expect.stringMatching(
+      /^The data of Secret default\/full \(objects\[0\]\) will be in Terraform's state(?!.*hunter2)/,
+    ),
+  ]);
+});
+
+test("a namespace that is a token reaches objects from files", () => {
+  const { stack, cluster } = stackWithCluster();
+  const namespace = new TerraformVariable(stack, "team", {}).stringValue;
+  new Manifests(stack, "app", { connection: cluster.connect(), files: [folderWith({ "a.yaml": MAP })], namespace });
+  expect(Object.values(synthesize(stack).locals)).toContainEqual([
+    object("ConfigMap", "a", { metadata: { name: "a", namespace: "${var.team}" } }),
+  ]);
+});
