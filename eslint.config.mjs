@@ -49,6 +49,21 @@ export default typescript.config(
     },
   },
   {
+    files: ["lib/**"],
+    ignores: ["lib/core/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...[
+          "MemberExpression[property.name=/^(synthesizer|rawOverrides|toTerraform)$/]:not([object.type='Super'])",
+          "Literal[raw=/TfToken/]",
+          "TemplateElement[value.raw=/TfToken/]",
+          "ImportSpecifier[imported.name=/^(Aspects|DefaultTokenResolver)$/]",
+        ].map((selector) => ({ selector, message: "This leans on cdktf's internals, so it belongs in lib/core." })),
+      ],
+    },
+  },
+  {
     files: ["test/**"],
     rules: { "@typescript-eslint/no-explicit-any": "off", "@typescript-eslint/no-non-null-assertion": "off" },
   },

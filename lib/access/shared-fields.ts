@@ -1,6 +1,7 @@
 import { IAspect, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { addAspect } from "../core/aspects";
+import { argumentsOf } from "../core/fragments";
 import { perStack } from "../core/per-stack";
 
 /** What other controllers write to a service account: OpenShift adds a pull secret to each, for one. */
@@ -18,8 +19,8 @@ class SharedFields implements IAspect {
     const attributes = this.attributes.get(construct);
     const resource = construct as TerraformResource;
     if (!attributes || resource.lifecycle?.ignoreChanges === "all") return;
-    const body = resource.toTerraform().resource[resource.terraformResourceType][resource.friendlyUniqueId];
-    const unset = attributes.filter((name) => (body[name] ?? body.dynamic?.[name]) === undefined);
+    const body = argumentsOf(resource);
+    const unset = attributes.filter((name) => (body[name] ?? (body.dynamic as typeof body)?.[name]) === undefined);
     const ignoreChanges = [...new Set([...(resource.lifecycle?.ignoreChanges ?? []), ...unset])];
     if (ignoreChanges.length > 0) resource.lifecycle = { ...resource.lifecycle, ignoreChanges };
   }

@@ -9,6 +9,7 @@ import {
   TerraformResourceConfig,
 } from "cdktf";
 import { Construct } from "constructs";
+import { blockFragment, withSettings } from "../core/fragments";
 import { Layout, toArguments } from "./arguments";
 import { installAtSynth, PROVIDER_SOURCE, providerVersion } from "./install";
 
@@ -92,8 +93,7 @@ abstract class PassThroughBlock extends TerraformElement {
   }
 
   public toTerraform(): unknown {
-    const block = { ...this.body(), provider: this.provider?.fqn, ...this.rawOverrides };
-    return { [this.keyword]: { [this.type.name]: { [this.friendlyUniqueId]: block } } };
+    return blockFragment(this, this.keyword, this.type.name, { ...this.body(), provider: this.provider?.fqn });
   }
 
   protected abstract body(): object;
@@ -151,10 +151,7 @@ export abstract class ProviderBlock extends TerraformProvider {
     this.aliasName = alias;
   }
 
-  // cdktf puts every key of a provider's own attributes in snake case, which would rewrite HTTP header names.
   public toTerraform(): unknown {
-    const fragment = super.toTerraform() as { provider: Record<string, object[]> };
-    const [own] = fragment.provider[this.terraformResourceType];
-    return { ...fragment, provider: { [this.terraformResourceType]: [{ ...this.arguments, ...own }] } };
+    return withSettings(super.toTerraform(), this.arguments);
   }
 }

@@ -1,4 +1,5 @@
 import { IAspect, TerraformStack } from "cdktf";
+import { beforeSynthesis } from "./synthesis";
 import { frameworkOf } from "./cdktn";
 
 /** Has `aspect` visit the stack at synth, even if the stack comes from another copy of the framework, such as cdktn. */
@@ -6,11 +7,5 @@ export function addAspect(stack: TerraformStack, aspect: IAspect): void {
   // Each copy keeps its aspects under a private symbol, and silently ignores those of another.
   const framework = frameworkOf(stack);
   if (framework) return framework.Aspects.of(stack).add(aspect);
-  const inner = stack.synthesizer;
-  stack.synthesizer = {
-    synthesize(session) {
-      for (const construct of stack.node.findAll()) aspect.visit(construct);
-      inner.synthesize(session);
-    },
-  };
+  beforeSynthesis(stack, () => stack.node.findAll().forEach((construct) => aspect.visit(construct)));
 }

@@ -1,4 +1,4 @@
-import { DefaultTokenResolver, StringConcat, TerraformResource, TerraformStack, Tokenization } from "cdktf";
+import { DefaultTokenResolver, StringConcat, TerraformStack, Tokenization } from "cdktf";
 import { IConstruct } from "constructs";
 
 const REFERENCE = /[A-Za-z_][\w-]*(?:\.[\w-]+)+/g;
@@ -21,9 +21,4 @@ export function isMadeInStack(scope: IConstruct, value: string): boolean {
   const text = Tokenization.resolve(value, { scope: TerraformStack.of(scope), resolver, preparing: true });
   const reference = /^\$\{([^\s(){}]+)\}$/.exec(text)?.[1];
   return reference !== undefined && !NOT_MADE_BY_APPLY.test(reference);
-}
-
-/** What a resource would write in its block, under Terraform's names and with tokens unresolved. */
-export function argumentsOf(resource: TerraformResource): Record<string, unknown> {
-  return resource.toTerraform().resource[resource.terraformResourceType][resource.friendlyUniqueId];
 }

@@ -1,14 +1,12 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import type { IStackSynthesizer, ISynthesisSession, TerraformProvider, TerraformStack } from "cdktf";
+import type { TerraformProvider } from "cdktf";
+import { afterSynthesis } from "../../core/synthesis";
 import { shippedBundle } from "./bundle";
 import { meetsConstraint } from "./constraints";
 import { LockFile } from "./lock-file";
 import { PROVIDER_SOURCE, writeMirror } from "./mirror";
 
 export { PROVIDER_SOURCE };
-
-const INSTALLS_PROVIDER = Symbol.for("cdktf-kubecreds.InstallingSynthesizer");
 
 interface RequiredProvider {
   source?: string;
@@ -31,26 +29,10 @@ export function installProvider(directory: string): void {
 
 /** Has synthesis of the provider's stack install the provider there. Further calls for that stack do nothing. */
 export function installAtSynth(provider: TerraformProvider): void {
-  const stack = provider.cdktfStack;
-  if (!(INSTALLS_PROVIDER in stack.synthesizer))
-    stack.synthesizer = new InstallingSynthesizer(stack, stack.synthesizer);
-}
-
-class InstallingSynthesizer implements IStackSynthesizer {
-  readonly [INSTALLS_PROVIDER] = true;
-
-  constructor(
-    private readonly stack: TerraformStack,
-    private readonly inner: IStackSynthesizer,
-  ) {}
-
-  synthesize(session: ISynthesisSession): void {
-    this.inner.synthesize(session);
-    const { workingDirectory, synthesizedStackPath } = session.manifest.forStack(this.stack);
-    const directory = join(session.outdir, workingDirectory);
+  afterSynthesis(provider.cdktfStack, "InstallingSynthesizer", ({ directory, file }) => {
     installProvider(directory);
-    lockForCdktf(directory, requiredProviders(join(session.outdir, synthesizedStackPath)));
-  }
+    lockForCdktf(directory, requiredProviders(file));
+  });
 }
 
 /** What the cdktf command will find required: overrides included, and nothing for HCL output. */

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { Fn, TerraformLocal, Token, Tokenization } from "cdktf";
 import { Construct } from "constructs";
+import { unicodeEscape } from "../../core/unicode-escape";
 import { literal } from "../../core/literal";
 import { named } from "../../core/naming";
 import { Charts } from "./charts";
@@ -53,7 +54,7 @@ function isStoredCrd({ type, hasTokens }: ManifestObject): boolean {
 
 function inertJson(value: unknown): string {
   const json = JSON.stringify(value, (_key, part: unknown) => (Tokenization.isResolvable(part) ? null : part));
-  return json.replace(FRAGILE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json.replace(FRAGILE, unicodeEscape);
 }
 
 function checkSize(objects: ManifestObject[], texts: string[]): void {

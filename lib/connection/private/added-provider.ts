@@ -2,6 +2,7 @@ import { devNull } from "node:os";
 import { TerraformProvider, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
+import { settingsOf } from "../../core/fragments";
 import { resolved } from "../../core/references";
 import { ProviderSettings } from "../provider-settings";
 
@@ -13,7 +14,7 @@ export function pointAtCluster(connection: IConstruct, provider: TerraformProvid
   if (TerraformStack.of(provider) !== TerraformStack.of(connection)) {
     throw constructError(provider, `belongs to another stack than ${connection.node.path}. Connect in its own stack.`);
   }
-  const [block] = resolved(connection, provider.toTerraform()).provider[provider.terraformResourceType];
+  const block = resolved(connection, settingsOf(provider));
   const file = settings.configPath === devNull ? undefined : settings.configPath;
   const wanted = JSON.stringify(resolved(connection, file ?? settings.host)).replace(/^"(\$\{)?|\}?"$/g, "");
   if (!JSON.stringify(block).includes(wanted)) {

@@ -12,9 +12,9 @@ import {
 import { IConstruct } from "constructs";
 import { addAspect } from "../../core/aspects";
 import { constructError } from "../../core/errors";
+import { argumentsOf } from "../../core/fragments";
 import { folderOf, isModule, providersGivenTo } from "../../core/modules";
 import { perStack } from "../../core/per-stack";
-import { argumentsOf } from "../../core/references";
 import { ConnectionWiring } from "../wiring";
 import { providersNeededBy } from "./module-providers";
 

@@ -1,25 +1,9 @@
 import { Fn, Token, Tokenization } from "cdktf";
+import { expression, quoted } from "../../core/expressions";
 import { isMapping } from "../../core/mapping";
-import { goJson, unicodeEscape } from "../formats/text";
+import { goJson } from "../formats/text";
 
-// "Text" here is a user's own characters, possibly with tokens among them, and not yet escaped for Terraform.
-
-const STRING_TOKEN = /(\$\{TfToken\[[^\]]*\]\})/;
-
-/** Token-free text as an argument of `Fn`, which itself leaves quotes, backslashes and `%{` unescaped. */
-export function quoted(text: string): string {
-  return text.replace(/["\\]/g, "\\$&").replace(/[$%\p{Cc}]/gu, unicodeEscape);
-}
-
-/** A single token that Terraform evaluates to exactly this text. */
-export function expression(text: string): string {
-  const parts = text.split(STRING_TOKEN).filter(Boolean);
-  if (parts.length === 1 && STRING_TOKEN.test(text)) return text;
-  return Fn.join(
-    "",
-    parts.map((part) => (STRING_TOKEN.test(part) ? part : quoted(part))),
-  );
-}
+export { expression, quoted };
 
 export function numberText(value: number): string {
   return Token.isUnresolved(value) ? Fn.tostring(value) : String(value);
