@@ -1,6 +1,4 @@
-export function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
+import { unicodeEscape } from "../../core/unicode-escape";
 
 /** Compact JSON, escaped as ccoctl and Terraform's `jsonencode` escape it. Both are written in Go. */
 export function goJson(value: unknown): string {
