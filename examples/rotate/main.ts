@@ -5,7 +5,7 @@ import { Release } from "@cdktf/provider-helm/lib/release";
 import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
 import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { App, TerraformOutput, TerraformStack } from "cdktf";
-import { Cluster, ClusterReset, KubeconfigReset, OvhKubeProvider } from "cdktf-kubecreds";
+import { Cluster, ClusterAccess, ClusterReset, KubeconfigReset, OvhKubeProvider } from "cdktf-kubecreds";
 
 const app = new App();
 const stack = new TerraformStack(app, "rotate");
@@ -31,8 +31,9 @@ new Release(stack, "app", {
   namespace: namespace.metadata.name,
   chart: path.join(__dirname, "chart"),
 });
+new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "edit" }); // each rotation replaces its token
 
-// No key is in state. For a kubeconfig, run `kubecreds kubeconfig`.
+// No admin key is in state. For a kubeconfig, run `kubecreds kubeconfig`.
 new TerraformOutput(stack, "kube_id", { value: cluster.kubeId });
 
 app.synth();
