@@ -35,9 +35,11 @@ export const builtIn = (kind: string, name: string): any =>
 
 const keyOf = ({ kind, metadata }) => `${kind} ${metadata.namespace} ${metadata.name}`;
 
-/** Audits a new cluster of 1.34 in which `changes` are added, or replace their namesakes. */
+const NEW_CLUSTER = defaultObjects(34).filter(({ metadata }) => !metadata.name.startsWith("system:controller:"));
+
+/** Audits a new cluster of 1.34, without its controllers, in which `changes` are added, or replace their namesakes. */
 export function auditOf(changes: any[], declared: any[] = [], more: Partial<AuditInput> = {}) {
-  const objects = [...new Map([...defaultObjects(34), ...changes].map((each) => [keyOf(each), each])).values()];
+  const objects = [...new Map([...NEW_CLUSTER, ...changes].map((each) => [keyOf(each), each])).values()];
   return audit({ version: "v1.34.3", objects, declared: declaredBy("main", "x.y", declared), ...more });
 }
 

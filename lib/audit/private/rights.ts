@@ -89,7 +89,11 @@ function isUnlimited({ verbs, apiGroups, resources, resourceNames }: Rule): bool
 
 export function rightsOf(rules: Rule[], isClusterWide: boolean): Rights {
   if (rules.some(isUnlimited)) {
-    return { words: "do anything", leadsToAdmin: ["is admin"], power: isClusterWide ? POWER.all : POWER.ownsNamespace };
+    return {
+      words: "do anything",
+      leadsToAdmin: ["has every right"],
+      power: isClusterWide ? POWER.all : POWER.ownsNamespace,
+    };
   }
   const ways = ESCALATIONS.filter(
     (escalation) => (isClusterWide || !escalation.isClusterWide) && rules.some((rule) => allows(rule, escalation)),

@@ -37,7 +37,8 @@ export async function findTarget(project: Project, wanted: string | undefined, s
   const named = matching(places, choice);
   const distinct = named.filter((place) => named.find((other) => isSame(place, other)) === place);
   const chosen = choose(distinct, { noun: "cluster" });
-  if (!chosen.kubeId && !chosen.host) {
+  const isOvh = !chosen.connection || chosen.connection.cluster;
+  if (isOvh && !chosen.kubeId) {
     throw new Error(`${chosen.path} is not deployed, so there is nothing to audit. Run "cdktf deploy" first.`);
   }
 

@@ -1,0 +1,57 @@
+import { readSettings } from "../../lib/cli/audit/settings";
+import { auditOf } from "./cluster";
+
+const DAY_MS = 86_400_000;
+const OIDC = { issuerUrl: "https://sso.test", clientId: "kube" };
+const oidc = { type: "ovhkube_oidc", issuer_url: OIDC.issuerUrl, client_id: "kube", oidc_groups_claim: null };
+const restrictions = { type: "ovhkube_ip_restrictions", ips: ["192.0.2.1"] };
+
+async function auditSettings(live: { oidc?: object; ips?: string[] }, resources: any[]) {
+  const api: any = {
+    kubeId: "id",
+    getOidc: async () => live.oidc,
+    getIpRestrictions: async () => live.ips ?? [],
+    now: async () => 100 * DAY_MS,
+  };
+  const admin: any = { caIssuedAt: new Date(0), caFingerprint: "new" };
+  const instances: any[] = resources.map(({ type, ...attributes }) => ({
+    stack: "main",
+    address: `${type}.x`,
+    mode: "managed",
+    type,
+    attributes: { kube_id: "id", ...attributes },
+  }));
+  const { objects, declared, describe } = await readSettings(api, admin, instances);
+  const { findings, verdicts } = auditOf(objects, [], { declared, reach: { ovh: { serviceName: "p", kubeId: "id" } } });
+  return { findings, settings: describe(verdicts) };
+}
+
+const DEPLOY = "npx cdktf deploy main";
+const DELETE = "ovhcloud cloud managed-kubernetes oidc delete id --cloud-project p";
+
+test.each<[string, object, object[], (string | undefined)[]]>([
+  ["nothing at all", {}, [], []],
+  [
+    "OVH's spelling",
+    { oidc: { ...OIDC, signingAlgorithms: ["RS256"], groupsClaim: [] }, ips: ["192.0.2.1/32"] },
+    [oidc, restrictions],
+    [],
+  ],
+  ["what OVH's own provider declares", { oidc: OIDC }, [{ ...oidc, type: "ovh_cloud_project_kube_oidc" }], []],
+  ["an issuer that nobody declared", { oidc: OIDC }, [], [DELETE]],
+  ["an issuer that is another cluster's", { oidc: OIDC }, [{ ...oidc, kube_id: "other" }], [DELETE]],
+  ["the same issuer under another CA", { oidc: { ...OIDC, caContent: "x" } }, [oidc], [DEPLOY]],
+  ["one more address", { ips: ["192.0.2.1", "192.0.2.2"] }, [restrictions], [DEPLOY]],
+  ["undeclared restrictions, which no command should lift", { ips: ["192.0.2.1"] }, [], [undefined]],
+])("%s", async (_, live, resources, commands) => {
+  expect((await auditSettings(live, resources)).findings.map(({ command }) => command)).toEqual(commands);
+});
+
+test("the CA is held against rotateAfter, and against each stack's", async () => {
+  const rotation = { type: "ovhkube_kubeconfig_reset", rotate_after: "90d" };
+  const { settings } = await auditSettings({}, [rotation, { type: "ovhkube_connection", ca_fingerprint: "old" }]);
+  expect(settings[2]).toMatchObject({
+    value: expect.stringMatching(/^100 days old/),
+    verdict: "NOT as declared: older than 90d; stack main still has an earlier CA, so deploy it",
+  });
+});
