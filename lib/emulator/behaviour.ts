@@ -1,6 +1,6 @@
 /**
  * Each point on which OVH's documentation is silent or inconsistent, with every value that the emulator can play.
- * The first value is the default.
+ * The first value is the default. Where a source has settled a point, that value comes first: see docs/assumptions.md.
  */
 export const behaviourSwitches = {
   /** Whether the OAuth2 client may also identify itself in form fields, or only with HTTP Basic. */
@@ -13,8 +13,8 @@ export const behaviourSwitches = {
   badInputStatus: [400, 412, 422],
   /** The answer to an unknown project id. */
   unknownProjectStatus: [404, 403],
-  /** The answer to a change that the cluster's status does not allow. */
-  busyStatus: [409, 400, 422],
+  /** The answer to a change that the status of the cluster or pool does not allow. */
+  busyStatus: [400, 409, 422],
   /** Whether a 429 carries `Retry-After`. */
   retryAfterHeader: [false, true],
   /** Whether errors look like `{class, message}` or `{errorCode, httpCode, message}`. */
@@ -39,13 +39,17 @@ export const behaviourSwitches = {
   /** What `nextUpgradeVersions` holds on the latest version. */
   noUpgradeVersions: ["empty", "null"],
   /** Whether a NEXT_MINOR upgrade is accepted under the policy NEVER_UPDATE. */
-  nextMinorUnderNeverUpdate: ["accepted", "refused"],
-  /** Whether `PUT /customization` keeps the parts that it does not name. */
+  nextMinorUnderNeverUpdate: ["refused", "accepted"],
+  /** Whether the oldest version can still be asked for, in a creation or a full reset. It keeps running either way. */
+  oldestVersion: ["offered", "withdrawn"],
+  /** Whether `PUT /customization` keeps the sections that it does not name. A named one is replaced whole. */
   customizationUpdate: ["merges", "replaces"],
   /** Whether unset kube-proxy settings read as `{iptables: {}, ipvs: {}}` or as null. */
   unsetKubeProxy: ["empty", "null"],
   /** How the duration `PT0S` reads back. */
-  zeroDuration: ["PT0S", "P0D"],
+  zeroDuration: ["P0D", "PT0S"],
+  /** Whether a duration such as `PT120S` reads back as it was sent, or as `PT2M`. */
+  wholeMinutes: ["asSent", "respelled"],
 
   /** Whether each fetch of the kubeconfig has its own client certificate. */
   clientCertificate: ["fresh", "reused"],
@@ -85,6 +89,8 @@ export const behaviourSwitches = {
 
   /** Whether pools can be written while the cluster is in a transitional status. */
   poolWritesWhileBusy: ["accepted", "refused"],
+  /** Which writes a pool refuses while it is itself in a transitional status. */
+  busyPoolRefuses: ["deletion", "everything", "nothing"],
   /** Whether two pools of a cluster may share a name. */
   duplicatePoolNames: ["refused", "accepted"],
   /** Whether a pool's name may start with a digit. */

@@ -4,6 +4,7 @@ import { directAccess } from "./api/app";
 import type { Credentials } from "./api/authentication";
 import type { Fault } from "./api/faults";
 import type { Call, Gateway } from "./api/gateway";
+import { parsePermissions, type Permissions } from "./api/permissions";
 import { checkRoute } from "./api/routes";
 import { changeBehaviour, type Behaviour } from "./behaviour";
 import type { Hold, Operation } from "./cloud/operations";
@@ -108,6 +109,11 @@ export class Emulator {
   /** Changes the given switches and keeps the others. Pass `defaultBehaviour` to start over. */
   setBehaviour(changes: Partial<Behaviour>): void {
     changeBehaviour(this.project.behaviour, changes);
+  }
+
+  /** Limits what its credentials may do over HTTP, in place of any earlier limits. Pass `{}` to allow everything. */
+  setPermissions(permissions: Permissions): void {
+    this.gateway.permissions = parsePermissions(permissions);
   }
 
   /** Resolves once no operation is in progress, held ones included. */

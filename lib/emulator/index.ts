@@ -1,6 +1,7 @@
 export type { AuthenticationMode, Credentials } from "./api/authentication";
 export { faultKinds, type Fault, type FaultKind } from "./api/faults";
 export type { Call } from "./api/gateway";
+export type { AccessRule, Permissions } from "./api/permissions";
 export { routes } from "./api/routes";
 export { behaviourSwitches, defaultBehaviour, type Behaviour } from "./behaviour";
 export type { Hold, Operation } from "./cloud/operations";

@@ -21,6 +21,7 @@ const OUT_OF_REACH: Partial<Record<keyof Behaviour, string>> = {
   serviceAccountKeyAfterKubeconfigReset: "the run creates nothing inside the cluster",
   logSubscriptionsAfterFullReset: "it needs a Logs Data Platform stream",
   logSubscriptionListed: "it needs a Logs Data Platform stream",
+  oldestVersion: "it is a matter of the date",
   standardResetWithoutNetwork: "it needs the standard plan and a private network",
 };
 

@@ -21,6 +21,9 @@ export async function probePools(subject: Subject, flavorName: string): Promise<
   const bounded = (await api.listPools()).find(({ name }) => name === "bounds");
   findings.note("desiredNodesOutOfBounds", bounded?.desiredNodes === 1 ? "clamped" : outOfBounds);
 
+  await subject.poolsReady();
+  findings.note("busyPoolRefuses", await probeBusyPool(subject, flavorName));
+  await subject.poolsReady();
   for (const spare of (await api.listPools()).filter((pool) => pool.id !== id)) await api.deletePool(spare.id);
   await subject.until("the spare pools to go", async () => (await api.listPools()).length === 1 || undefined);
 
@@ -29,4 +32,12 @@ export async function probePools(subject: Subject, flavorName: string): Promise<
   await subject.poolsReady();
   await api.updatePool(id, { ...EMPTY, desiredNodes: 1 });
   await subject.poolsReady();
+}
+
+/** Writes to an empty pool that is still being installed. Undefined if that was over too soon to tell. */
+async function probeBusyPool({ api }: Subject, flavorName: string): Promise<string | undefined> {
+  const { id } = await api.createPool({ flavorName, name: "installing", ...EMPTY });
+  if (await refusalOf(api.updatePool(id, EMPTY))) return "everything";
+  if ((await api.getPool(id)).status !== "INSTALLING") return undefined;
+  return (await refusalOf(api.deletePool(id))) ? "deletion" : "nothing";
 }

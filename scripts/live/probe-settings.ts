@@ -53,7 +53,7 @@ export async function probeRefusals(
 
 export async function probeCustomization(subject: Subject): Promise<void> {
   const { api, findings } = subject;
-  const proxy = { kubeProxy: { iptables: { minSyncPeriod: "PT0S" } } };
+  const proxy = { kubeProxy: { iptables: { minSyncPeriod: "PT0S", syncPeriod: "PT120S" } } };
   const period = async () => (await api.get()).customization?.kubeProxy?.iptables?.minSyncPeriod ?? undefined;
   const { status, wasLate } = await subject.follow(api.customize(proxy), async () => {
     findings.note("busyStatus", (await refusalOf(api.customize(proxy)))?.status);
@@ -62,6 +62,8 @@ export async function probeCustomization(subject: Subject): Promise<void> {
   if (status) findings.note("statusChange", wasLate ? "late" : "immediate");
   const readBack = await period();
   findings.note("zeroDuration", readBack ?? "dropped");
+  const twoMinutes = (await api.get()).customization?.kubeProxy?.iptables?.syncPeriod ?? "dropped";
+  findings.note("wholeMinutes", { PT120S: "asSent", PT2M: "respelled" }[twoMinutes] ?? twoMinutes);
 
   const admissionPlugins = { enabled: ["NodeRestriction"], disabled: ["AlwaysPullImages"] };
   await subject.follow(api.customize({ apiServer: { admissionPlugins } }));

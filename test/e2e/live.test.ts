@@ -7,6 +7,7 @@ import { LiveRun } from "../../scripts/live/run";
 import { start } from "../cli/kubecreds-process";
 
 const NOT_SHOWN = [
+  "oldestVersion",
   "oauthClientAuthentication",
   "timestampToleranceSeconds",
   "retryAfterHeader",
@@ -75,7 +76,7 @@ test("a value that the emulator cannot play is unforeseen", () => {
   const findings = new Findings();
   findings.note("busyStatus", 423);
   expect(findings.list().filter(({ verdict }) => verdict !== "not shown")).toEqual([
-    { name: "busyStatus", assumed: 409, observed: 423, verdict: "unforeseen" },
+    { name: "busyStatus", assumed: 400, observed: 423, verdict: "unforeseen" },
   ]);
 });
 

@@ -97,7 +97,18 @@ const probes: Record<Exclude<keyof Behaviour, "serviceAccountKeyAfterKubeconfigR
       const cluster = await api.cluster({ version: "1.33", updatePolicy: "NEVER_UPDATE" });
       return statusOf("POST", `${cluster}/update`, { strategy: "NEXT_MINOR" });
     },
-    [200, 400],
+    [409, 200],
+  ],
+  oldestVersion: [
+    async (c) => [
+      await statusOf("POST", "/kube", { region: "GRA11", version: "1.31" }),
+      await statusOf("POST", `${c}/reset`, { version: "1.31" }),
+      (await api.get("/cloud.json")).models["cloud.kube.VersionEnum"].enum[0],
+    ],
+    [
+      [200, 200, "1.31"],
+      [400, 400, "1.32"],
+    ],
   ],
   customizationUpdate: [
     async (c) => {
@@ -114,10 +125,17 @@ const probes: Record<Exclude<keyof Behaviour, "serviceAccountKeyAfterKubeconfigR
       return customization.kubeProxy.ipvs.tcpTimeout;
     },
   ],
+  wholeMinutes: [
+    async () => {
+      const { customization } = await created({ customization: { kubeProxy: { ipvs: { tcpTimeout: "PT120S" } } } });
+      return customization.kubeProxy.ipvs.tcpTimeout;
+    },
+    ["PT120S", "PT2M"],
+  ],
   clientCertificate: [async (c) => (await api.kubeconfig(c)) === (await api.kubeconfig(c)), [false, true]],
   kubeconfigWhileInstalling: [
     () => api.during("POST", "/kube", { region: "GRA11" }, ({ id }) => statusOf("POST", `/kube/${id}/kubeconfig`)),
-    [409, 200],
+    [400, 200],
   ],
   kubeconfigDuringReset: [
     async (c) => {
@@ -163,7 +181,19 @@ const probes: Record<Exclude<keyof Behaviour, "serviceAccountKeyAfterKubeconfigR
     },
     [true, false],
   ],
-  poolWritesWhileBusy: [(c) => api.during("POST", `${c}/restart`, {}, () => newPool(c)), [200, 409]],
+  poolWritesWhileBusy: [(c) => api.during("POST", `${c}/restart`, {}, () => newPool(c)), [200, 400]],
+  busyPoolRefuses: [
+    async (c) => {
+      const pool = await api.pool(c);
+      const writes = async () => [await statusOf("PUT", pool, { maxNodes: 5 }), await statusOf("DELETE", pool)];
+      return api.during("PUT", pool, { desiredNodes: 2 }, writes);
+    },
+    [
+      [200, 400],
+      [400, 400],
+      [200, 200],
+    ],
+  ],
   duplicatePoolNames: [(c) => api.pool(c).then(() => newPool(c, { name: "workers" })), [400, 200]],
   poolNameLeadingDigit: [(c) => newPool(c, { name: "1st" }), [200, 400]],
   desiredNodesOutOfBounds: [(c) => newPool(c, { desiredNodes: 3, maxNodes: 2 }), [400, 200]],

@@ -10,7 +10,7 @@ test.each<[Fault, number, boolean]>([
   [{ kind: "serverError", status: 503, afterEffect: true }, 503, true],
   [{ kind: "rateLimit" }, 429, false],
   [{ kind: "htmlError" }, 502, false],
-  [{ kind: "busy" }, 409, false],
+  [{ kind: "busy" }, 400, false],
   [{ kind: "forbidden" }, 403, false],
   [{ kind: "expiredToken" }, 401, false],
   [{ kind: "dropConnection" }, 0, false],
@@ -68,7 +68,7 @@ test("an operation can run without ever leaving READY", async () => {
 test("an error status bars a kubeconfig reset, and lasts until faults are cleared or a full reset", async () => {
   api.emulator.injectFault({ kind: "errorStatus", route: "POST /kube", endStatus: "USER_QUOTA_ERROR", times: 2 });
   const [repaired, cleared] = [await api.cluster(), await api.cluster()];
-  expect((await api.send("POST", `${repaired}/kubeconfig/reset`)).status).toBe(409);
+  expect((await api.send("POST", `${repaired}/kubeconfig/reset`)).status).toBe(400);
   await api.ok("POST", `${repaired}/reset`, {});
   expect([await api.status(repaired), await api.status(cleared)]).toEqual(["READY", "USER_QUOTA_ERROR"]);
   api.emulator.clearFaults();
@@ -104,7 +104,7 @@ test("a mistyped fault, route, switch or duration is refused by name", () => {
   expect(() => emulator.injectFault({ kind: "busy", route: "POST /reset" })).toThrow('Unknown route "POST /reset"');
   expect(() => emulator.holdOperation("reset")).toThrow('Unknown route "reset"');
   expect(() => emulator.setBehaviour({ busy: 1 } as any)).toThrow('Unknown switch "busy"');
-  expect(() => emulator.setBehaviour({ busyStatus: 1 as any })).toThrow("Choose from [409,400,422]");
+  expect(() => emulator.setBehaviour({ busyStatus: 1 as any })).toThrow("Choose from [400,409,422]");
   expect(() => (emulator.operationMs = -1)).toThrow("operationMs must be a number from 0");
 });
 

@@ -10,8 +10,8 @@ async function lifecycle() {
   const cluster = await api.cluster({ version: "1.33", nodepools: [{ flavorName: "d2-4" }] });
   expect(await api.get("/kube")).toContain(idOf(cluster));
   await api.ok("PUT", cluster, { name: "renamed" });
-  await api.ok("PUT", `${cluster}/updatePolicy`, { updatePolicy: "NEVER_UPDATE" });
   await api.ok("POST", `${cluster}/update`, { strategy: "NEXT_MINOR" });
+  await api.ok("PUT", `${cluster}/updatePolicy`, { updatePolicy: "NEVER_UPDATE" });
   await api.ok("POST", `${cluster}/update`, { strategy: "LATEST_PATCH" });
   await api.ok("POST", `${cluster}/restart`, { force: true });
   expect(await api.get(cluster)).toMatchObject({
@@ -193,18 +193,18 @@ describeWithReference("OVH's published schema", () => {
 test.each([
   [{ region: "MARS1" }, '"MARS1" is not a region of the free plan'],
   [{ colour: "red" }, 'Unrecognized key: "colour"'],
-  [{ version: "1.34.1" }, "[version]"],
+  [{ version: "1.34.1" }, "version isn't formated"],
   [{ nodesSubnetId: "subnet" }, "needs privateNetworkId"],
   [{ plan: "standard", region: "EU-WEST-PAR" }, "The standard plan needs privateNetworkId"],
   [{ ...standardPlan, ipAllocationPolicy: { podsIpv4Cidr: "10.0.0.0/8" } }, "overlap"],
   [{ ...standardPlan, ipAllocationPolicy: { podsIpv4Cidr: "10.1.0.0/24" } }, "not a private /16"],
   [{ customization: { apiServer: { admissionPlugins: { disabled: ["NodeRestriction"] } } } }, "cannot be disabled"],
   [{ nodepool: { flavorName: "b9-9" } }, 'Flavor "b9-9" does not exist'],
-  [{ nodepool: { flavorName: "b3-8", name: "Workers" } }, "not a valid pool name"],
+  [{ nodepool: { flavorName: "b3-8", name: "Workers" } }, "only lowercase characters"],
   [{ nodepool: { flavorName: "b3-8", minNodes: 3, maxNodes: 2 } }, "is above maxNodes"],
   [{ nodepool: { flavorName: "b3-8", antiAffinity: true, desiredNodes: 6 } }, "at most 5 nodes"],
   [{ nodepool: { flavorName: "b3-8", attachFloatingIps: { enabled: true } } }, "Only the standard plan"],
-  [{ ...standardPlan, nodepool: { flavorName: "b3-8" } }, "Give one of eu-west-par-a"],
+  [{ ...standardPlan, nodepool: { flavorName: "b3-8" } }, "availabilityZones is mandatory"],
 ])("creating a cluster with %j is refused, and creates nothing", async (body, message) => {
   const before = await api.get("/kube");
   const { status, json } = await api.send("POST", "/kube", { region: "GRA11", ...body });

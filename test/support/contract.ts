@@ -7,7 +7,7 @@ import type { Call } from "../../lib/emulator";
 
 const projectPrefix = "/cloud/project/{serviceName}";
 /** OVH publishes these in other schemas than the one for Kubernetes. */
-const outsideSchema = /^\w+ \/(auth|dbaas)\//;
+const outsideSchema = /^\w+ \/(auth\/|dbaas\/|cloud\b)/;
 
 /** Rewrites an OpenAPI 3.0 schema as JSON Schema in which unknown fields are errors. */
 function strict(schema: any, definitions: any): any {

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Behaviour } from "../behaviour";
+import { reportedReplies } from "../cloud/reported-replies";
 import { ApiError, type Answer } from "./errors";
 
 /** The credentials that an emulator accepts, made anew for each. */
@@ -95,7 +96,8 @@ export class Authentication {
     }
     if (!headers["x-ovh-consumer"]) throw new ApiError(401, "You must login first");
     if (headers["x-ovh-consumer"] !== consumerKey) {
-      throw new ApiError(403, "This credential is not valid", "INVALID_CREDENTIAL");
+      const { status, message, errorCode } = reportedReplies.badConsumerKey;
+      throw new ApiError(status, message, errorCode);
     }
     const isTimely = Math.abs(Number(timestamp) - this.time()) <= this.behaviour.timestampToleranceSeconds;
     if (!isTimely) throw new ApiError(400, "Query out of time", "QUERY_TIME_OUT");

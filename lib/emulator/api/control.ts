@@ -4,6 +4,7 @@ import { HTTPException } from "hono/http-exception";
 import { changeBehaviour } from "../behaviour";
 import type { FailingImages } from "../workloads/failing-images";
 import type { Gateway } from "./gateway";
+import { parsePermissions } from "./permissions";
 
 /** The emulator's own controls, for tests in another process or language. They take its access token. */
 export function controlApp(gateway: Gateway, failingImages: FailingImages): Hono {
@@ -25,6 +26,10 @@ export function controlApp(gateway: Gateway, failingImages: FailingImages): Hono
     })
     .put("/failing-images", async (context) => {
       failingImages.names = await context.req.json();
+      return context.body(null, 204);
+    })
+    .put("/permissions", async (context) => {
+      gateway.permissions = parsePermissions(await context.req.json());
       return context.body(null, 204);
     })
     .get("/calls", (context) => context.json<object>(gateway.calls))

@@ -27,7 +27,8 @@ export function errorClass(status: number): string {
 function statusOf(error: unknown, behaviour: Behaviour): number {
   if (error instanceof ApiError) return error.status;
   if (!(error instanceof Refusal)) return 500;
-  return { badInput: behaviour.badInputStatus, busy: behaviour.busyStatus, notFound: 404 }[error.reason];
+  const { badInputStatus, busyStatus } = behaviour;
+  return { badInput: badInputStatus, busy: busyStatus, conflict: 409, notFound: 404 }[error.reason];
 }
 
 /** Words an error in one of OVH's two shapes. Those with a code come only in the older one. */

@@ -2,20 +2,12 @@ import { STATUS_CODES } from "node:http";
 import type { Behaviour } from "../behaviour";
 import { defaultLagMs, type Disturbance } from "../cloud/operations";
 import { Refusal } from "../cloud/refusal";
-import { ApiError, errorAnswer, errorClass, type Answer } from "./errors";
+import { ApiError, errorAnswer, type Answer } from "./errors";
 import type { Fault } from "./faults";
+import { iamActionsOf, iamRefusal } from "./permissions";
 
 /** Stands for a connection that is cut with no answer. */
 export const noAnswer: Answer = { status: 0, body: undefined };
-
-const verbs: Record<string, string> = { GET: "get", POST: "create", PUT: "edit", DELETE: "delete" };
-
-/** The IAM action that a route needs: its path's words, then a verb unless the last of them is one. */
-function iamAction(route: string): string {
-  const [method, path] = route.split(" ");
-  const words = path.replace(/\/\{\w+\}/g, "").slice(1);
-  return `publicCloudProject:apiovh:${words}${/\/(reset|restart|update\w*)$/.test(words) ? "" : `/${verbs[method]}`}`;
-}
 
 /** What the caller gets instead of the true answer, for the faults that replace it. */
 export function substituteAnswer(fault: Fault, route: string, behaviour: Behaviour): Answer | undefined {
@@ -32,10 +24,8 @@ export function substituteAnswer(fault: Fault, route: string, behaviour: Behavio
     }
     case "busy":
       return errorAnswer(new Refusal("busy", "The cluster is not ready: another operation is in progress"), behaviour);
-    case "forbidden": {
-      const details = { unauthorizedActionsByIAM: iamAction(route) };
-      return { status: 403, body: { class: errorClass(403), message: "User not granted for this request", details } };
-    }
+    case "forbidden":
+      return iamRefusal(iamActionsOf(route).slice(0, 1));
     case "dropConnection":
     case "lostReply":
       return noAnswer;

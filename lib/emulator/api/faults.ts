@@ -28,6 +28,7 @@ const errorStatuses = ["ERROR", "USER_ERROR", "USER_QUOTA_ERROR", "USER_WEBHOOK_
 export interface Fault {
   /**
    * - `serverError`, `rateLimit`, `htmlError`, `busy`, `forbidden`: the call gets that error.
+   *   After a `busy` write, the next read of its cluster shows the status MAINTENANCE.
    * - `dropConnection`: the connection is cut before the call takes effect; `lostReply`: after.
    * - `notFoundAfterCreate`: the cluster or pool that the call creates gives 404 at first.
    * - `lateStatus`: the call's operation starts late; `neverStatus`: it runs without leaving READY.
@@ -99,6 +100,8 @@ const faultSchema: z.ZodType<Fault> = z.strictObject({
 /** The faults that are waiting for a call. */
 export class Faults {
   private waiting: { fault: Fault; skip: number; times: number }[] = [];
+  /** The clusters whose next read shows the work that a `busy` fault spoke of. */
+  readonly seemingBusy = new Set<string>();
   private readonly hiddenFor = new Map<string, number>();
 
   inject(input: unknown): void {
@@ -110,6 +113,7 @@ export class Faults {
   clear(): void {
     this.waiting = [];
     this.hiddenFor.clear();
+    this.seemingBusy.clear();
   }
 
   /** The fault, if any, that strikes this call: the oldest that is due. */

@@ -7,7 +7,9 @@ import { Authentication, type AuthenticationMode } from "./authentication";
 import { ApiError, errorAnswer, type Answer } from "./errors";
 import { disturbanceOf, substituteAnswer } from "./fault-effects";
 import { Faults, type Fault, type FaultKind } from "./faults";
-import { cloudRoutes, detailsRoute, isInProject, timeRoute, tokenRoute } from "./routes";
+import { checkAccessRules, iamRefusal, missingIamActions, type Permissions } from "./permissions";
+import { cloudRoutes, detailsRoute, schemaRoute, timeRoute, tokenRoute } from "./routes";
+import { describeSchema } from "./routes/project";
 
 /** One call that the emulator received. */
 export interface Call {
@@ -47,11 +49,12 @@ function parseJson(bytes: Buffer): unknown {
   }
 }
 
-/** What stands between a caller and the cloud: the record of calls, latency, faults and authentication. */
+/** What stands between a caller and the cloud: the record of calls, latency, faults, authentication and permissions. */
 export class Gateway {
   readonly calls: Call[] = [];
   readonly faults = new Faults();
   readonly authentication: Authentication;
+  permissions: Permissions = {};
 
   constructor(
     readonly project: Project,
@@ -77,6 +80,7 @@ export class Gateway {
     const { behaviour } = this.project;
     const fault = this.faults.take(target.route);
     call.fault = fault?.kind;
+    if (fault?.kind === "busy" && target.method !== "GET") this.faults.seemingBusy.add(parameters.kubeId);
     let answer = fault && substituteAnswer(fault, target.route, behaviour);
     if (!answer || fault?.afterEffect || fault?.kind === "lostReply") {
       const trueAnswer = await this.answer(target, call, request, bytes, fault).catch((error: unknown) =>
@@ -91,11 +95,11 @@ export class Gateway {
   }
 
   /** Runs a route's handler, and returns a snapshot of its reply. */
-  async execute({ route, path, parameters, query }: Target, body: unknown, fault?: Fault): Promise<unknown> {
+  async execute({ route, parameters, query }: Target, body: unknown, fault?: Fault): Promise<unknown> {
     const { project } = this;
     const { behaviour } = project;
     if (!Object.hasOwn(cloudRoutes, route)) throw new Refusal("notFound", `Got an invalid (or empty) URL: ${route}`);
-    if (isInProject(path) && parameters.serviceName !== project.serviceName) {
+    if (!route.includes(" /dbaas/") && "serviceName" in parameters && parameters.serviceName !== project.serviceName) {
       throw new ApiError(behaviour.unknownProjectStatus, "This service does not exist");
     }
     const reply = await cloudRoutes[route]({
@@ -127,20 +131,28 @@ export class Gateway {
     if (fault?.kind === "clockDrift") authentication.clockDriftSeconds += fault.seconds ?? 3600;
     if (fault?.kind === "expiredToken") authentication.expireTokens();
     if (target.route === timeRoute) return { status: 200, body: authentication.time() };
+    if (target.route === schemaRoute) return { status: 200, body: describeSchema(this.project.behaviour) };
     if (target.route === tokenRoute) return authentication.issueToken(request, bytes);
 
     call.authentication = authentication.verify(request, bytes);
     if (fault?.kind === "expiredToken" && call.authentication === "accessToken") throw authentication.badToken();
     if (target.route === detailsRoute) {
       const method = call.authentication === "oauth2" ? "oauth2_client_credentials" : "account";
-      const unset = { allowedRoutes: null, description: null, roles: null, user: null };
+      const allowedRoutes = (call.authentication === "applicationKey" && this.permissions.accessRules) || null;
+      const unset = { allowedRoutes, description: null, roles: null, user: null };
       return { status: 200, body: { account: "emulator-ovh", method, identities: [], ...unset } };
     }
+    if (call.authentication === "applicationKey") checkAccessRules(this.permissions, target.method, request.url ?? "");
+    const missing = Object.hasOwn(cloudRoutes, target.route) ? missingIamActions(this.permissions, target.route) : [];
+    if (missing.length > 0) return iamRefusal(missing);
+
     const hidden = Object.values(target.parameters).find((id) => this.faults.takeHidden(id));
     if (hidden) {
       call.fault ??= "notFoundAfterCreate";
       throw new Refusal("notFound", `${hidden} does not exist`);
     }
-    return { status: 200, body: await this.execute(target, call.body, fault) };
+    const body = await this.execute(target, call.body, fault);
+    const seemsBusy = target.route === "GET /kube/{kubeId}" && this.faults.seemingBusy.delete(target.parameters.kubeId);
+    return { status: 200, body: seemsBusy ? { ...(body as object), status: "MAINTENANCE" } : body };
   }
 }

@@ -1,5 +1,11 @@
-/** The minor versions on offer, oldest first. */
+import type { Behaviour } from "../behaviour";
+
+/** The minor versions that a cluster may run, oldest first. */
 export const versions = ["1.31", "1.32", "1.33", "1.34", "1.35"] as const;
+
+export function offeredVersions({ oldestVersion }: Behaviour): readonly string[] {
+  return versions.slice(oldestVersion === "withdrawn" ? 1 : 0);
+}
 
 export const regionsByPlan = {
   free: "GRA5 GRA7 GRA9 GRA11 SBG5 DE1 UK1 WAW1 SGP1 SYD1 BHS5 US-WEST-OR-1 US-EAST-VA-1".split(" "),

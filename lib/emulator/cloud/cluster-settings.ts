@@ -1,8 +1,9 @@
 import ipaddr from "ipaddr.js";
 import type { Behaviour } from "../behaviour";
-import { versions } from "./catalogue";
+import { offeredVersions, versions } from "./catalogue";
 import { customize } from "./customization";
 import { demand } from "./refusal";
+import { reportedMessage } from "./reported-replies";
 import type { ClusterCreation, Customization } from "./schemas";
 
 export type Plan = "free" | "standard";
@@ -27,6 +28,11 @@ export const defaultNetworkConfiguration = { defaultVrackGateway: "", privateNet
 export function checkClusterName(name: string | undefined, behaviour: Behaviour): void {
   if (name === undefined || behaviour.clusterNames === "any") return;
   demand(/^[a-z][\w-]{0,62}[a-z\d]$/i.test(name), `[name] "${name}" is not a valid cluster name`);
+}
+
+/** A cluster keeps running a version that is withdrawn, but no request may name it. */
+export function checkVersion(version: string | undefined, behaviour: Behaviour): void {
+  demand(version === undefined || offeredVersions(behaviour).includes(version), reportedMessage("badVersion"));
 }
 
 function allocateAddresses(

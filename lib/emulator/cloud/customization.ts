@@ -3,26 +3,22 @@ import { admissionPlugins } from "./catalogue";
 import { demand } from "./refusal";
 import type { Customization } from "./schemas";
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function merge(current: unknown, change: unknown): unknown {
-  if (!isObject(current) || !isObject(change)) return change;
-  const changed = Object.entries(change).map(([key, value]) => [key, merge(current[key], value)]);
-  return { ...current, ...Object.fromEntries(changed) };
-}
-
-/** Returns `current` with `change` laid over it. A null clears a setting, and the plugin lists go as a pair. */
+/** Returns `current` with each section that `change` names replaced whole. */
 export function customize(current: Customization, change: Customization): Customization {
   const { enabled, disabled } = change.apiServer?.admissionPlugins ?? {};
   demand(!disabled?.includes("NodeRestriction"), "The admission plugin NodeRestriction cannot be disabled");
   demand(!enabled?.some((plugin) => disabled?.includes(plugin)), "An admission plugin is both enabled and disabled");
-  return { ...(merge(current, change) as Customization), ...(change.apiServer && { apiServer: change.apiServer }) };
+  return { ...current, ...change };
 }
 
 export function enabledPlugins({ apiServer }: Customization): string[] {
   return admissionPlugins.filter((plugin) => !apiServer?.admissionPlugins?.disabled?.includes(plugin));
+}
+
+function spelling(value: unknown, { zeroDuration, wholeMinutes }: Behaviour): unknown {
+  const seconds = Number(/^PT(\d+)S$/.exec(String(value))?.[1]);
+  if (seconds === 0) return zeroDuration;
+  return seconds % 60 === 0 && wholeMinutes === "respelled" ? `PT${seconds / 60}M` : value;
 }
 
 /** The customization as OVH reads it back: with its defaults filled in. */
@@ -30,9 +26,7 @@ export function describeCustomization(customization: Customization, behaviour: B
   const { apiServer, kubeProxy, cilium } = customization;
   const unset = behaviour.unsetKubeProxy === "empty" ? { iptables: {}, ipvs: {} } : null;
   const respell = (settings: object | null | undefined): object =>
-    Object.fromEntries(
-      Object.entries(settings ?? {}).map(([name, value]) => [name, value === "PT0S" ? behaviour.zeroDuration : value]),
-    );
+    Object.fromEntries(Object.entries(settings ?? {}).map(([name, value]) => [name, spelling(value, behaviour)]));
   return {
     apiServer: {
       admissionPlugins: {

@@ -3,6 +3,7 @@ import type { Behaviour } from "../behaviour";
 import { flavors, zonesOf } from "./catalogue";
 import type { Plan } from "./cluster-settings";
 import { demand } from "./refusal";
+import { reportedMessage } from "./reported-replies";
 import type { PoolCreation, PoolUpdate } from "./schemas";
 
 /** What a pool's creation and updates decide. */
@@ -12,7 +13,8 @@ export interface PoolSettings {
   readonly antiAffinity: boolean;
   readonly monthlyBilled: boolean;
   readonly availabilityZones: string[];
-  readonly attachFloatingIps: { enabled: boolean };
+  /** Absent until a request has given it. */
+  readonly attachFloatingIps?: { enabled: boolean };
   readonly autoscale: boolean;
   readonly autoscaling: NonNullable<PoolUpdate["autoscaling"]>;
   readonly template: NonNullable<PoolUpdate["template"]>;
@@ -39,7 +41,7 @@ export function updatePoolSettings(parent: PoolParent, current: PoolSettings, up
   const { minNodes = current.minNodes, maxNodes = current.maxNodes } = update;
   const keepsSize = parent.behaviour.omittedDesiredNodes === "kept";
   const { desiredNodes = keepsSize ? current.desiredNodes : clamp(1, { minNodes, maxNodes }) } = update;
-  const floatingIps = update.attachFloatingIps?.enabled ?? current.attachFloatingIps.enabled;
+  const floatingIps = update.attachFloatingIps?.enabled ?? current.attachFloatingIps?.enabled;
   demand(minNodes <= maxNodes, `minNodes (${minNodes}) is above maxNodes (${maxNodes})`);
   demand(
     minNodes <= desiredNodes && desiredNodes <= maxNodes,
@@ -55,7 +57,7 @@ export function updatePoolSettings(parent: PoolParent, current: PoolSettings, up
     minNodes,
     maxNodes,
     desiredNodes,
-    attachFloatingIps: { enabled: floatingIps },
+    attachFloatingIps: floatingIps === undefined ? undefined : { enabled: floatingIps },
     autoscale: update.autoscale ?? current.autoscale,
     autoscaling: { ...current.autoscaling, ...update.autoscaling },
     template: update.template ?? current.template,
@@ -64,7 +66,7 @@ export function updatePoolSettings(parent: PoolParent, current: PoolSettings, up
 
 function checkName(name: string, takenNames: string[], behaviour: Behaviour): void {
   const startsWell = behaviour.poolNameLeadingDigit === "accepted" || !/^\d/.test(name);
-  demand(startsWell && /^[a-z\d]([a-z\d-]{0,49}[a-z\d])?$/.test(name), `[name] "${name}" is not a valid pool name`);
+  demand(startsWell && /^[a-z\d]([a-z\d-]{0,49}[a-z\d])?$/.test(name), reportedMessage("badPoolName", { name }));
   demand(
     behaviour.duplicatePoolNames === "accepted" || !takenNames.includes(name),
     `[name] A node pool named "${name}" already exists`,
@@ -73,6 +75,7 @@ function checkName(name: string, takenNames: string[], behaviour: Behaviour): vo
 
 function checkZones(asked: string[], region: string): void {
   const zones = zonesOf(region);
+  demand(zones.length === 0 || asked.length > 0, reportedMessage("missingZone"));
   if (zones.length === 0) demand(asked.length === 0, `[availabilityZones] ${region} has no zones to choose from`);
   else demand(asked.length === 1 && zones.includes(asked[0]), `[availabilityZones] Give one of ${zones.join(", ")}`);
 }
@@ -96,7 +99,6 @@ export function createPoolSettings(parent: PoolParent, takenNames: string[], req
     antiAffinity: request.antiAffinity ?? false,
     monthlyBilled: request.monthlyBilled ?? false,
     availabilityZones,
-    attachFloatingIps: { enabled: false },
     autoscale: false,
     autoscaling: {
       scaleDownUtilizationThreshold: 0.5,

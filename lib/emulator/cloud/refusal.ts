@@ -1,7 +1,7 @@
 /** Why the cloud refuses a call. The API turns the reason into a status, since some of those are switches. */
 export class Refusal extends Error {
   constructor(
-    readonly reason: "badInput" | "busy" | "notFound",
+    readonly reason: "badInput" | "busy" | "conflict" | "notFound",
     message: string,
   ) {
     super(message);

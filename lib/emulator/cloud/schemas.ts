@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { admissionPlugins, versions } from "./catalogue";
 import { Refusal } from "./refusal";
+import { reportedMessage } from "./reported-replies";
 
 /** An object with no other fields than these, each of which may be omitted. */
 function fields<Shape extends z.ZodRawShape>(
@@ -97,7 +98,7 @@ const clusterSettings = fields({
   privateNetworkConfiguration,
   privateNetworkId: text,
   updatePolicy,
-  version: z.enum(versions),
+  version: z.enum(versions, reportedMessage("badVersion")),
 });
 
 export const clusterCreation = clusterSettings.extend({
@@ -146,6 +147,8 @@ export type PoolUpdate = z.infer<typeof poolUpdate>;
 export function parseBody<T>(schema: z.ZodType<T>, body: unknown): T {
   const result = schema.safeParse(body);
   if (result.success) return result.data;
-  const problems = result.error.issues.map(({ path, message }) => `[${path.join(".") || "body"}] ${message}`);
+  const problems = result.error.issues.map(({ path, message }) =>
+    message === reportedMessage("badVersion") ? message : `[${path.join(".") || "body"}] ${message}`,
+  );
   throw new Refusal("badInput", problems.join("; "));
 }

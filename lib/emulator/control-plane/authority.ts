@@ -1,5 +1,6 @@
 import { KeyObject, randomBytes, webcrypto } from "node:crypto";
 import * as x509 from "@peculiar/x509";
+import { algorithm, keysFor } from "./key-pool";
 
 /** A certificate and its private key, as PEM. */
 export interface Identity {
@@ -7,21 +8,26 @@ export interface Identity {
   readonly key: string;
 }
 
-const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const validityMs = 15 * 365 * 24 * 3_600_000;
 
-function generateKeys(): Promise<webcrypto.CryptoKeyPair> {
-  return webcrypto.subtle.generateKey(algorithm, true, ["sign", "verify"]);
-}
-
-/** A cluster's CA. Nothing is generated until it is first used, which keeps thousands of clusters cheap. */
+/**
+ * A cluster's CA. Nothing is generated until it is first used, which keeps thousands of clusters cheap. CAs share
+ * keys, but no two with one name do: so neither another cluster nor a successor accepts what this one has signed.
+ */
 export class Authority {
   private issuedAt = Date.now();
-  private keys?: Promise<webcrypto.CryptoKeyPair>;
   private ownCertificate?: Promise<string>;
   private firstAdministrator?: Promise<Identity>;
 
-  constructor(private readonly name: string) {}
+  constructor(
+    private readonly name: string,
+    private readonly generation = 0,
+  ) {}
+
+  /** The CA that a reset puts in this one's place. */
+  successor(): Authority {
+    return new Authority(this.name, this.generation + 1);
+  }
 
   /** The CA's own certificate, as PEM. */
   certificate(): Promise<string> {
@@ -41,7 +47,7 @@ export class Authority {
   }
 
   issueServer(): Promise<Identity> {
-    return this.issue("CN=kube-apiserver", [
+    return this.issue("CN=kube-apiserver", "server", [
       new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
       new x509.SubjectAlternativeNameExtension([
         { type: "ip", value: "127.0.0.1" },
@@ -52,7 +58,7 @@ export class Authority {
 
   issueAdministrator(): Promise<Identity> {
     const usage = new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.clientAuth]);
-    return this.issue("O=system:masters, CN=kubernetes-admin", [usage]);
+    return this.issue("O=system:masters, CN=kubernetes-admin", `administrator ${this.generation % 2}`, [usage]);
   }
 
   /** The same administrator's certificate on every call. */
@@ -61,13 +67,13 @@ export class Authority {
   }
 
   private keyPair(): Promise<webcrypto.CryptoKeyPair> {
-    return (this.keys ??= generateKeys());
+    return keysFor(`authority ${this.generation}`);
   }
 
-  private async issue(subject: string, extensions: x509.Extension[]): Promise<Identity> {
-    const { publicKey, privateKey } = await generateKeys();
+  private async issue(subject: string, role: string, extensions: x509.Extension[]): Promise<Identity> {
+    const [{ publicKey, privateKey }] = await Promise.all([keysFor(role), this.keyPair()]);
     const cert = await this.sign(subject, publicKey, Date.now(), extensions);
-    return { cert, key: KeyObject.from(privateKey).export({ type: "pkcs8", format: "pem" }).toString() };
+    return { cert, key: KeyObject.from(privateKey).export({ type: "pkcs1", format: "pem" }).toString() };
   }
 
   private async sign(

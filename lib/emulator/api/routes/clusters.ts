@@ -1,9 +1,10 @@
 import { regionsByPlan } from "../../cloud/catalogue";
 import { Cluster } from "../../cloud/cluster";
-import { checkClusterName, resolveSettings } from "../../cloud/cluster-settings";
+import { checkClusterName, checkVersion, resolveSettings } from "../../cloud/cluster-settings";
 import { Pool } from "../../cloud/pool";
 import { createPoolSettings } from "../../cloud/pool-settings";
-import { demand } from "../../cloud/refusal";
+import { demand, Refusal } from "../../cloud/refusal";
+import { reportedMessage } from "../../cloud/reported-replies";
 import * as schemas from "../../cloud/schemas";
 import type { RouteContext, Routes } from "../route";
 
@@ -12,6 +13,7 @@ async function create({ project, behaviour, route, body, start }: RouteContext):
   const { region, nodepool, nodepools = [] } = request;
   const plan = request.plan ?? "free";
   demand(regionsByPlan[plan].includes(region), `[region] "${region}" is not a region of the ${plan} plan`);
+  checkVersion(request.version, behaviour);
   const settings = resolveSettings(plan, request, behaviour);
   if (behaviour.createdKubeProxyMode === "other") {
     settings.kubeProxyMode = settings.kubeProxyMode === "ipvs" ? "iptables" : "ipvs";
@@ -37,10 +39,9 @@ function upgrade(context: RouteContext): void {
   cluster.requireIdle();
   if (toNextMinor) {
     demand(cluster.nextVersion, `${cluster.settings.version} is the latest version`);
-    demand(
-      cluster.settings.updatePolicy !== "NEVER_UPDATE" || behaviour.nextMinorUnderNeverUpdate === "accepted",
-      "The cluster cannot be upgraded while its update policy is NEVER_UPDATE",
-    );
+    if (cluster.settings.updatePolicy === "NEVER_UPDATE" && behaviour.nextMinorUnderNeverUpdate === "refused") {
+      throw new Refusal("conflict", reportedMessage("upgradeForbidden", { kubeId: cluster.id }));
+    }
   }
   context.start(cluster, {
     status: behaviour.changeStatus,

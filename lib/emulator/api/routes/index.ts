@@ -3,6 +3,7 @@ import { capabilityRoutes } from "./capabilities";
 import { clusterRoutes } from "./clusters";
 import { logRoutes } from "./logs";
 import { poolRoutes } from "./pools";
+import { projectRoutes } from "./project";
 import { resetRoutes } from "./resets";
 import { settingRoutes } from "./settings";
 
@@ -13,14 +14,22 @@ export const cloudRoutes: Routes = {
   ...poolRoutes,
   ...logRoutes,
   ...capabilityRoutes,
+  ...projectRoutes,
 };
 
 export const timeRoute = "GET /auth/time";
+export const schemaRoute = "GET /cloud.json";
 export const detailsRoute = "GET /auth/details";
 export const tokenRoute = "POST /auth/oauth2/token";
 
 /** Every route that the emulator serves, as `calls` and faults name it. */
-export const routes: readonly string[] = [...Object.keys(cloudRoutes), timeRoute, detailsRoute, tokenRoute];
+export const routes: readonly string[] = [
+  ...Object.keys(cloudRoutes),
+  timeRoute,
+  schemaRoute,
+  detailsRoute,
+  tokenRoute,
+];
 
 /** Throws unless `route` is omitted or exists, since a fault or a hold on a mistyped one would test nothing. */
 export function checkRoute(route: string | undefined): void {

@@ -1,6 +1,7 @@
 import { Pool, type Node } from "../../cloud/pool";
 import { createPoolSettings, updatePoolSettings } from "../../cloud/pool-settings";
-import { demand, found } from "../../cloud/refusal";
+import { demand, found, Refusal } from "../../cloud/refusal";
+import { reportedMessage } from "../../cloud/reported-replies";
 import { parseBody, poolCreation, poolUpdate, type PoolUpdate } from "../../cloud/schemas";
 import type { RouteContext, Routes } from "../route";
 
@@ -36,8 +37,15 @@ function requireWritable({ cluster, behaviour }: RouteContext): void {
   if (behaviour.poolWritesWhileBusy === "refused") cluster().requireIdle();
 }
 
+function isAtWork({ status }: Pool): boolean {
+  return !/^(READY|DELETING)$|ERROR$/.test(status);
+}
+
 function update(context: RouteContext, pool: Pool, request: PoolUpdate): void {
   requireWritable(context);
+  if (isAtWork(pool) && context.behaviour.busyPoolRefuses === "everything") {
+    throw new Refusal("busy", `Node pool ${pool.id} is not ready: its status is ${pool.status}`);
+  }
   const unwanted = [...new Set(request.nodesToRemove)].map((reference) => {
     const node = pool.nodes.find(({ id, name }) => reference === id || reference === name);
     demand(node, `[nodesToRemove] The pool has no node ${reference}`);
@@ -69,6 +77,9 @@ export const poolRoutes: Routes = {
     const cluster = context.cluster();
     const pool = poolOf(context);
     requireWritable(context);
+    if (isAtWork(pool) && context.behaviour.busyPoolRefuses !== "nothing") {
+      throw new Refusal("busy", reportedMessage("busyPool", { status: pool.status }));
+    }
     context.start(pool, {
       status: "DELETING",
       finish: async () => {

@@ -1,9 +1,13 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type { Cluster } from "../../cloud/cluster";
-import { resolveSettings, type ClusterSettings, type SettingsRequest } from "../../cloud/cluster-settings";
+import {
+  checkVersion,
+  resolveSettings,
+  type ClusterSettings,
+  type SettingsRequest,
+} from "../../cloud/cluster-settings";
 import { reinstallNodes } from "../../cloud/reinstall";
 import { fullReset, parseBody, type FullReset } from "../../cloud/schemas";
-import { Authority } from "../../control-plane/authority";
 import type { RouteContext, Routes } from "../route";
 
 /** What both resets do: `change` the records, take the API server down, bring it back, and reinstall the nodes. */
@@ -27,7 +31,7 @@ function resetKubeconfig(context: RouteContext): void {
   const { behaviour } = context;
   cluster.requireReady();
   startReset(context, cluster, behaviour.kubeconfigResetStatus, () => {
-    cluster.authority = new Authority(cluster.shortId);
+    cluster.authority = cluster.authority.successor();
     if (behaviour.serviceAccountKeyAfterKubeconfigReset === "new") cluster.serviceAccountKeyId = randomUUID();
     if (behaviour.accessAfterKubeconfigReset === "lost") {
       cluster.oidc = undefined;
@@ -70,6 +74,7 @@ function resetEverything(context: RouteContext): void {
   const { behaviour, project } = context;
   const request = parseBody(fullReset, context.body);
   cluster.requireIdle();
+  checkVersion(request.version, behaviour);
   const settings = settingsAfter(cluster, request);
   startReset(context, cluster, behaviour.fullResetStatus, async () => {
     cluster.settings = settings;
@@ -77,7 +82,7 @@ function resetEverything(context: RouteContext): void {
     cluster.serviceAccountKeyId = randomUUID();
     cluster.ipRestrictions = [];
     applyNodePolicy(cluster, request.workerNodesPolicy);
-    if (behaviour.caAfterFullReset === "new") cluster.authority = new Authority(cluster.shortId);
+    if (behaviour.caAfterFullReset === "new") cluster.authority = cluster.authority.successor();
     if (behaviour.oidcAfterFullReset === "lost") cluster.oidc = undefined;
     if (behaviour.logSubscriptionsAfterFullReset === "lost") cluster.logSubscriptions.clear();
     if (behaviour.urlAfterFullReset === "new") {
