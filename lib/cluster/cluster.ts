@@ -1,4 +1,4 @@
-import { TerraformProvider } from "cdktf";
+import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { OvhKubeCluster, OvhKubeClusterSettings } from "../bindings/generated/cluster";
 import { notBlank } from "../rules/checks";
@@ -9,6 +9,7 @@ import { ClusterBase } from "./private/cluster-base";
 import { constructError } from "../core/errors";
 import { isMadeInStack } from "../core/references";
 import { placed, resourceArguments, resumable } from "./private/managed-resource";
+import { ClusterParts } from "./private/parts";
 import { keepKubeconfigOutOfImports } from "./provider";
 import { ResourceOptions } from "./resource-options";
 
@@ -72,7 +73,8 @@ export class Cluster extends ClusterBase {
       storeKubeconfig: false,
       lifecycle: { preventDestroy: deletionProtection },
     });
-    this.resource = resumable(placed(resource, props));
+    this.resource = resumable(placed(resource, props), "import_as");
+    resource.addOverride("import_as", resource.address);
     keepKubeconfigOutOfImports(this);
 
     this.address = resource.address;
@@ -104,6 +106,11 @@ class ExistingCluster extends ClusterBase {
         "replaceable needs a kubeId that comes straight from the cluster's resource or module in this stack, such " +
           "as `cluster.id`. Leave it out for an id that is typed, looked up or passed from another stack.",
       );
+    }
+    if (this.isManaged) {
+      ClusterParts.of(this, this).forEach(["restrictions", "setting"], (part) => {
+        if (TerraformResource.isTerraformResource(part)) part.addOverride("cluster_replaceable", true);
+      });
     }
     this.kubeId = attributes.kubeId;
     this.serviceName = attributes.serviceName;

@@ -39,7 +39,8 @@ export class NodePool extends Construct {
       namePrefix: props.name === undefined ? id : undefined,
       region: props.cluster.region,
     });
-    this.resource = resumable(restoredAfterWipe("setting", resource, props), "name_prefix");
+    this.resource = resumable(restoredAfterWipe("setting", resource, props), "name_prefix", "import_as");
+    resource.addOverride("import_as", resource.address);
     this.address = resource.address;
     this.cluster = props.cluster;
   }

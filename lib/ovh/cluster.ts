@@ -7,9 +7,13 @@ import { pause } from "./wait";
 /** The pauses between reads of a cluster that the project lists, but that answers 404, as a new one briefly does. */
 const LISTED_RETRIES_MS = [100, 200, 400, 800, 1_500, 3_000, 4_000];
 
+/** How long to wait before looking again at something that seems to be gone. */
+export const SECOND_LOOK_MS = 1_000;
+
 /** The routes of one cluster. Writes return once OVH has accepted them, not once they are done. */
 export class ClusterApi {
   private readonly path: string;
+  private wasFoundGone = false;
 
   constructor(
     private readonly client: OvhClient,
@@ -28,8 +32,12 @@ export class ClusterApi {
     return read(this.client, this.path);
   }
 
-  /** The cluster, or undefined when it is confirmed gone. A 404 alone is no proof: a wrong project id gives one too. */
+  /**
+   * The cluster, or undefined when it is confirmed gone. A 404 alone is no proof: a wrong project id gives one too.
+   * Nor is one look, since a cluster that is taken for gone loses its place in state.
+   */
   async find(): Promise<model.Cluster | undefined> {
+    let looksLeft = this.wasFoundGone ? 1 : 2;
     for (let retries = 0; ; retries++) {
       try {
         const cluster = await this.get();
@@ -38,12 +46,15 @@ export class ClusterApi {
         if (!mayBeUnknownProject(error)) throw error;
         const listed = await this.isListed();
         if (!isNotFound(error)) throw error;
-        if (!listed) return undefined;
-        if (retries === LISTED_RETRIES_MS.length) {
+        if (!listed && --looksLeft === 0) {
+          this.wasFoundGone = true;
+          return undefined;
+        }
+        if (listed && retries >= LISTED_RETRIES_MS.length) {
           const message = `Project ${this.serviceName} lists cluster ${this.kubeId}, but it cannot be read. Try again later.`;
           throw new Error(`${message} ${messageOf(error)}`, { cause: error });
         }
-        await pause(LISTED_RETRIES_MS[retries], this.client.signal);
+        await pause(listed ? LISTED_RETRIES_MS[retries] : SECOND_LOOK_MS, this.client.signal);
       }
     }
   }

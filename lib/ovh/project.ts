@@ -1,7 +1,12 @@
 import type { OvhClient } from "./client";
 import { ClusterApi } from "./cluster";
+import { InterruptedError } from "./errors";
 import type { Cluster, ClusterCreation, Flavor } from "./model";
-import { create, list, projectPath } from "./routes";
+import { create, list, projectPath, read } from "./routes";
+
+interface ApiSchema {
+  models?: Record<string, { enum?: string[] } | undefined>;
+}
 
 /** The Kubernetes routes of one Public Cloud project. */
 export class ProjectApi {
@@ -24,6 +29,18 @@ export class ProjectApi {
 
   regions(): Promise<string[]> {
     return list(this.client, `${this.path}/capabilities/kube/regions`);
+  }
+
+  /** The minors on offer, or undefined if they cannot be had. No route lists them: OVH's console reads the schema too. */
+  async versions(): Promise<string[] | undefined> {
+    try {
+      const schema = await read<ApiSchema>(this.client, "/cloud.json");
+      const versions = schema.models?.["cloud.kube.VersionEnum"]?.enum;
+      return Array.isArray(versions) && versions.length > 0 ? versions : undefined;
+    } catch (error) {
+      if (error instanceof InterruptedError) throw error;
+      return undefined;
+    }
   }
 
   flavors(region: string): Promise<Flavor[]> {

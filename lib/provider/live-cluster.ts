@@ -16,6 +16,8 @@ export class LiveCluster {
   public readonly lock = new Mutex();
   /** The settings that a resource has just created, which its namesake under an old address must not delete. */
   public readonly claimedSettings = new Set<string>();
+  /** The region of the cluster that this plan puts in its place. */
+  public successorRegion?: string;
   public createdInThisRun = false;
   public restartedInThisRun = false;
 

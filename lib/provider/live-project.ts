@@ -3,12 +3,15 @@ import { OvhClient } from "../ovh/client";
 import { Cluster } from "../ovh/model";
 import { ProjectApi } from "../ovh/project";
 import { LiveCluster } from "./live-cluster";
+import { Namesakes } from "./namesakes";
 import { SharedPromise } from "./shared-promise";
 
 /** One OVH project, with the answers that many resources of a run can share. */
 export class LiveProject {
   public readonly api: ProjectApi;
   public readonly regions = new SharedPromise(() => this.api.regions());
+  public readonly versions = new SharedPromise(() => this.api.versions());
+  public readonly namesakes = new Namesakes();
   /** The clusters that were there before this process created any. */
   public readonly earlierIds = new SharedPromise(() => this.api.listClusterIds());
   private readonly clusters = new Map<string, LiveCluster>();

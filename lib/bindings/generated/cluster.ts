@@ -10,6 +10,8 @@ export interface OvhKubeClusterConfig extends cdktf.TerraformMetaArguments, OvhK
   readonly deletionProtection?: boolean | cdktf.IResolvable;
   /** Whether to fill `kubeconfig`, which puts the admin key in state. Default: true. */
   readonly storeKubeconfig?: boolean | cdktf.IResolvable;
+  /** This resource's own address, for the import command that an error may show. */
+  readonly importAs?: string;
   /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
   readonly resumable?: boolean | cdktf.IResolvable;
   /** How long to wait for OVH, as durations such as `45m`. */
@@ -32,7 +34,7 @@ export interface OvhKubeClusterSettings {
   readonly serviceName?: string;
   /** Such as `GRA11`. */
   readonly region: string;
-  /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest. */
+  /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest at creation. */
   readonly version?: string;
   /** `free` (OVH's default) or `standard`. It cannot change. */
   readonly plan?: string;
@@ -44,15 +46,15 @@ export interface OvhKubeClusterSettings {
   readonly privateNetworkId?: string;
   /** The nodes' subnet in the private network. It cannot change. */
   readonly nodesSubnetId?: string;
-  /** The load balancers' subnet in the private network. */
+  /** The load balancers' subnet. It needs `nodes_subnet_id`. */
   readonly loadBalancersSubnetId?: string;
   /** Routing in the private network. */
   readonly privateNetworkConfiguration?: OvhKubeClusterPrivateNetworkConfiguration;
   /** Address ranges, on the `standard` plan. */
   readonly ipAllocationPolicy?: OvhKubeClusterIpAllocationPolicy;
-  /** API server settings. What is omitted stays as it is. */
+  /** API server settings. */
   readonly customizationApiserver?: OvhKubeClusterCustomizationApiserver;
-  /** kube-proxy settings. What is omitted stays as it is. */
+  /** kube-proxy settings. Default: kube-proxy's own. */
   readonly customizationKubeProxy?: OvhKubeClusterCustomizationKubeProxy;
   /** Cilium settings. What is omitted stays as it is. */
   readonly customizationCilium?: OvhKubeClusterCustomizationCilium;
@@ -82,7 +84,7 @@ export interface OvhKubeClusterCustomizationApiserver {
 export interface OvhKubeClusterCustomizationApiserverAdmissionplugins {
   /** Plugins to turn on. */
   readonly enabled?: readonly string[];
-  /** Plugins to turn off. */
+  /** Plugins to turn off. Default: none. */
   readonly disabled?: readonly string[];
 }
 
@@ -246,6 +248,7 @@ const type: blocks.BlockType = {
     deletionProtection: true,
     allowDuplicateName: true,
     storeKubeconfig: true,
+    importAs: true,
     resumable: true,
     timeouts: { create: true, update: true, delete: true, default: true },
   },
@@ -272,7 +275,7 @@ export class OvhKubeCluster extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("region"));
   }
 
-  /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest. */
+  /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest at creation. */
   public get version(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("version"));
   }
@@ -302,7 +305,7 @@ export class OvhKubeCluster extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("nodes_subnet_id"));
   }
 
-  /** The load balancers' subnet in the private network. */
+  /** The load balancers' subnet. It needs `nodes_subnet_id`. */
   public get loadBalancersSubnetId(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("load_balancers_subnet_id"));
   }
@@ -317,12 +320,12 @@ export class OvhKubeCluster extends blocks.ResourceBlock {
     return this.interpolationForAttribute("ip_allocation_policy");
   }
 
-  /** API server settings. What is omitted stays as it is. */
+  /** API server settings. */
   public get customizationApiserver(): cdktf.IResolvable {
     return this.interpolationForAttribute("customization_apiserver");
   }
 
-  /** kube-proxy settings. What is omitted stays as it is. */
+  /** kube-proxy settings. Default: kube-proxy's own. */
   public get customizationKubeProxy(): cdktf.IResolvable {
     return this.interpolationForAttribute("customization_kube_proxy");
   }
@@ -390,6 +393,11 @@ export class OvhKubeCluster extends blocks.ResourceBlock {
   /** The parts of `kubeconfig`, as a list of one, in the official provider's form. */
   public get kubeconfigAttributes(): cdktf.IResolvable {
     return this.interpolationForAttribute("kubeconfig_attributes");
+  }
+
+  /** This resource's own address, for the import command that an error may show. */
+  public get importAs(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("import_as"));
   }
 
   /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */

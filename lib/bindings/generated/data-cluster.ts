@@ -38,7 +38,7 @@ export class DataOvhKubeCluster extends blocks.DataBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("region"));
   }
 
-  /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest. */
+  /** The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest at creation. */
   public get version(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("version"));
   }
@@ -68,7 +68,7 @@ export class DataOvhKubeCluster extends blocks.DataBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("nodes_subnet_id"));
   }
 
-  /** The load balancers' subnet in the private network. */
+  /** The load balancers' subnet. It needs `nodes_subnet_id`. */
   public get loadBalancersSubnetId(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("load_balancers_subnet_id"));
   }
@@ -83,12 +83,12 @@ export class DataOvhKubeCluster extends blocks.DataBlock {
     return this.interpolationForAttribute("ip_allocation_policy");
   }
 
-  /** API server settings. What is omitted stays as it is. */
+  /** API server settings. */
   public get customizationApiserver(): cdktf.IResolvable {
     return this.interpolationForAttribute("customization_apiserver");
   }
 
-  /** kube-proxy settings. What is omitted stays as it is. */
+  /** kube-proxy settings. Default: kube-proxy's own. */
   public get customizationKubeProxy(): cdktf.IResolvable {
     return this.interpolationForAttribute("customization_kube_proxy");
   }

@@ -10,6 +10,8 @@ export interface OvhKubeIpRestrictionsConfig extends cdktf.TerraformMetaArgument
   readonly kubeId: string;
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   readonly restoreAfter?: string;
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  readonly clusterReplaceable?: boolean | cdktf.IResolvable;
   /** How long to wait for OVH, as durations such as `45m`. */
   readonly timeouts?: OvhKubeIpRestrictionsTimeouts;
   /** The IPv4 ranges that may reach the API server. An empty set lets everyone in. */
@@ -33,6 +35,7 @@ const type: blocks.BlockType = {
     serviceName: true,
     kubeId: true,
     restoreAfter: true,
+    clusterReplaceable: true,
     timeouts: { create: true, update: true, delete: true, default: true },
     ips: true,
   },
@@ -62,6 +65,11 @@ export class OvhKubeIpRestrictions extends blocks.ResourceBlock {
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   public get restoreAfter(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("restore_after"));
+  }
+
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  public get clusterReplaceable(): cdktf.IResolvable {
+    return this.interpolationForAttribute("cluster_replaceable");
   }
 
   /** The operation that the next apply resumes, if any. */

@@ -14,6 +14,8 @@ export interface OvhKubeLogSubscriptionConfig extends cdktf.TerraformMetaArgumen
   readonly streamId: string;
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   readonly restoreAfter?: string;
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  readonly clusterReplaceable?: boolean | cdktf.IResolvable;
   /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
   readonly resumable?: boolean | cdktf.IResolvable;
   /** How long to wait for OVH, as durations such as `45m`. */
@@ -39,6 +41,7 @@ const type: blocks.BlockType = {
     kind: true,
     streamId: true,
     restoreAfter: true,
+    clusterReplaceable: true,
     resumable: true,
     timeouts: { create: true, update: true, delete: true, default: true },
   },
@@ -98,6 +101,11 @@ export class OvhKubeLogSubscription extends blocks.ResourceBlock {
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   public get restoreAfter(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("restore_after"));
+  }
+
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  public get clusterReplaceable(): cdktf.IResolvable {
+    return this.interpolationForAttribute("cluster_replaceable");
   }
 
   /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */

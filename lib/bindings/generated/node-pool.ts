@@ -16,6 +16,10 @@ export interface OvhKubeNodePoolConfig extends cdktf.TerraformMetaArguments, Ovh
   readonly region?: string;
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   readonly restoreAfter?: string;
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  readonly clusterReplaceable?: boolean | cdktf.IResolvable;
+  /** This resource's own address, for the import command that an error may show. */
+  readonly importAs?: string;
   /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
   readonly resumable?: boolean | cdktf.IResolvable;
   /** How long to wait for OVH, as durations such as `45m`. */
@@ -124,6 +128,8 @@ const type: blocks.BlockType = {
     namePrefix: true,
     region: true,
     restoreAfter: true,
+    clusterReplaceable: true,
+    importAs: true,
     resumable: true,
     timeouts: { create: true, update: true, delete: true, default: true },
   },
@@ -278,6 +284,16 @@ export class OvhKubeNodePool extends blocks.ResourceBlock {
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   public get restoreAfter(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("restore_after"));
+  }
+
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  public get clusterReplaceable(): cdktf.IResolvable {
+    return this.interpolationForAttribute("cluster_replaceable");
+  }
+
+  /** This resource's own address, for the import command that an error may show. */
+  public get importAs(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("import_as"));
   }
 
   /** Earlier pools that go once this one is ready. */

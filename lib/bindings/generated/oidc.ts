@@ -10,6 +10,8 @@ export interface OvhKubeOidcConfig extends cdktf.TerraformMetaArguments {
   readonly kubeId: string;
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   readonly restoreAfter?: string;
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  readonly clusterReplaceable?: boolean | cdktf.IResolvable;
   /** How long to wait for OVH, as durations such as `45m`. */
   readonly timeouts?: OvhKubeOidcTimeouts;
   /** The audience that tokens must have. */
@@ -49,6 +51,7 @@ const type: blocks.BlockType = {
     serviceName: true,
     kubeId: true,
     restoreAfter: true,
+    clusterReplaceable: true,
     timeouts: { create: true, update: true, delete: true, default: true },
     clientId: true,
     issuerUrl: true,
@@ -86,6 +89,11 @@ export class OvhKubeOidc extends blocks.ResourceBlock {
   /** Set it to the `reset_id` of the cluster's `ovhkube_reset`, and the apply that wipes the cluster puts this back. */
   public get restoreAfter(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("restore_after"));
+  }
+
+  /** Whether a `kube_id` that is unknown at plan means that another provider is replacing the cluster. Without it, such a plan is refused, as it would delete this from a cluster that may be staying. */
+  public get clusterReplaceable(): cdktf.IResolvable {
+    return this.interpolationForAttribute("cluster_replaceable");
   }
 
   /** The operation that the next apply resumes, if any. */

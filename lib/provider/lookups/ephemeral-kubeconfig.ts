@@ -1,6 +1,5 @@
 import { checkApiServer } from "../../ovh/api-server";
 import { AdminKubeconfig } from "../../ovh/kubeconfig";
-import { WaitExpiredError } from "../../ovh/wait";
 import { isIdle, LiveCluster } from "../live-cluster";
 import { Lookup } from "../../plugin/definitions";
 import { messageOf, Refusal } from "../../plugin/diagnostics";
@@ -28,25 +27,20 @@ const PATIENCE = { steady: 0.25, restarting: 10 };
 async function workingKubeconfig(cluster: LiveCluster, status: string, session: Session): Promise<AdminKubeconfig> {
   const isRestarting = cluster.restartedInThisRun || !isIdle(status);
   const deadline = session.deadline(session.settleMs * (isRestarting ? PATIENCE.restarting : PATIENCE.steady));
-  let obstacle = `Its status is ${status}.`;
-  try {
-    // A reset that is under way would kill these credentials in mid-run.
-    if (!isIdle(status)) await cluster.idle(deadline);
-    if (!isIdle(status)) cluster.kubeconfig.forget();
-    return await deadline.poll("the API server", async () => {
-      const kubeconfig = await cluster.kubeconfig.get();
-      try {
-        await checkApiServer(kubeconfig, session.stopped);
-        return kubeconfig;
-      } catch (error) {
-        obstacle = messageOf(error);
-        cluster.kubeconfig.forget();
-        return undefined;
-      }
-    });
-  } catch (error) {
-    throw error instanceof WaitExpiredError ? new Error(obstacle) : error;
-  }
+  // A reset that is under way would kill these credentials in mid-run.
+  if (!isIdle(status)) await cluster.idle(deadline);
+  if (!isIdle(status)) cluster.kubeconfig.forget();
+  return deadline.poll(`the API server of cluster ${cluster.api.kubeId}`, async (saw) => {
+    const kubeconfig = await cluster.kubeconfig.get();
+    try {
+      await checkApiServer(kubeconfig, session.stopped);
+      return kubeconfig;
+    } catch (error) {
+      saw(messageOf(error));
+      cluster.kubeconfig.forget();
+      return undefined;
+    }
+  });
 }
 
 export const ephemeralKubeconfig: Lookup<Session, typeof attributes> = {

@@ -1,7 +1,7 @@
 import { Cluster, ClusterCreation } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
 import { LiveProject } from "../live-project";
-import { Refusal } from "../../plugin/diagnostics";
+import { nameTaken } from "../namesakes";
 import { Session } from "../session";
 import { sendOnce } from "./sending";
 
@@ -10,35 +10,41 @@ interface Likeness {
   readonly region: string;
 }
 
-async function untrackedLookalikes(
-  session: Session,
-  project: LiveProject,
-  ids: string[],
-  { name, region }: Likeness,
-): Promise<Cluster[]> {
-  const clusters = await project.summaries(ids.filter((id) => !session.trackedIds.has(id)));
-  return clusters.filter(
-    (cluster) =>
-      !session.trackedIds.has(cluster.id) &&
-      cluster.region === region &&
-      cluster.status !== "DELETING" &&
-      (!name || cluster.name === name),
+interface NewCluster extends Likeness {
+  /** The cluster that it replaces, where the plan shows that. */
+  readonly predecessorId?: string;
+  readonly address?: unknown;
+}
+
+async function lookalikes(project: LiveProject, ids: string[], { name, region }: Likeness): Promise<Cluster[]> {
+  return (await project.summaries(ids)).filter(
+    (cluster) => cluster.region === region && cluster.status !== "DELETING" && (!name || cluster.name === name),
   );
 }
 
-/** A run that was killed leaves a cluster that state knows nothing of. Never pay for a second one unasked. */
-export async function refuseDuplicate(session: Session, serviceName: string, wanted: Likeness): Promise<void> {
+/** An old cluster may read INSTALLING too, after a change of OIDC. */
+function isBeingCreated({ status, createdAt, updatedAt }: Cluster): boolean {
+  return status === "INSTALLING" && Date.parse(updatedAt) - Date.parse(createdAt) < 3_600_000;
+}
+
+/** State may know nothing of a cluster, as after a run that was killed. Never pay for a second one unasked. */
+export async function refuseDuplicate(session: Session, serviceName: string, wanted: NewCluster): Promise<void> {
   const project = session.project(serviceName);
-  const lookalikes = await untrackedLookalikes(session, project, await project.earlierIds.get(), wanted);
-  const twin = lookalikes.find(({ status }) => wanted.name || status === "INSTALLING");
-  if (!twin) return;
-  throw new Refusal(
-    "This cluster may exist already",
-    `Project ${serviceName} has a cluster named ${JSON.stringify(twin.name)} in ${twin.region} that this resource ` +
-      `does not manage. If an interrupted run left it, import it with the id "${serviceName}/${twin.id}". ` +
-      "Otherwise choose another name, or set allow_duplicate_name (allowDuplicateName on the construct).",
-    ["name"],
-  );
+  for (const twin of await lookalikes(project, await project.earlierIds.get(), wanted)) {
+    const isInState = session.trackedIds.has(twin.id);
+    if (twin.id === wanted.predecessorId || (!wanted.name && (isInState || !isBeingCreated(twin)))) continue;
+    const refusal = nameTaken(
+      "This cluster may exist already",
+      {
+        importId: `${serviceName}/${twin.id}`,
+        description: `Project ${serviceName} has a cluster named ${JSON.stringify(twin.name)} in ${twin.region}`,
+      },
+      wanted.address,
+      "choose another name, or set allow_duplicate_name (allowDuplicateName on the construct)",
+    );
+    if (!isInState || wanted.predecessorId) throw refusal;
+    project.namesakes.succeed(twin.id, refusal);
+  }
 }
 
 /** Gives the new cluster as soon as OVH has accepted it, long before it is ready. */
@@ -57,7 +63,7 @@ export function createCluster(
       async findEffect() {
         const newIds = (await project.api.listClusterIds()).filter((id) => !earlierIds.has(id));
         for (const id of newIds) project.cluster(id).summary.forget();
-        return (await untrackedLookalikes(session, project, newIds, creation))[0];
+        return (await lookalikes(project, newIds, creation)).find(({ id }) => !session.trackedIds.has(id));
       },
     });
     session.trackedIds.add(created.id);

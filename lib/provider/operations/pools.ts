@@ -1,7 +1,9 @@
 import { NodePool, NodePoolCreation, NodePoolUpdate } from "../../ovh/model";
 import { isFailedStatus } from "../../ovh/status";
 import { Deadline } from "../../ovh/wait";
+import { Refusal } from "../../plugin/diagnostics";
 import { failedStatusError, LiveCluster, orNotFound } from "../live-cluster";
+import { nameTaken } from "../namesakes";
 import { Addressee, sendOnce, whenFree } from "./sending";
 
 function poolOf({ api, settleMs }: LiveCluster, poolId: string): Addressee {
@@ -13,7 +15,7 @@ function describePool(pool: NodePool | undefined): string {
   return `pool "${pool.name}" is ${pool.status}, with ${pool.currentNodes} of ${pool.desiredNodes} nodes`;
 }
 
-async function livePools(cluster: LiveCluster): Promise<NodePool[]> {
+export async function livePools(cluster: LiveCluster): Promise<NodePool[]> {
   const pools = (await cluster.unlessGone(() => cluster.api.listPools())) ?? [];
   return pools.filter(({ status }) => status !== "DELETED");
 }
@@ -23,6 +25,12 @@ export async function findPool(cluster: LiveCluster, id: string): Promise<NodePo
   const pool = await orNotFound(cluster.api.getPool(id));
   if (pool) return pool.status === "DELETED" ? undefined : pool;
   return (await livePools(cluster)).find((listed) => listed.id === id);
+}
+
+export function poolNameTaken({ api }: LiveCluster, pool: NodePool, address: unknown): Refusal {
+  const importId = `${api.serviceName}/${api.kubeId}/${pool.id}`;
+  const description = `Cluster ${api.kubeId} has a pool named "${pool.name}"`;
+  return nameTaken("This pool exists already", { importId, description }, address, "choose another name");
 }
 
 /** The pool that holds a name, after waiting for one that is on its way out. */

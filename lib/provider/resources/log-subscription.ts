@@ -1,6 +1,7 @@
 import { LogSubscription } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
-import { idProblem, logKindProblem } from "../../rules/cluster";
+import { LOG_KINDS } from "../../rules/catalogue";
+import { logKindProblem, uuidProblem } from "../../rules/cluster";
 import { LiveCluster } from "../live-cluster";
 import { sendOnce, whenFree } from "../operations/sending";
 import { ApplyCall, Resource } from "../../plugin/definitions";
@@ -8,7 +9,9 @@ import { computed, list, nullable, object, required, StateOf, string } from "../
 import { UNKNOWN } from "../../plugin/values";
 import { Session } from "../session";
 import { fromApi } from "./shared/api-names";
+import { notOnOffer } from "./shared/catalogue";
 import { inCluster, parseImportId, planProject, restoreAfter } from "./shared/identity";
+import { checkCluster, clusterReplaceable } from "./shared/membership";
 import { fromOfficialState } from "./shared/official-state";
 import { reportUnfinished, resumable } from "./shared/resumable";
 import { deadlineFor, timeouts } from "./shared/timeouts";
@@ -23,7 +26,7 @@ const operation = {
 
 export const reported = {
   kind: required(string, "The kind of log: `audit`.", { replaces: true, check: logKindProblem }),
-  stream_id: required(string, "The Logs Data Platform stream to send it to.", { replaces: true, check: idProblem }),
+  stream_id: required(string, "The Logs Data Platform stream to send it to.", { replaces: true, check: uuidProblem }),
   id: computed(nullable(string), "The subscription's id."),
   subscription_id: computed(nullable(string), "The same as `id`."),
   created_at: computed(string, "When it was created.", volatile),
@@ -39,6 +42,7 @@ const attributes = {
   ...inCluster,
   ...reported,
   restore_after: restoreAfter,
+  cluster_replaceable: clusterReplaceable,
   resumable,
   pending: computed(nullable(object(operation)), "The operation that the next apply waits for, if any."),
   timeouts,
@@ -117,9 +121,13 @@ export const logSubscription: Resource<Session, typeof attributes> = {
     return found ? reportOf(found) : null;
   },
 
-  plan(call) {
-    const { prior, config, planned } = call;
+  async plan(call) {
+    const { prior, config, planned, diagnostics } = call;
     planProject(call);
+    await checkCluster(call);
+    if (!prior && typeof config.kind === "string" && !LOG_KINDS.includes(config.kind)) {
+      notOnOffer(diagnostics, "kind", `There is no kind of log "${config.kind}". There is: ${LOG_KINDS.join(", ")}.`);
+    }
     if (!prior) return;
     planned.pending = null;
     const isRestored = config.restore_after !== null && config.restore_after !== prior.restore_after;

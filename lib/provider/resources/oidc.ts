@@ -1,6 +1,6 @@
 import { OpenIdConnect } from "../../ovh/model";
-import { each, notBlank } from "../../rules/checks";
-import { issuerUrlProblem, requiredClaimsProblem } from "../../rules/cluster";
+import { each, matching, notBlank } from "../../rules/checks";
+import { issuerUrlProblem, requiredClaimsProblem, signingAlgorithmProblem } from "../../rules/cluster";
 import { createOidc } from "../operations/oidc";
 import { whenFree } from "../operations/sending";
 import { list, optional, required, string } from "../../plugin/schema";
@@ -12,7 +12,7 @@ const DEFAULT_ALGORITHM = "RS256";
 const attributes = {
   client_id: required(string, "The audience that tokens must have.", { check: notBlank }),
   issuer_url: required(string, "The issuer's `https://` URL.", { check: issuerUrlProblem }),
-  oidc_username_claim: optional(string, "The claim that names the user. Default: `sub`."),
+  oidc_username_claim: optional(string, "The claim that names the user. Default: `sub`.", { blankMeans: "sub" }),
   oidc_username_prefix: optional(string, "Put before user names."),
   oidc_groups_claim: optional(list(string), "The claims that list the user's groups.", { check: each(notBlank) }),
   oidc_groups_prefix: optional(string, "Put before group names."),
@@ -20,10 +20,12 @@ const attributes = {
     check: requiredClaimsProblem,
   }),
   oidc_signing_algs: optional(list(string), `The accepted algorithms. Default: \`${DEFAULT_ALGORITHM}\`.`, {
-    check: each(notBlank),
+    check: each(signingAlgorithmProblem),
     blankMeans: [DEFAULT_ALGORITHM],
   }),
-  oidc_ca_content: optional(string, "The issuer's CA, as base64 of PEM. Default: the public CAs."),
+  oidc_ca_content: optional(string, "The issuer's CA, as base64 of PEM. Default: the public CAs.", {
+    check: matching(/^[A-Za-z\d+/=\s]*$/, "give base64 of PEM"),
+  }),
 };
 
 // An update leaves out nothing, since OVH might keep the old value of an omitted field.

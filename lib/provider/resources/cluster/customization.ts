@@ -19,13 +19,19 @@ const group = <A extends Attributes>(description: string, attributes: A): Settin
 
 const enabled = (what: string): Setting<boolean> => chosen(nullable(bool), `Whether ${what} runs.`);
 
-const isZero = (duration: string): boolean => !/[1-9]/.test(duration);
+const DURATION = /^P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$/;
+
+/** NaN for what is no ISO 8601 duration of fixed length. */
+function secondsIn(duration: string): number {
+  const parts = DURATION.exec(duration)?.slice(1);
+  return parts?.reduce((sum, part = "0", index) => sum + Number(part) * [86_400, 3_600, 60, 1][index], 0) ?? NaN;
+}
 
 const period = (description: string): Setting<string> =>
   chosen(nullable(string), `${description}, such as \`PT60S\`.`, {
     check: matching(/^P[\dT][\d.TDHMS]+$/, 'give an ISO 8601 duration, such as "PT60S"'),
-    // OVH reads PT0S back as P0D.
-    fulfils: (actual, configured) => actual === configured || (isZero(actual) && isZero(configured)),
+    // OVH respells them: PT0S reads back as P0D.
+    fulfils: (actual, configured) => actual === configured || secondsIn(actual) === secondsIn(configured),
   });
 
 const syncPeriods = {
@@ -40,17 +46,17 @@ const amounts = {
 const resources = { limits: group("Upper bounds.", amounts), requests: group("Reservations.", amounts) };
 
 export const customization = {
-  customization_apiserver: group("API server settings. What is omitted stays as it is.", {
+  customization_apiserver: group("API server settings.", {
     admissionplugins: group("Admission plugins.", {
       enabled: chosen(nullable(set(string)), "Plugins to turn on.", {
         check: each(notBlank),
         // OVH adds the plugins that are on by default.
         fulfils: (actual, configured) => configured.every((plugin) => actual.includes(plugin)),
       }),
-      disabled: chosen(nullable(set(string)), "Plugins to turn off.", { check: each(notBlank) }),
+      disabled: chosen(nullable(set(string)), "Plugins to turn off. Default: none.", { check: each(notBlank) }),
     }),
   }),
-  customization_kube_proxy: group("kube-proxy settings. What is omitted stays as it is.", {
+  customization_kube_proxy: group("kube-proxy settings. Default: kube-proxy's own.", {
     iptables: group("Settings for the `iptables` mode.", syncPeriods),
     ipvs: group("Settings for the `ipvs` mode.", {
       ...syncPeriods,

@@ -1,9 +1,8 @@
 import { ClusterCreation } from "../../../ovh/model";
 import { isFailedStatus } from "../../../ovh/status";
 import { describeCluster, LiveCluster } from "../../live-cluster";
-import { createCluster, refuseDuplicate } from "../../operations/cluster-creation";
+import { createCluster } from "../../operations/cluster-creation";
 import { whenFree } from "../../operations/sending";
-import { Resource } from "../../../plugin/definitions";
 import { messageOf } from "../../../plugin/diagnostics";
 import { Fields } from "../../../plugin/values";
 import { Session } from "../../session";
@@ -11,9 +10,11 @@ import { toApi } from "../shared/api-names";
 import { isEmpty, unmet } from "../shared/changes";
 import { parseImportId } from "../shared/identity";
 import { fromOfficialState } from "../shared/official-state";
+import { withOmissions } from "../shared/omissions";
 import { reportUnfinished } from "../shared/resumable";
 import { deadlineFor } from "../shared/timeouts";
 import { customization } from "./customization";
+import { omissions } from "./omissions";
 import { planCluster } from "./plan";
 import { protectedClusters, protectionRefusal } from "./protection";
 import { attributes, ClusterAttributes, ClusterState, reportOf, settings } from "./schema";
@@ -24,7 +25,7 @@ function liveCluster(state: ClusterState, session: Session): LiveCluster {
   return session.cluster({ service_name: state.service_name, kube_id: state.id });
 }
 
-export const cluster: Resource<Session, ClusterAttributes> = {
+export const cluster = withOmissions<ClusterAttributes>(omissions, {
   description: "A Managed Kubernetes cluster. Import it as `<service_name>/<kube_id>`.",
   attributes,
 
@@ -65,13 +66,12 @@ export const cluster: Resource<Session, ClusterAttributes> = {
 
   plan: planCluster,
 
-  planDestroy(state) {
-    if (!state.deletion_protection) return;
-    throw protectionRefusal(
-      state,
-      "as it is being destroyed or has left the code",
-      "If it only has a new name, move it.",
-    );
+  planDestroy(state, session) {
+    if (state.deletion_protection) {
+      const reason = "as it is being destroyed or has left the code";
+      throw protectionRefusal(state, reason, "If it only has a new name, move it.");
+    }
+    session.project(state.service_name).namesakes.leaveTheCode(state.id);
   },
 
   async create(call) {
@@ -83,8 +83,6 @@ export const cluster: Resource<Session, ClusterAttributes> = {
       ...toApi<ClusterCreation>(settings, config),
       ...(!isEmpty(customized) && { customization: customized }),
     };
-    if (!config.allow_duplicate_name) await refuseDuplicate(session, serviceName, creation);
-
     const created = await createCluster(session, serviceName, creation, deadline);
     call.checkpoint({ ...reportOf(created), pending: "create" });
     const { kube_proxy_mode, private_network_id, ip_allocation_policy } = config;
@@ -115,7 +113,7 @@ export const cluster: Resource<Session, ClusterAttributes> = {
     else if (prior.pending) await live.ready(deadline);
     // An object that is partly unknown in the plan is sent as configured.
     const wanted = { ...config, ...planned } as Partial<ClusterState>;
-    await updateCluster(live, wanted, deadline, () => call.checkpoint({ pending: "update" }));
+    await updateCluster(live, prior, wanted, deadline, () => call.checkpoint({ pending: "update" }));
 
     const kubeconfig = planned.kubeconfig === undefined ? await currentKubeconfig(live, prior.kubeconfig) : {};
     return { ...reportOf(await live.api.get()), ...kubeconfig };
@@ -150,4 +148,4 @@ export const cluster: Resource<Session, ClusterAttributes> = {
       store_kubeconfig: importsKubeconfig,
     }),
   },
-};
+});

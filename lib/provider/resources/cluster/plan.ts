@@ -6,6 +6,7 @@ import { Refusal } from "../../../plugin/diagnostics";
 import { Fields, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
+import { checkCreation, checkUpdate } from "./feasibility";
 import { protectedClusters, protectionRefusal } from "./protection";
 import { ClusterAttributes, ClusterState } from "./schema";
 import { noKubeconfig } from "./stored-kubeconfig";
@@ -19,7 +20,7 @@ export async function planCluster(call: Call): Promise<void> {
 
   if (!prior) await planCreation(call);
   else if (replacing.size > 0) await planReplacement(prior, call);
-  else planUpdate(prior, call);
+  else await planUpdate(prior, call);
 
   if (planned.store_kubeconfig === false) Object.assign(planned, noKubeconfig);
   else if (!prior?.kubeconfig || !prior.kubeconfig_attributes || planned.store_kubeconfig === UNKNOWN) {
@@ -43,7 +44,8 @@ function keepOverriddenSettings(prior: ClusterState, { config, planned, replacin
   }
 }
 
-async function planCreation({ session, planned }: Call): Promise<void> {
+async function planCreation(call: Call): Promise<void> {
+  const { session, planned } = call;
   const wanted = knownParts(planned);
   const tainted =
     wanted.deletion_protection && !wanted.allow_duplicate_name && protectedClusters.recall(wanted, session);
@@ -55,27 +57,29 @@ async function planCreation({ session, planned }: Call): Promise<void> {
     );
   }
 
-  const { service_name, region } = wanted;
-  if (!service_name || !region) return;
-  const regions = await session.project(service_name).regions.get();
-  if (!regions.includes(region)) {
-    const detail = `Project ${service_name} has no Kubernetes region "${region}". It has: ${regions.join(", ")}.`;
-    throw new Refusal("Unknown region", detail, ["region"]);
-  }
+  await checkCreation(call);
+  await checkName(call);
 }
 
-async function planReplacement(prior: ClusterState, { session, config, planned, replacing }: Call): Promise<void> {
+/** Terraform plans the new cluster next, as a creation, and that checks all but the name. */
+async function planReplacement(prior: ClusterState, call: Call): Promise<void> {
+  const { session, planned, replacing } = call;
   if (planned.deletion_protection !== false) {
     throw protectionRefusal(prior, `as ${[...replacing].join(" and ")} changed`, "To keep it, undo that change.");
   }
-  // Creation checks this too, but by then the old cluster would be gone.
-  const { service_name, region, allow_duplicate_name } = knownParts(planned);
-  if (service_name && region && typeof config.name === "string" && !allow_duplicate_name) {
-    await refuseDuplicate(session, service_name, { name: config.name, region });
-  }
+  session.cluster({ service_name: prior.service_name, kube_id: prior.id }).successorRegion = knownParts(planned).region;
+  await checkName(call);
 }
 
-function planUpdate(prior: ClusterState, { planned }: Call): void {
+async function checkName({ session, config, prior, planned }: Call): Promise<void> {
+  const { service_name, region } = knownParts(planned);
+  const { name } = config;
+  if (!service_name || !region || name === UNKNOWN || config.allow_duplicate_name) return;
+  await refuseDuplicate(session, service_name, { name, region, predecessorId: prior?.id, address: config.import_as });
+}
+
+async function planUpdate(prior: ClusterState, call: Call): Promise<void> {
+  const { planned } = call;
   const wanted = knownParts(planned);
   if (wanted.version && compareVersions(wanted.version, prior.version) < 0) {
     throw new Refusal(
@@ -93,5 +97,6 @@ function planUpdate(prior: ClusterState, { planned }: Call): void {
       [name],
     );
   }
+  await checkUpdate(prior, call);
   planned.pending = null;
 }

@@ -1,6 +1,7 @@
 import { Cluster } from "../../../ovh/model";
 import { notBlank, orEmpty } from "../../../rules/checks";
 import * as rules from "../../../rules/cluster";
+import { importAs } from "../../namesakes";
 import { minorOf } from "../../operations/upgrade";
 import {
   bool,
@@ -26,8 +27,14 @@ const volatile = { volatile: true };
 const range = { check: orEmpty(rules.ipRangeProblem) };
 
 export const networkRouting = {
-  default_vrack_gateway: optional(string, "The gateway for traffic that leaves the nodes. Default: the one from DHCP."),
-  private_network_routing_as_default: optional(bool, "Whether nodes route through the private network by default."),
+  default_vrack_gateway: chosen(
+    nullable(string),
+    "The gateway for traffic that leaves the nodes. Default: the one from DHCP.",
+  ),
+  private_network_routing_as_default: chosen(
+    nullable(bool),
+    "Whether nodes route through the private network by default.",
+  ),
 };
 
 /** What OVH takes when it creates a cluster, customization aside. */
@@ -36,7 +43,7 @@ export const settings = {
   region: required(string, "Such as `GRA11`.", { replaces: true, check: rules.regionProblem }),
   version: chosen(
     string,
-    "The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest.",
+    "The Kubernetes minor, such as `1.34`. Raising it upgrades one minor at a time. Default: the latest at creation.",
     {
       check: rules.versionProblem,
     },
@@ -55,7 +62,9 @@ export const settings = {
     replaces: true,
   }),
   nodes_subnet_id: chosen(nullable(string), "The nodes' subnet in the private network. It cannot change."),
-  load_balancers_subnet_id: optional(string, "The load balancers' subnet in the private network."),
+  load_balancers_subnet_id: optional(string, "The load balancers' subnet. It needs `nodes_subnet_id`.", {
+    check: orEmpty(rules.uuidProblem),
+  }),
   private_network_configuration: chosen(nullable(object(networkRouting)), "Routing in the private network."),
   ip_allocation_policy: chosen(
     nullable(
@@ -105,6 +114,7 @@ export const attributes = {
     "The parts of `kubeconfig`, as a list of one, in the official provider's form.",
     { sensitive: true },
   ),
+  import_as: importAs,
   resumable,
   pending,
   timeouts,

@@ -1,4 +1,5 @@
-import { Customization } from "../../../ovh/model";
+import { isDeepStrictEqual } from "node:util";
+import { Customization, PrivateNetworkConfiguration } from "../../../ovh/model";
 import { Deadline } from "../../../ovh/wait";
 import { LiveCluster } from "../../live-cluster";
 import { whenFree } from "../../operations/sending";
@@ -11,6 +12,7 @@ import { ClusterState, reportOf, settings } from "./schema";
 /** Writes what differs from the live cluster. `onRedeploy` is told before each write that takes time. */
 export async function updateCluster(
   cluster: LiveCluster,
+  prior: ClusterState,
   wanted: Partial<ClusterState>,
   deadline: Deadline,
   onRedeploy: () => void,
@@ -18,8 +20,11 @@ export async function updateCluster(
   const { api } = cluster;
   const live = reportOf(await api.get());
   const changes = unmet(settings, live, wanted);
-  const { name, update_policy, version, private_network_configuration, load_balancers_subnet_id } = changes;
+  const { name, update_policy, version, load_balancers_subnet_id } = changes;
   const customized = unmet(customization, live, wanted);
+  // Any live value fulfils a null, so only the plan shows that a setting is to be unset.
+  const proxy = wanted.customization_kube_proxy;
+  if (proxy && !isDeepStrictEqual(proxy, prior.customization_kube_proxy)) customized.customization_kube_proxy = proxy;
   const redeploy = (write: () => Promise<unknown>): Promise<void> => {
     onRedeploy();
     return cluster.redeploy(deadline, () => whenFree(deadline, cluster, write));
@@ -32,15 +37,12 @@ export async function updateCluster(
     await upgrade(cluster, version, deadline);
   }
   if (!isEmpty(customized)) {
-    // All of it is sent, in case OVH replaces rather than merges.
-    const body = toApi<Customization>(customization, { ...live, ...withoutClashes(customized) });
+    // OVH replaces each section that is named, so a section goes whole. The others go too, to be safe.
+    const body = toApi<Customization>(customization, { ...live, ...withBothLists(customized, live) });
     await redeploy(() => api.customize(body));
   }
-  if (private_network_configuration) {
-    const routing = {
-      defaultVrackGateway: private_network_configuration.default_vrack_gateway ?? "",
-      privateNetworkRoutingAsDefault: private_network_configuration.private_network_routing_as_default ?? false,
-    };
+  const routing = routingOf(wanted);
+  if (wanted.private_network_configuration && !isDeepStrictEqual(routing, routingOf(live))) {
     await redeploy(() => api.setPrivateNetworkConfiguration(routing));
   }
   if (load_balancers_subnet_id !== undefined) {
@@ -48,10 +50,19 @@ export async function updateCluster(
   }
 }
 
-/** With only `disabled` configured, `enabled` still names the plugin from before. */
-function withoutClashes(customized: Partial<ClusterState>): Partial<ClusterState> {
+function routingOf({ private_network_configuration: given }: Partial<ClusterState>): PrivateNetworkConfiguration {
+  return {
+    defaultVrackGateway: given?.default_vrack_gateway ?? "",
+    privateNetworkRoutingAsDefault: given?.private_network_routing_as_default ?? false,
+  };
+}
+
+/** With only `disabled` configured, `enabled` still names a plugin that is to go off, or lacks one that is to come on. */
+function withBothLists(customized: Partial<ClusterState>, live: Partial<ClusterState>): Partial<ClusterState> {
   const plugins = customized.customization_apiserver?.admissionplugins;
   if (!plugins) return customized;
-  const enabled = plugins.enabled?.filter((plugin) => !plugins.disabled?.includes(plugin)) ?? null;
+  const wereOff = (plugins.disabled && live.customization_apiserver?.admissionplugins?.disabled) ?? [];
+  const candidates = plugins.enabled && [...new Set([...plugins.enabled, ...wereOff])];
+  const enabled = candidates?.filter((plugin) => !plugins.disabled?.includes(plugin)) ?? null;
   return { ...customized, customization_apiserver: { admissionplugins: { ...plugins, enabled } } };
 }

@@ -1,17 +1,27 @@
 import { randomUUID } from "node:crypto";
+import { SECOND_LOOK_MS } from "../../../ovh/cluster";
 import { NodePool } from "../../../ovh/model";
-import { Deadline } from "../../../ovh/wait";
+import { Deadline, pause } from "../../../ovh/wait";
 import { sizeOrderProblem } from "../../../rules/node-pool";
 import { LiveCluster } from "../../live-cluster";
-import { createPool, deletePool, findPool, poolNamed, poolReady, updatePool } from "../../operations/pools";
-import { ApplyCall, Resource } from "../../../plugin/definitions";
-import { Refusal } from "../../../plugin/diagnostics";
+import {
+  createPool,
+  deletePool,
+  findPool,
+  poolNamed,
+  poolNameTaken,
+  poolReady,
+  updatePool,
+} from "../../operations/pools";
+import { ApplyCall } from "../../../plugin/definitions";
 import { Session } from "../../session";
 import { isEmpty } from "../shared/changes";
 import { parseImportId } from "../shared/identity";
 import { fromOfficialState } from "../shared/official-state";
+import { withOmissions } from "../shared/omissions";
 import { reportUnfinished } from "../shared/resumable";
 import { deadlineFor } from "../shared/timeouts";
+import { omissions } from "./omissions";
 import { changedFixedSettings, planPool, successorName } from "./plan";
 import { creationBody, updateBody } from "./requests";
 import { attributes, PoolAttributes, PoolState, reportOf } from "./schema";
@@ -29,13 +39,7 @@ async function obtainPool(
   const existing = await poolNamed(cluster, name, deadline);
   if (!existing) return createPool(cluster, { ...creationBody({ ...config, ...planned }), name }, deadline);
   if (existing.flavor === config.flavor_name && isOurs(existing)) return existing;
-  const { serviceName, kubeId } = cluster.api;
-  throw new Refusal(
-    "This pool exists already",
-    `Cluster ${kubeId} has a pool named "${name}" that this resource does not manage. If an interrupted run left it, ` +
-      `import it with the id "${serviceName}/${kubeId}/${existing.id}". Otherwise choose another name.`,
-    ["name"],
-  );
+  throw poolNameTaken(cluster, existing, config.import_as);
 }
 
 /** The pool that the update is about: the present one, its successor, or its return after a full reset. */
@@ -53,11 +57,18 @@ async function poolToUpdate(cluster: LiveCluster, prior: PoolState, call: Call, 
   throw new Error(`Node pool "${prior.name}" no longer exists. Apply again, with refresh, to create it.`);
 }
 
+/** A pool that is taken for gone loses its place in state. */
+async function secondLook(cluster: LiveCluster, id: string, session: Session): Promise<NodePool | undefined> {
+  if (!(await cluster.summary.get())) return undefined;
+  await pause(SECOND_LOOK_MS, session.stopped);
+  return findPool(cluster, id);
+}
+
 async function regionOf(cluster: LiveCluster, known: string | null | undefined): Promise<string | undefined> {
   return known ?? (await cluster.summary.get())?.region;
 }
 
-export const nodePool: Resource<Session, PoolAttributes> = {
+export const nodePool = withOmissions<PoolAttributes>(omissions, {
   description:
     "A node pool. A change that OVH cannot make in place brings up a new pool before it deletes the old one. " +
     "Import it as `<service_name>/<kube_id>/<id>`.",
@@ -68,12 +79,16 @@ export const nodePool: Resource<Session, PoolAttributes> = {
     if (problem) diagnostics.error("Sizes out of order", `${problem}.`, [problem.split(" ")[0]]);
   },
 
+  observe(state, session) {
+    for (const id of [state.id, ...(state.retiring_ids ?? [])]) session.trackedIds.add(id);
+  },
+
   async read(state, { session }) {
     const cluster = session.cluster(state);
     // If a successor was deleted by hand, the pool that it was to replace carries on.
     const ids = [state.id, ...(state.retiring_ids ?? [])];
     for (const [index, id] of ids.entries()) {
-      const pool = await findPool(cluster, id);
+      const pool = (await findPool(cluster, id)) ?? (await secondLook(cluster, id, session));
       if (!pool) continue;
       const retiring = ids.slice(index + 1);
       const region = await regionOf(cluster, state.region);
@@ -83,6 +98,7 @@ export const nodePool: Resource<Session, PoolAttributes> = {
   },
 
   plan: planPool,
+  planDestroy: (state, session) => session.project(state.service_name).namesakes.leaveTheCode(state.id),
 
   async create(call) {
     const { session, config } = call;
@@ -134,4 +150,4 @@ export const nodePool: Resource<Session, PoolAttributes> = {
     typeName: "ovh_cloud_project_kube_nodepool",
     convert: (stored) => fromOfficialState(attributes, stored),
   },
-};
+});

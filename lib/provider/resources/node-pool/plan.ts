@@ -1,12 +1,17 @@
 import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { MAX_POOL_NAME_LENGTH } from "../../../rules/node-pool";
 import { fulfils } from "../../../plugin/comparison";
 import { PlanCall } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
+import { planFields } from "../../../plugin/planning";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
+import { livePools, poolNameTaken } from "../../operations/pools";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
-import { fixed, PoolAttributes, PoolState } from "./schema";
+import { checkCluster } from "../shared/membership";
+import { checkNewPool, checkSettings, plannedCluster } from "./feasibility";
+import { attributes, fixed, PoolAttributes, PoolState } from "./schema";
 
 type Call = PlanCall<Session, PoolAttributes>;
 type FixedName = keyof typeof fixed;
@@ -25,17 +30,43 @@ export function successorName(prior: PoolState, config: Record<FixedName, unknow
 }
 
 export async function planPool(call: Call): Promise<void> {
-  const { prior, config, planned, replacing } = call;
+  const { session, prior, config, planned, replacing } = call;
   planProject(call);
+  await checkCluster(call);
   planned.retiring_ids = null;
-  if (!prior) return checkFlavor(call);
-  if (replacing.size > 0) return;
+  if (!prior) return planCreation(call);
+  if (replacing.size > 0) {
+    // The creation, which Terraform plans next, no longer knows which cluster the pool comes from.
+    const region = config.region === null ? session.cluster(prior).successorRegion : undefined;
+    const anew = { ...planFields(attributes, null, config), service_name: planned.service_name } as Call["planned"];
+    if (region) await checkNewPool({ ...call, planned: anew }, region);
+    return;
+  }
 
   planned.pending = null;
   planSize(prior, call);
-  if (config.restore_after !== null && config.restore_after !== prior.restore_after) planned.id = UNKNOWN;
   const changed = changedFixedSettings(prior, config);
   if (changed.length > 0) await planSuccessor(prior, changed, call);
+  else if (!isDeepStrictEqual(planned, prior)) checkSettings(call, prior.region);
+  if (config.restore_after !== null && config.restore_after !== prior.restore_after) planned.id = UNKNOWN;
+}
+
+async function planCreation(call: Call): Promise<void> {
+  const { config, planned } = call;
+  const cluster = plannedCluster(call);
+  await checkNewPool(call, knownParts(planned).region ?? (await cluster?.summary.get())?.region);
+  await checkName(call, config.name ?? config.name_prefix);
+}
+
+async function checkName(call: Call, name: unknown): Promise<void> {
+  const { session, prior, config } = call;
+  const cluster = plannedCluster(call);
+  if (!cluster || typeof name !== "string") return;
+  const twin = (await livePools(cluster)).find((pool) => pool.name === name && pool.status !== "DELETING");
+  if (!twin || twin.id === prior?.id || prior?.retiring_ids?.includes(twin.id)) return;
+  const refusal = poolNameTaken(cluster, twin, config.import_as);
+  if (prior || !session.trackedIds.has(twin.id)) throw refusal;
+  session.project(cluster.api.serviceName).namesakes.succeed(twin.id, refusal);
 }
 
 function planSize(prior: PoolState, { config, planned }: Call): void {
@@ -58,24 +89,11 @@ async function planSuccessor(prior: PoolState, changed: FixedName[], call: Call)
   }
   planned.id = UNKNOWN;
   if (config.name === null) planned.name = UNKNOWN;
-  await checkFlavor(call);
+  await checkNewPool(call, prior.region);
+  await checkName(call, config.name);
   diagnostics.warn(
     "A node pool will be replaced",
     `As ${changed.join(" and ")} ${isCertain ? "changed" : "may change"}, a new pool comes up first, and then pool ` +
       `"${prior.name}" and its nodes are deleted.`,
   );
-}
-
-async function checkFlavor({ session, planned }: Call): Promise<void> {
-  const { service_name, kube_id, region, flavor_name } = knownParts(planned);
-  if (!service_name || !flavor_name) return;
-  const flavors = kube_id
-    ? await session.cluster({ service_name, kube_id }).api.flavors()
-    : region && (await session.project(service_name).api.flavors(region));
-  if (!flavors) return;
-
-  const available = flavors.filter(({ state }) => state !== "unavailable").map(({ name }) => name);
-  if (available.includes(flavor_name)) return;
-  const detail = `The cluster's region does not offer "${flavor_name}" now. It offers: ${available.join(", ")}.`;
-  throw new Refusal("Unavailable flavor", detail, ["flavor_name"]);
 }

@@ -17,8 +17,10 @@ import {
   string,
 } from "../../../plugin/schema";
 import { isBlank } from "../../../plugin/values";
+import { importAs } from "../../namesakes";
 import { fromApi } from "../shared/api-names";
 import { inCluster, restoreAfter } from "../shared/identity";
+import { clusterReplaceable } from "../shared/membership";
 import { pending, resumable } from "../shared/resumable";
 import { timeouts } from "../shared/timeouts";
 
@@ -35,6 +37,8 @@ export const fixed = {
     check: each(notBlank),
   }),
 };
+
+export const SIZE_DEFAULTS = { desired_nodes: 1, min_nodes: 0, max_nodes: 100 };
 
 export const sizes = {
   autoscale: chosen(bool, "Whether OVH sets the size, between `min_nodes` and `max_nodes`. OVH's default: false."),
@@ -122,6 +126,8 @@ export const attributes = {
     check: regionProblem,
   }),
   restore_after: restoreAfter,
+  cluster_replaceable: clusterReplaceable,
+  import_as: importAs,
   retiring_ids: computed(nullable(list(string)), "Earlier pools that go once this one is ready."),
   resumable,
   pending,
@@ -134,7 +140,12 @@ export type PoolReport = StateOf<typeof reported>;
 
 export function reportOf(pool: NodePool): PoolReport {
   const report = { ...fromApi(reported, pool), ...fromApi(autoscaling, pool.autoscaling), flavor_name: pool.flavor };
-  return { ...report, template: isBlank(report.template) ? null : report.template };
+  return {
+    ...report,
+    template: isBlank(report.template) ? null : report.template,
+    // OVH leaves this out for a pool that was created without it.
+    attach_floating_ips: report.attach_floating_ips ?? { enabled: false },
+  };
 }
 
 /** OVH wants every part of a template, and replaces it whole. */

@@ -5,7 +5,9 @@ import { Attributes, computed, ConfigOf, StateOf, string } from "../../../plugin
 import { Session } from "../../session";
 import { isEmpty, unmet } from "./changes";
 import { inCluster, parseImportId, planProject, restoreAfter } from "./identity";
+import { checkCluster, clusterReplaceable } from "./membership";
 import { fromOfficialState } from "./official-state";
+import { cleared, withOmissions } from "./omissions";
 import { pending } from "./resumable";
 import { deadlineFor, timeouts } from "./timeouts";
 
@@ -24,6 +26,7 @@ const common = {
   ...inCluster,
   id: computed(string, "The cluster's id."),
   restore_after: restoreAfter,
+  cluster_replaceable: clusterReplaceable,
   pending,
   timeouts,
 };
@@ -36,22 +39,24 @@ export function settingResource<A extends Attributes>(setting: ClusterSetting<A>
     prior: StateOf<Common> | null,
     call: ApplyCall<Session, Common>,
   ): Promise<Partial<StateOf<Common>>> {
-    const { session, config } = call;
+    const { session, config, planned } = call;
     const cluster = session.cluster(config);
     const deadline = deadlineFor(prior ? "update" : "create", config, session);
     if (!prior) cluster.claimedSettings.add(setting.officialType);
 
     const actual = await setting.get(cluster);
-    if (!actual || !isEmpty(unmet(setting.attributes, actual, config))) {
+    const wanted = { ...config, ...planned };
+    if (!actual || !isEmpty(unmet(setting.attributes, actual, wanted))) {
       if (prior) call.checkpoint({ pending: "update" });
-      await setting.put(cluster, config as ConfigOf<A>, deadline);
+      await setting.put(cluster, wanted as ConfigOf<A>, deadline);
     } else if (prior?.pending) {
       await cluster.ready(deadline);
     }
     return { id: config.kube_id };
   }
 
-  return {
+  const optionals = Object.keys(setting.attributes).filter((name) => setting.attributes[name].optional);
+  return withOmissions<Common>(Object.fromEntries(optionals.map((name) => [name, cleared])), {
     description: `${setting.description} Import it as \`<service_name>/<kube_id>\`.`,
     attributes,
 
@@ -61,8 +66,9 @@ export function settingResource<A extends Attributes>(setting: ClusterSetting<A>
       return actual ? { ...actual, id: state.kube_id } : null;
     },
 
-    plan(call) {
+    async plan(call) {
       planProject(call);
+      await checkCluster(call);
       call.planned.pending = null;
     },
 
@@ -79,5 +85,5 @@ export function settingResource<A extends Attributes>(setting: ClusterSetting<A>
 
     import: (id) => parseImportId(id, "service_name", "kube_id"),
     movedFrom: { typeName: setting.officialType, convert: (stored) => fromOfficialState<Common>(attributes, stored) },
-  };
+  });
 }
