@@ -33,9 +33,10 @@ export class Kubeconfig {
     if (others.length > 0) {
       throw new Error(`${source} holds several YAML documents. Merge them with \`kubectl config view --flatten\`.`);
     }
-    if (!isKubeconfig(document))
-      throw new Error(`${source} is not a kubeconfig, and was left as it is. Repair it, or move it away.`);
-    return new Kubeconfig(document, source, folder);
+    const fault = faultOf(document);
+    if (fault)
+      throw new Error(`${source} is not a kubeconfig, and was left as it is: ${fault}. Repair it, or move it away.`);
+    return new Kubeconfig(document as Fields, source, folder);
   }
 
   private constructor(
@@ -131,10 +132,12 @@ export function kubeconfigDocument({ name, namespace, clusterName, cluster, user
   };
 }
 
-function isKubeconfig(document: unknown): document is Fields {
-  if (!isMapping(document) || (document.kind ?? "Config") !== "Config") return false;
-  const lists = [document.clusters ?? [], document.users ?? [], document.contexts ?? []];
-  return lists.every((list) => Array.isArray(list) && list.every(isMapping));
+function faultOf(document: unknown): string | undefined {
+  if (!isMapping(document)) return "it holds no keys and values";
+  if ((document.kind || "Config") !== "Config") return 'its kind is not "Config"';
+  const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isMapping);
+  const damaged = ["clusters", "users", "contexts"].find((key) => !isList(document[key] ?? []));
+  return damaged && `its ${damaged} are not a list of entries`;
 }
 
 export function fieldsOf(value: unknown): Fields {

@@ -94,8 +94,8 @@ test("an entry that shares its settings through an anchor changes alone", async 
 test.each([
   ["line 2: not valid YAML", 'users:\n  token: "hunter2\\q"\n'],
   ["is not a kubeconfig", "hunter2"],
-  ["is not a kubeconfig", "kind: Secret"],
-  ["is not a kubeconfig", "users: {name: hunter2}"],
+  ['its kind is not "Config"', "kind: Secret"],
+  ["its users are not a list", "users: {name: hunter2}"],
   ["several YAML documents", `${MINE}---\n${MINE}`],
   ['two contexts named "home"', `${MINE}- name: home\n`],
   ["not UTF-8", Buffer.from(`\uFEFF${MINE}`, "utf16le")],

@@ -1,5 +1,7 @@
 import type { AccessEntry } from "../../core/inventory-format";
 import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
+import { messageOf } from "../../ovh/errors";
+import { Deadline, WaitExpiredError } from "../../ovh/wait";
 import { type Project, type ProjectOptions, withProject } from "../project";
 import {
   accessOf,
@@ -11,6 +13,7 @@ import {
 } from "../project/catalogue";
 import { choose, matching } from "../project/choose";
 import { openCluster } from "../project/ovh";
+import type { Terraform } from "../project/terraform";
 import { busyNotice, busyStatus } from "./admin";
 import { probe, type Verdict } from "./probe";
 
@@ -30,17 +33,20 @@ export interface ScopedKubeconfig {
 }
 
 /** A `ClusterAccess` kubeconfig from state, with a context name that also says which cluster it is for. */
-export function readAccessKubeconfig(choice: AccessChoice): Promise<ScopedKubeconfig> {
+export function readAccessKubeconfig(choice: AccessChoice, waitMs: number): Promise<ScopedKubeconfig> {
   return withProject(choice, async (project) => {
     const access = chooseAccess(project, choice);
     const { path, stack } = access;
     const terraform = project.terraform(stack);
+    const [text] = await Promise.allSettled([afterAnyDeploy(terraform, access, new Deadline(waitMs, project.signal))]);
+    if (text.status === "rejected" && text.reason instanceof WaitExpiredError) throw text.reason;
     const state = await terraform.state();
     const account = stack.inventory.accounts.find((entry) => entry.path === access.account);
     if (account ? !state.tokenOf(account) : !access.resources.some((address) => state.find(address))) {
       throw new Error(`${path} is not deployed. Run "cdktf deploy ${stack.name}" first.`);
     }
-    const kubeconfig = Kubeconfig.parse(await terraform.evaluate(access.kubeconfig), `the kubeconfig of ${path}`);
+    if (text.status === "rejected") throw text.reason;
+    const kubeconfig = Kubeconfig.parse(text.value, `the kubeconfig of ${path}`);
     const context = kubeconfig.context();
     const server = kubeconfig.server(context);
     const token = textOf(context.user.token) || undefined;
@@ -61,6 +67,23 @@ export function readAccessKubeconfig(choice: AccessChoice): Promise<ScopedKubeco
       context: { ...context, name: contextName(project, access, context.name, server.host) },
       warning: notice ?? (verdict === "refused" && !token ? undefined : warningFor(verdict, stack.name)),
     };
+  });
+}
+
+/** A deploy holds the state's lock, and one that rotates replaces the token last of all. */
+function afterAnyDeploy(terraform: Terraform, { kubeconfig }: AccessEntry, deadline: Deadline): Promise<string> {
+  const locked = `the state of stack ${terraform.stack.name} is locked, as it is while a deploy rotates`;
+  let announced = false;
+  return deadline.poll("the kubeconfig", async (saw) => {
+    try {
+      return await terraform.evaluate(kubeconfig);
+    } catch (error) {
+      if (!messageOf(error).includes("Error acquiring the state lock")) throw error;
+      saw(locked);
+      if (!announced && !deadline.expired) console.error(`Waiting, because ${locked}.`);
+      announced = true;
+      return undefined;
+    }
   });
 }
 

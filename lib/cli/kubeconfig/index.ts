@@ -59,10 +59,9 @@ export function kubeconfigCommand(): Command {
     .option("--context <name>", "name the context")
     .option("-o, --output <file>", "write this file, with mode 0600, instead of printing")
     .addOption(
-      durationOption("--wait <duration>", "how long to wait while OVH works on the cluster", { zero: true }).default(
-        600_000,
-        "10m",
-      ),
+      durationOption("--wait <duration>", "how long to wait for OVH's work on the cluster, or for a deploy", {
+        zero: true,
+      }).default(600_000, "10m"),
     );
   addOvhOptions(command).optionsGroup("With --access, in a cdktf project:");
   return addProjectOptions(command, "--synth-output <folder>")
@@ -134,7 +133,7 @@ async function fetchAdmin(wanted: string | undefined, options: KubeconfigOptions
 async function fetchAccess(access: string, cluster: string | undefined, options: KubeconfigOptions): Promise<Fetched> {
   const settings = { var: options.var, varFile: options.varFile, app: options.app, output: options.synthOutput };
   const choice = { ...settings, access, cluster, stack: options.stack, skipSynth: options.skipSynth };
-  const { path, stackDirectory, context, warning } = await readAccessKubeconfig(choice);
+  const { path, stackDirectory, context, warning } = await readAccessKubeconfig(choice, options.wait);
   if (options.exec && !context.user.token) {
     throw new Error(`${path} signs in through OIDC, so its kubeconfig already holds no key. Leave out --exec.`);
   }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { type EntryKind, type Fields, Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
 import { editKubeconfig, MAX_KUBECONFIG_BYTES } from "../../kube/kubeconfig-store";
 import type { KubeconfigEdit } from "../../kube/kubeconfig-text";
@@ -30,6 +31,7 @@ export async function mergeContext(files: string[], context: KubeContext, isChos
   const expected = nameIn(viewOf(before));
   const file = before.find((each) => each.entries("context").has(expected))?.source ?? defaultFile(files);
 
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   return editKubeconfig(file, 0o600, (target): KubeconfigEdit & Merged => {
     const all = files.flatMap((each) => (each === file ? [target] : before.filter(({ source }) => source === each)));
     const view = viewOf(all);

@@ -8,6 +8,9 @@ import { fetchAdminKubeconfig } from "./admin";
 import { type Cached, readSource, type Source } from "./login";
 import { saveCredential } from "./save-login";
 
+/** Long enough for another kubectl that is reading the same state, and too short for a deploy. */
+const LOCK_WAIT_MS = 10_000;
+
 /** Fetches a login's credential and CA again, from where they first came. */
 export async function renew(login: string): Promise<Cached> {
   const source = readSource(login);
@@ -35,10 +38,8 @@ async function fetchFrom(source: Source): Promise<KubeContext> {
   if ("kubeId" in source)
     return adminContext(await fetchAdminKubeconfig(openProject(source.ovh).cluster(source.kubeId), 0));
   // A synthesis could rewrite the stacks under a deploy that is running.
-  const { context, warning } = await readAccessKubeconfig({
-    ...source.choice,
-    skipSynth: existsSync(source.stackDirectory),
-  });
+  const choice = { ...source.choice, skipSynth: existsSync(source.stackDirectory) };
+  const { context, warning } = await readAccessKubeconfig(choice, LOCK_WAIT_MS);
   if (warning) console.error(`warning: ${warning}`);
   return context;
 }
