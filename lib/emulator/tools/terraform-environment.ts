@@ -6,7 +6,7 @@ import { cached, installPackage } from "./conda";
 export type ProviderName = "kubernetes" | "helm" | "restapi" | "kubectl";
 
 // The first two are the versions that the prebuilt bindings pin.
-const versions: Record<ProviderName, string> = {
+const defaultVersions: Record<ProviderName, string> = {
   kubernetes: "2.38.0",
   helm: "3.1.1",
   restapi: "3.0.0",
@@ -14,8 +14,8 @@ const versions: Record<ProviderName, string> = {
 };
 const registries = ["registry.terraform.io", "registry.opentofu.org"];
 
-async function addToMirror(mirror: string, provider: ProviderName): Promise<void> {
-  const specification = `terraform-provider-${provider}=${versions[provider]}`;
+async function addToMirror(mirror: string, provider: ProviderName, version: string): Promise<void> {
+  const specification = `terraform-provider-${provider}=${version}`;
   const prefix = await installPackage(specification, `the Terraform provider ${provider}`);
   const source = join(prefix, "plugins", "registry.terraform.io");
   for (const entry of await readdir(source, { recursive: true, withFileTypes: true })) {
@@ -45,20 +45,24 @@ function cliConfiguration(mirror: string): string {
 
 /**
  * Installs providers from conda-forge, and returns the environment variables under which Terraform and OpenTofu use
- * them and reach no registry.
+ * them and reach no registry. `chosenVersions` gives exact versions, such as `{ kubernetes: "3.1.0" }`.
  */
 export async function terraformEnvironment(
   providers: readonly ProviderName[] = ["kubernetes", "helm"],
+  chosenVersions: Partial<Record<ProviderName, string>> = {},
 ): Promise<Record<string, string>> {
+  const versions = { ...defaultVersions, ...chosenVersions };
   const names = [...new Set(providers)].sort();
   const unknown = names.find((name) => !Object.hasOwn(versions, name));
   if (unknown !== undefined) {
     throw new Error(`Unknown provider "${unknown}". Choose among ${Object.keys(versions).join(", ")}.`);
   }
+  const inexact = names.find((name) => !/^\d+\.\d+\.\d+$/.test(versions[name]));
+  if (inexact) throw new Error(`"${versions[inexact]}" is no exact version of ${inexact}. Give one such as "3.1.0".`);
   const name = ["mirror", ...names.map((provider) => `${provider}-${versions[provider]}`)].join("-");
   const mirror = await cached(name, async (draft, folder) => {
     await mkdir(join(draft, "providers"), { recursive: true });
-    for (const provider of names) await addToMirror(join(draft, "providers"), provider);
+    for (const provider of names) await addToMirror(join(draft, "providers"), provider, versions[provider]);
     await writeFile(join(draft, "terraform.tfrc"), cliConfiguration(join(folder, "providers")));
   });
   return { TF_CLI_CONFIG_FILE: join(mirror, "terraform.tfrc"), CHECKPOINT_DISABLE: "1" };
