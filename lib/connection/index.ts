@@ -4,3 +4,4 @@ export type { ClusterCredentialsProps, ExecPlugin } from "./credentials";
 export type * from "./provider-settings";
 export { Manifests } from "./manifests/manifests";
 export type { ManifestsProps } from "./manifests/props";
+export { ProviderVersions, type ProviderVersionsProps } from "./provider-versions";
