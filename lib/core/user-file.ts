@@ -98,7 +98,10 @@ export function locateYamlDocuments(text: string, source: string, options: Yaml.
   const refuse: Refuse = (offset, fault) => {
     const number = starts.filter((start) => start <= offset).length;
     const document = number > 1 ? `, document ${number}` : "";
-    throw new Error(`${source}${document}, line ${lines.linePos(offset).line}: ${fault}.`);
+    const hint = text.includes("\u00A0")
+      ? " The file holds a no-break space, which YAML does not take for a space."
+      : "";
+    throw new Error(`${source}${document}, line ${lines.linePos(offset).line}: ${fault}.${hint}`);
   };
   // The parser's check for repeated keys is quadratic, so checkNodes does that.
   const composer = new yaml.Composer({ merge: true, ...options, stringKeys: true, uniqueKeys: false });

@@ -24,6 +24,7 @@ describe("parsing users' YAML", () => {
     ["line 1: not valid YAML: unexpected token", "]".repeat(MAX_FILE_BYTES)],
     ["line 1: not valid YAML: unexpected token", "[a,,,hunter2]"],
     ["document 3, line 5: not valid YAML: a tab", "a: 1\n---\n---\nb:\n\tc: hunter2\n---\nd: 1"],
+    ["line 1: not valid YAML: a key has no colon after it. The file holds a no-break space", "a:\u00A0hunter2\nb: 1"],
     ["document 2, line 4: this key appears twice", "a: 1\n---\nb: 1\nb: 2\n---\nc: 1"],
     ["line 5: YAML aliases repeat", bomb("[x]", (alias) => `[${alias}, ${alias}, ${alias}]`)],
     ["line 5: YAML aliases repeat", bomb("[]", (alias) => `[${alias}, ${alias}, ${alias}]`)],

@@ -9,8 +9,7 @@ export function readDockerConfigFile(path: string): string {
   try {
     config = JSON.parse(text);
   } catch {
-    if (text.trimStart().startsWith("{"))
-      throw new Error(`${path}${firstFault(text)}. Kubernetes takes only strict JSON.`);
+    if (text.includes("{")) throw new Error(`${path}${firstFault(text)}. Kubernetes takes only strict JSON.`);
   }
   if (isMapping(config)) return text;
   throw new Error(`${path} is not a Docker config: it holds no JSON object. \`docker login\` writes one.`);
