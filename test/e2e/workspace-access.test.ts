@@ -132,6 +132,20 @@ describe("the bootstrap account", () => {
     expect(await contents("al@lab.org", "user-al-lab-org")).toEqual(await contents("jo.smith", "user-jo-smith"));
   });
 
+  test("keeps the pull secrets of others at a login, and drops its own old one", async () => {
+    const account = "/api/v1/namespaces/user-pat/serviceaccounts/default";
+    const named = (name: string) => [
+      "--templates",
+      write(
+        `{ apiVersion: v1, kind: ServiceAccount, metadata: { name: default }, imagePullSecrets: [{ name: ${name} }] }`,
+      ),
+    ];
+    expect(apply("pat", ...named("old"))).toMatchObject({ status: 0, stderr: "" });
+    await status(admin, "PATCH", account, { imagePullSecrets: [{ name: "old" }, { name: "theirs" }] });
+    expect(apply("pat", ...named("new"))).toMatchObject({ status: 0, stderr: "" });
+    expect((await read(account)).imagePullSecrets).toEqual([{ name: "theirs" }, { name: "new" }]);
+  });
+
   test("creates the same workspace with OpenTofu", async () => {
     bootstrapDeployment = await Deployment.create("tofu");
     bootstrapDeployment.synth((stack) => {
@@ -187,6 +201,7 @@ describe("apply refuses, and writes nothing for,", () => {
     ["jo-smith", "user-jo-smith", /"jo-smith" .* "user-jo-smith", which seems to be another user's/],
     ["al.lab.org", "user-al-lab-org", /"al.lab.org" .* "user-al-lab-org", which belongs to "al@lab.org"/],
   ])("%s, who collides with an earlier user", async (username, namespace, message) => {
+    if (namespace === "user-al-lab-org") apply("al@lab.org");
     expect(apply(username)).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
     expect(await status(admin, "GET", `${RBAC}/namespaces/${namespace}/rolebindings/${username}-ood-user`)).toBe(404);
   });

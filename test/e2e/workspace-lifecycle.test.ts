@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { TerraformOutput } from "cdktf";
 import {
   Cluster,
@@ -12,6 +11,7 @@ import {
 import { Emulator, kubernetesRequest, startEmulator } from "../../lib/emulator";
 import { SITE_TEMPLATE, scratch } from "../workspace/support";
 import { Deployment } from "../support/deployment";
+import { eventually } from "../support/eventually";
 
 const { write } = scratch();
 const NAMESPACE = "/api/v1/namespaces/user-jo";
@@ -51,7 +51,7 @@ async function objectIds() {
   return replies.map(({ body }) => body.metadata.uid);
 }
 
-test("workspaces come with their cluster, and come back after a full reset, in one apply each", async () => {
+test("workspaces come with their cluster, and come back after a wipe or the reaper, in one apply each", async () => {
   const site = {
     namespacePrefix: "user-",
     allowCidr: "fd00::/64",
@@ -78,11 +78,9 @@ test("workspaces come with their cluster, and come back after a full reset, in o
   const after = await objectIds();
   expect(after.filter((id) => before.includes(id))).toEqual([]);
   expect(await deployment.plannedChanges()).toEqual([]);
-});
 
-test("a reaped workspace comes back whole", async () => {
   await asAdmin("DELETE", NAMESPACE);
-  while ((await asAdmin("GET", NAMESPACE)).status !== 404) await sleep(500);
+  await eventually(async () => expect((await asAdmin("GET", NAMESPACE)).status).toBe(404));
   await deployment.apply();
   await objectIds();
 });

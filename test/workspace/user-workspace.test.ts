@@ -138,6 +138,7 @@ test("Terraform addresses stay as released", () => {
      "kubernetes_cluster_role_v1.roles_ClusterRole_ood-user_C34408AA",
      "kubernetes_config_map_v1.jo_ConfigMap_site_4C92B724",
      "kubernetes_default_service_account_v1.jo_ServiceAccount_default_A3531AEC",
+     "kubernetes_default_service_account_v1.jo_ServiceAccount_default_live_E0EA7A24",
      "kubernetes_namespace_v1.jo_Namespace_user-jo_02107655",
      "kubernetes_namespace_v1.roles_Namespace_ondemand_887FB95A",
      "kubernetes_network_policy_v1.jo_NetworkPolicy_deny-from-other-namespaces_ACA5AB8C",

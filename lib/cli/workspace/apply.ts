@@ -1,5 +1,6 @@
 import { WORKSPACE_LABEL, userBindingName } from "../../workspace/definition/names";
 import { KubernetesObject, ObjectMetadata } from "../../workspace/definition/objects";
+import { keepingOthersPullSecrets } from "../../workspace/definition/pull-secrets";
 import { WorkspaceSettings } from "../../workspace/definition/settings";
 import { Workspace } from "./describe";
 import { ClusterChoice, Kubectl } from "./kubectl";
@@ -16,8 +17,17 @@ export function applyWorkspace({ settings, objects }: Workspace, flags: Partial<
   // kubectl would apply the good objects before it reported one of an unknown kind.
   kubectl.run(["create", "--dry-run=client"], objects);
   claimNamespace(kubectl, settings);
+  const wanted = rolesFirst(objects).map((object) => sharePullSecrets(kubectl, object));
   // Server-side, as that needs no right to read Secrets and leaves no copy of one in an annotation.
-  return kubectl.run(["apply", "--server-side", "--force-conflicts", "--field-manager=kubecreds"], rolesFirst(objects));
+  return kubectl.run(["apply", "--server-side", "--force-conflicts", "--field-manager=kubecreds"], wanted);
+}
+
+/** The API server takes an account's pull secrets as one value, so an apply would drop those of others. */
+function sharePullSecrets(kubectl: Kubectl, object: KubernetesObject): KubernetesObject {
+  if (object.kind !== "ServiceAccount" || !object.imagePullSecrets) return object;
+  const json = kubectl.run(["get", "--ignore-not-found", "--output=json"], [object]);
+  const found = json ? (JSON.parse(json) as KubernetesObject & { items?: KubernetesObject[] }) : undefined;
+  return keepingOthersPullSecrets(object, found?.items ? found.items[0] : found);
 }
 
 /** An account that is not admin can bind only a Role that already exists. */

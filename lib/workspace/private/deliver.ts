@@ -2,8 +2,10 @@ import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../connection/connection";
 import { addDependencies, place } from "../../access/placement";
+import { leaveToOthers } from "../../access/shared-fields";
 import { LAST_HOOK_ANNOTATION } from "../definition/names";
 import { KubernetesObject } from "../definition/objects";
+import { serviceAccount } from "./service-account";
 import { TypedObject } from "./typed-object";
 
 /** A login hook may run on the same namespace, and stamps it each time. */
@@ -16,12 +18,19 @@ export function deliver(
   objects: KubernetesObject[],
 ): TerraformResource[] {
   const home = objects.find(({ kind }) => kind === "Namespace")?.metadata.name;
+  const namespaces: TerraformResource[] = [];
   const resources = objects.map((object) => {
     const { kind, metadata } = object;
     const elsewhere = metadata.namespace === home ? undefined : metadata.namespace;
     const id = [kind, elsewhere, metadata.name].filter(Boolean).join("_");
-    const lifecycle = kind === "Namespace" ? IGNORE_LOGINS : undefined;
-    const resource = new TypedObject(scope, id, object, { provider: connection.kubernetes, lifecycle });
+    const config = { provider: connection.kubernetes, lifecycle: kind === "Namespace" ? IGNORE_LOGINS : undefined };
+    const resource =
+      kind === "ServiceAccount"
+        ? serviceAccount(scope, id, object, config, namespaces)
+        : new TypedObject(scope, id, object, config);
+    if (kind === "Namespace") namespaces.push(resource);
+    // An empty ConfigMap is there for a controller to fill, as with a bundle of CAs.
+    if (kind === "ConfigMap") leaveToOthers(resource, ["data", "binary_data"]);
     return place(scope, resource, "Declare it once: in a template, put $NAMESPACE in its name.");
   });
 
