@@ -1,9 +1,10 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
-import { DataResource, Fn, ITerraformDependable, Op, TerraformLocal, Token } from "cdktf";
+import { Fn, ITerraformDependable, Op, TerraformLocal, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../connection/connection";
 import { checkTerraformName } from "../../core/naming";
+import { newRecord } from "../../core/replace-on-change";
 import { SecretReference } from "../formats/secret-reference";
 import { check, PlanCheck, preconditions } from "./checks";
 import { expression, json } from "./expressions";
@@ -85,6 +86,9 @@ export class WriteOnlySecret extends Construct {
 /** Has a change pending while the cluster is yet to be created, which puts off the reading of receipts until apply. */
 function reached(connection: IClusterConnection): ITerraformDependable {
   const id = "reached";
-  const existing = connection.node.tryFindChild(id) as DataResource | undefined;
-  return existing ?? new DataResource(connection as Construct, id, { input: { host: connection.host } });
+  const existing = connection.node.tryFindChild(id) as TerraformResource | undefined;
+  if (existing) return existing;
+  const record = newRecord(connection as Construct, id);
+  record.addOverride("input", { host: connection.host });
+  return record;
 }
