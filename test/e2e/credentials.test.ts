@@ -156,7 +156,11 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
     await deployment.run("plan", "-out=saved.plan");
     await deployment.run("apply", "saved.plan");
   });
-  afterAll(() => deployment?.remove());
+  afterAll(async () => {
+    // The other engine uses the same clusters, whichever of these tests ran.
+    if (JSON.parse(deployment.stateText()).resources.length > 0) await deployment.destroy();
+    deployment.remove();
+  });
 
   test("stores the exact bytes of an awkward password, from each source and by each way", async () => {
     await expectDelivered("first");
@@ -175,6 +179,7 @@ describe.each(engines)("one credential, every consumer, on %s", (engine) => {
   });
 
   test("names the Secret that it created, in the storage class and in the chart's values", async () => {
+    other.apply((await main.secretText("default", "variable"))["manifests.yaml"]);
     for (const cluster of [main, other]) {
       const { parameters, provisioner } = await cluster.get("/apis/storage.k8s.io/v1/storageclasses/variable");
       expect(provisioner).toBe("csi.nutanix.com");

@@ -25,7 +25,7 @@ describe("on a cluster that the same stack creates", () => {
     "crds/sets.yaml": JSON.stringify(customResourceDefinition("clusterresourcesets")),
   });
   const elements =
-    "    prismElements:\n    - {name: pe1, username: one, password: a}\n    - {name: pe2, username: two, password: 'b:c'}\n";
+    "    prismElements:\n    - {name: pe1, username: one, password: a}\n    - {name: pe2, username: 007123, password: 'b:c'}\n";
   const file = folder({ credentials: credentialsFile("central", "unused", elements) });
   const key = "0123456789abcdef".repeat(2);
   let deployment: Deployment;
@@ -52,10 +52,19 @@ describe("on a cluster that the same stack creates", () => {
       new TerraformOutput(stack, "id", { value: cluster.kubeId });
       const connection = cluster.connect();
       const revisionKey = variable(stack, "key").stringValue;
+      const [password, port] = [variable(stack, "password").stringValue, variable(stack, "port").numberValue];
+      const fileServer = { host: "files.example.com", username: "csi", password };
+      new NutanixCsi(stack, "by-key", {
+        connection,
+        credentials: new NutanixCredentials(stack, "api-key", { prismCentralApiKey: password, revisionKey }),
+        prism: { kind: "central", endpoint: "pc.example.com", port },
+        chart: { install: false },
+        storageClasses: [],
+      });
       new NutanixCsi(stack, "csi", {
         connection,
-        credentials: NutanixCredentials.fromFile(stack, "nutanix", { path: file, revisionKey }),
-        prism: { kind: "element", name: "pe2", endpoint: "10.0.0.5", port: variable(stack, "port").numberValue },
+        credentials: NutanixCredentials.fromFile(stack, "nutanix", { path: file, revisionKey, fileServer }),
+        prism: { kind: "element", name: "pe2", endpoint: "10.0.0.5", port },
         chart: { name: chart, version: "2.6.10", values: { nodeSelector: {}, note: "${a}" } },
         namespace: "storage",
         secretName: "ntnx-secret",
@@ -69,16 +78,30 @@ describe("on a cluster that the same stack creates", () => {
         connection,
         name: "extras",
         clusterSelector: { matchLabels: { tier } },
-        manifests: [policy, secret(variable(stack, "password").stringValue)],
+        manifests: [policy, secret(password)],
         revisionKey,
         dependsOn: [new Release(stack, "cluster-api", { name: "cluster-api", chart: clusterApi })],
       });
     });
   }
 
-  async function expectInstalled() {
+  async function deploy() {
+    await deployment.apply();
     live = await LiveCluster.open(await emulator.kubeconfig(deployment.output("id")), folder());
-    expect(await live.secretText("storage", "ntnx-secret")).toEqual({ key: "10.0.0.5:9441:two:b:c" });
+  }
+
+  async function expectInstalled() {
+    expect(await live.secretText("ntnx-system", "nutanix-csi-credentials")).toEqual({
+      host: "pc.example.com",
+      port: "9441",
+      key_type: "api-key",
+      key_value: awkwardPassword,
+      auth_type: "service-auth",
+    });
+    expect(await live.secretText("storage", "ntnx-secret")).toEqual({
+      key: "10.0.0.5:9441:007123:b:c",
+      "files-key": `files.example.com:csi:${awkwardPassword}`,
+    });
     const { data } = await live.get("/api/v1/namespaces/storage/configmaps/chart-values");
     expect(JSON.parse(data.values)).toEqual({
       createSecret: false,
@@ -95,11 +118,11 @@ describe("on a cluster that the same stack creates", () => {
     const variables = { TF_VAR_key: key, TF_VAR_port: "9441", TF_VAR_password: awkwardPassword };
     deployment = await Deployment.create("terraform", { ...emulator.env, ...variables });
     configure("gold");
-    await deployment.apply();
+    await deploy();
   });
   afterAll(() => deployment?.remove());
 
-  test("the first apply installs chart 2 for a Prism Element, and a set of any manifests", expectInstalled);
+  test("the first apply installs chart 2 for a Prism Element, an API key, and a set of any manifests", expectInstalled);
 
   test("the Files classes refer to the Secret only where the driver logs in", async () => {
     const { items } = await live.get("/apis/storage.k8s.io/v1/storageclasses");
@@ -138,7 +161,7 @@ describe("on a cluster that the same stack creates", () => {
   test("everything is back in the apply that wipes the cluster", async () => {
     const { uid } = (await live.secret("storage", "ntnx-secret")).metadata;
     configure("silver", "2");
-    await deployment.apply();
+    await deploy();
     await expectInstalled();
     expect((await live.secret("storage", "ntnx-secret")).metadata.uid).not.toBe(uid);
   });

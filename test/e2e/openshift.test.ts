@@ -60,7 +60,7 @@ describeWithReference("a cluster installed with the command's manifests, from a 
     await emulator?.stop();
   });
 
-  test("is taken over, with the same bytes, once the installer's Secrets are deleted", async () => {
+  test("is taken over, with the same bytes, once the installer's Secrets are deleted, and kept current", async () => {
     expect(await deployment.refused("apply", "-auto-approve")).toContain(
       'secrets "nutanix-credentials" already exists',
     );
@@ -69,9 +69,8 @@ describeWithReference("a cluster installed with the command's manifests, from a 
     await deployment.apply();
     expect(await stored()).toEqual(installed);
     expect((await live.secret("openshift-cloud-credential-operator", "new")).data).toEqual(installed[0]);
-  });
 
-  test("offers its requests as objects that the real CRD accepts", async () => {
+    // Its requests are objects that the real CRD accepts.
     await live.addDefinition("credentialsrequests");
     live.apply(construct.requestManifests.map((manifest) => JSON.stringify(manifest)).join("\n"));
     expect(await live.names("/apis/cloudcredential.openshift.io/v1/credentialsrequests")).toEqual([
@@ -79,9 +78,8 @@ describeWithReference("a cluster installed with the command's manifests, from a 
       "openshift-machine-api-nutanix",
       "openshift-nutanix-cloud-controller-manager",
     ]);
-  });
 
-  test("under another key the same password leaves other traces in state, and the Secrets are written again", async () => {
+    // Under another key the same password leaves other traces in state, and the Secrets are written again.
     const before = (await receipt()).data;
     expect(deployment.stateText()).toContain(before.fingerprint);
     await live.request("PATCH", `/api/v1/namespaces/${namespaces[0]}/secrets/nutanix-credentials`, {
