@@ -33,7 +33,7 @@ new NutanixCsi(stack, "csi", {
   storageContainer: variable("storage_container"),
   namespace: "openshift-cluster-csi-drivers",
   createNamespace: false,
-  secretName: "ntnx-secret",
+  secretName: "ntnx-pc-secret",
   chart: { install: false },
 });
 

@@ -10,12 +10,12 @@ const stack = new TerraformStack(app, "scoped-access");
 new OvhKubeProvider(stack, "ovh");
 // Unprotected, so that it can be destroyed. Leave the protection on for a cluster that matters.
 const cluster = new Cluster(stack, "demo", { name: "kubecreds-access", region: "GRA11", deletionProtection: false });
-new KubeconfigReset(stack, "rotate", { cluster }); // tainting it also reissues both tokens
+new KubeconfigReset(stack, "rotate", { cluster }); // a rotation also replaces both accounts
 
 const connection = cluster.connect();
 new NamespaceV1(stack, "app", { provider: connection.kubernetes, metadata: { name: "app" } });
 
-// To revoke this one alone: terraform taint kubernetes_service_account_v1.ci
+// To revoke this one alone: npx kubecreds revoke ci
 const ci = new ClusterAccess(stack, "ci", { connection, namespace: "app", role: "view" });
 
 // Lasts a week. A deploy in the second half of that week renews it.
