@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { findProgram, kubernetesRequest } from "../../lib/emulator";
+import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 import { status, withToken } from "../access/holder";
 import { useCloud } from "../support/cloud";
 import { Engine } from "../support/deployment";
@@ -59,11 +60,12 @@ async function tokenSecret(namespace: string, name: string, account: string) {
 beforeAll(async () => {
   const { deployment, emulator } = cloud;
   issuer = await startIssuer();
-  fs.writeFileSync(file("tools.yaml"), (await emulator.createCluster()).kubeconfig);
+  const tools = parseAdminKubeconfig((await emulator.createCluster()).kubeconfig);
+  fs.cpSync(path.join(__dirname, "chart"), file("chart"), { recursive: true });
   fs.writeFileSync(file("cdktf.json"), "{}");
   deployment.synth((stack, addStack) => {
-    mainStack(stack, issuer.settings, file("tools.yaml"));
-    plainStack(addStack("plain"), file("prod.yaml"));
+    mainStack(stack, issuer.settings, tools, file("chart"));
+    plainStack(addStack("plain"), file("prod.yaml"), file("chart"));
   });
   await deployment.apply();
   kubeId = deployment.attributes("ovhkube_cluster.prod").id;
@@ -202,6 +204,17 @@ test("it compares OVH's settings with state", async () => {
   expect(code).toBe(3);
   expect(findings).toMatchObject([{ kind: "IpRestrictions", problem: "missing", command: "npx cdktf deploy main" }]);
   expect(settings[1]).toMatchObject({ value: expect.stringMatching(/^none/), verdict: "NOT as declared" });
+});
+
+test("a chart that cannot be rendered explains nothing, and the other releases still count", async () => {
+  fs.renameSync(file("chart/Chart.yaml"), file("Chart.yaml"));
+  const { code, names, warnings } = await audit("prod --skip-synth").finally(() =>
+    fs.renameSync(file("Chart.yaml"), file("chart/Chart.yaml")),
+  );
+  expect(code).toBe(3);
+  expect(names).toContain("unknown ClusterRoleBinding operator");
+  expect(names.filter((name) => !name.includes("operator"))).toEqual([]);
+  expect(warnings[0]).toMatch(/^The chart of helm_release.operator in stack main cannot be rendered.*Chart.yaml/);
 });
 
 test("without a project, a baseline explains what it was shown, until that changes", async () => {

@@ -1,4 +1,3 @@
-import * as path from "node:path";
 import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
 import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { DaemonSetV1 } from "@cdktf/provider-kubernetes/lib/daemon-set-v1";
@@ -6,6 +5,7 @@ import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { MutatingWebhookConfigurationV1 } from "@cdktf/provider-kubernetes/lib/mutating-webhook-configuration-v1";
 import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformStack } from "cdktf";
 import {
@@ -15,6 +15,7 @@ import {
   ClusterConnection,
   IClusterConnection,
   KubeconfigReset,
+  Manifests,
   OidcOptions,
   OvhKubeProvider,
   UserWorkspace,
@@ -22,18 +23,25 @@ import {
   WorkspacePart,
   WorkspaceRoles,
 } from "../../lib";
+import { AdminKubeconfig } from "../../lib/ovh/kubeconfig";
 
 export const RBAC = "rbac.authorization.k8s.io";
 
-/** An OVH cluster with one of each thing that grants access, and a second cluster that is reached through a file. */
-export function mainStack(stack: TerraformStack, oidc: OidcOptions, toolsFile: string) {
+/** An OVH cluster with one of each thing that grants access, and a second cluster that is not OVH's. */
+export function mainStack(stack: TerraformStack, oidc: OidcOptions, tools: AdminKubeconfig, chart: string) {
   new OvhKubeProvider(stack, "ovh");
   const cluster = new Cluster(stack, "prod", { name: "prod", region: "GRA11" });
   cluster.setOidc({ ...oidc, groupsClaim: ["groups"], signingAlgorithms: ["RS256"] });
   cluster.setIpRestrictions({ ips: ["127.0.0.1"] });
   new KubeconfigReset(stack, "rotate", { cluster, rotateAfter: "90d" });
   const connection = cluster.connect();
-  const consumer = ClusterConnection.fromKubeconfig(stack, "tools", { path: toolsFile });
+  const { host, clusterCaCertificate, clientCertificate, clientKey } = tools;
+  const consumer = ClusterConnection.fromCredentials(stack, "tools", {
+    host,
+    clusterCaCertificate,
+    clientCertificate,
+    clientKey,
+  });
 
   const metadata = { name: "app", labels: { "pod-security.kubernetes.io/enforce": "baseline" } };
   const app = new NamespaceV1(stack, "app", { provider: connection.kubernetes, metadata }).metadata.name;
@@ -59,11 +67,26 @@ export function mainStack(stack: TerraformStack, oidc: OidcOptions, toolsFile: s
     provider: connection.helm,
     name: "operator",
     namespace: app,
-    chart: path.join(__dirname, "chart"),
+    chart,
     wait: false,
     values: ['schema: "$${a}"'],
     setSensitive: [{ name: "resource", value: "secrets" }],
     setList: [{ name: "verbs", value: ["get", "list"] }],
+  });
+  const reader = { name: "reader" };
+  new Manifests(stack, "manifests", {
+    connection,
+    namespace: "app",
+    objects: [
+      { apiVersion: "v1", kind: "ServiceAccount", metadata: reader },
+      {
+        apiVersion: `${RBAC}/v1`,
+        kind: "RoleBinding",
+        metadata: reader,
+        roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "view" },
+        subjects: [{ kind: "ServiceAccount", ...reader }],
+      },
+    ],
   });
   typedResources(stack, connection);
 }
@@ -117,10 +140,13 @@ function typedResources(stack: TerraformStack, { kubernetes: provider }: ICluste
   });
 }
 
-/** A stack that reaches the OVH cluster with a provider of its own, and no construct of this library. */
-export function plainStack(stack: TerraformStack, prodFile: string) {
+/** A stack that reaches the OVH cluster with providers of its own, and no construct of this library. */
+export function plainStack(stack: TerraformStack, prodFile: string, chart: string) {
   new KubernetesProvider(stack, "kubernetes", { configPath: prodFile });
-  new NamespaceV1(stack, "team", { metadata: { name: "team" } });
+  new HelmProvider(stack, "helm", { kubernetes: { configPath: prodFile } });
+  const namespace = new NamespaceV1(stack, "team", { metadata: { name: "team" } }).metadata.name;
+  const values = ["{ resource: pods, verbs: [get], schema: a }"];
+  new Release(stack, "team-operator", { name: "team-operator", namespace, chart, values, wait: false });
   new Manifest(stack, "support", {
     manifest: {
       apiVersion: `${RBAC}/v1`,
