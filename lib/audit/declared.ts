@@ -2,7 +2,8 @@ import { parseAllDocuments } from "yaml";
 import { isMapping } from "../core/mapping";
 import { entryOf } from "./entries";
 import { familyOf, IP_RESTRICTIONS, kindNamed, OIDC } from "./kinds";
-import type { Expectation, Fields, KubeObject } from "./model";
+import type { Entry, Expectation, Fields, KubeObject } from "./model";
+import { accountNamedBy } from "./private/credentials";
 import { at } from "./private/fields";
 import { typedObject } from "./private/typed-resources";
 
@@ -48,12 +49,19 @@ function placed(documents: unknown[], namespace: string, override?: unknown): Ku
 /** What a stack's own resources declare. A deploy puts back whatever of it is missing. */
 export function declaredBy(stack: string, address: string, objects: KubeObject[]): Expectation[] {
   return objects.flatMap((object) => {
-    const entry = entryOf(object);
+    const found = entryOf(object);
+    const entry = found?.content.tokenOf ? askedFor(found, object) : found;
     if (!entry) return [];
     const isRequired =
       ["role", "binding", "admission"].includes(familyOf(entry) ?? "") || [OIDC, IP_RESTRICTIONS].includes(entry.kind);
     return { ...entry, status: "declared", source: `stack ${stack}, ${address}`, stack, isRequired };
   });
+}
+
+/** A refresh copies a Secret's data into state, and so a token that someone has put there. Only its own one counts. */
+function askedFor(entry: Entry, secret: KubeObject): Entry | undefined {
+  const account = accountNamedBy(secret);
+  return account === undefined ? undefined : { ...entry, content: { ...entry.content, tokenOf: [account] } };
 }
 
 /** What a release's chart makes. It can depend on what the cluster served at the time, so only guards are required. */

@@ -39,6 +39,8 @@ export interface ListOptions {
   readonly metadataOnly?: boolean;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  /** @default 500 */
+  readonly pageSize?: number;
 }
 
 interface Page<T> {
@@ -79,9 +81,10 @@ export class KubeClient {
   }
 
   /** Every object of a collection such as `/api/v1/secrets`, fetched in pages. */
-  async list<T>(path: string, { metadataOnly, labelSelector, fieldSelector }: ListOptions = {}): Promise<T[]> {
+  async list<T>(path: string, options: ListOptions = {}): Promise<T[]> {
+    const { metadataOnly, labelSelector, fieldSelector, pageSize = PAGE_SIZE } = options;
     const query = new URLSearchParams({
-      limit: String(PAGE_SIZE),
+      limit: String(pageSize),
       ...(labelSelector && { labelSelector }),
       ...(fieldSelector && { fieldSelector }),
     });

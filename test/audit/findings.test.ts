@@ -26,6 +26,11 @@ const token = (name: string, owner: string, data?: object) =>
     data,
   });
 
+const planted = [
+  token("t", "ci", { token: jwt("t", "root") }),
+  object("Secret", "app/u", { data: { token: jwt("u", "root") } }),
+];
+
 const pod = (more = {}) => ({ serviceAccountName: "root", containers: [{ name: "a", image: "a:1" }], ...more });
 const owned = (uid: string, owner?: string) => ({ uid, ownerReferences: owner && [{ uid: owner, controller: true }] });
 const workload = (kind: string, spec: object, metadata = {}, more = {}) =>
@@ -160,6 +165,12 @@ describe("what is unexplained", () => {
       [object("Secret", "app/t", { data: { token: jwt("t", "ci") } })],
       [],
       ["unknown Secret t"],
+    ],
+    [
+      "a planted token that a refresh has copied into state",
+      planted,
+      planted,
+      ["changed Secret t", "unknown Secret u"],
     ],
     [
       "a copy of a token, which keeps nothing alive",

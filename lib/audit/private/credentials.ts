@@ -8,7 +8,7 @@ const CLIENT_SIGNERS = ["kubernetes.io/kube-apiserver-client", "kubernetes.io/le
 
 /** What a Secret lets its reader sign in as, if anything. */
 export function secretContent(secret: KubeObject): Content | undefined {
-  const { name, namespace, annotations } = secret.metadata;
+  const { name, namespace } = secret.metadata;
   const value = (key: string): string =>
     String(at(secret, "stringData")[key] ?? Buffer.from(String(at(secret, "data")[key] ?? ""), "base64"));
 
@@ -20,11 +20,16 @@ export function secretContent(secret: KubeObject): Content | undefined {
   const token = value("token");
   const claims = claimsOf(token);
   const isItsHome = claims[`${CLAIM}secret.name`] === name && claims[`${CLAIM}namespace`] === namespace;
-  const accounts = [
-    secret.type === "kubernetes.io/service-account-token" && annotations?.["kubernetes.io/service-account.name"],
-    isItsHome && claims[`${CLAIM}service-account.name`],
-  ].filter((account) => typeof account === "string");
+  const accounts = [accountNamedBy(secret), isItsHome && claims[`${CLAIM}service-account.name`]].filter(
+    (account) => typeof account === "string",
+  );
   return accounts.length > 0 ? { tokenOf: [...new Set(accounts)], tokenDigest: token && digestOf(token) } : undefined;
+}
+
+/** The account for which a Secret asks the cluster for a token. */
+export function accountNamedBy({ type, metadata }: KubeObject): string | undefined {
+  const asks = type === "kubernetes.io/service-account-token";
+  return asks ? metadata.annotations?.["kubernetes.io/service-account.name"] : undefined;
 }
 
 function claimsOf(token: string): Fields {

@@ -1,6 +1,9 @@
 import { apiVersionOf, type Kind, KINDS, pathOf } from "../../audit/kinds";
 import type { KubeObject } from "../../audit/model";
-import { KubeApiError, type KubeClient } from "../../kube/client";
+import { KubeApiError, type KubeClient, NetworkError } from "../../kube/client";
+
+/** A page of Helm's records can be too large or too slow for the client. This many of the largest objects fit. */
+const SMALL_PAGE = 20;
 
 export interface Listing {
   readonly version: string;
@@ -38,7 +41,12 @@ export async function listCluster(client: KubeClient): Promise<Listing> {
 async function listKind(client: KubeClient, kind: Kind, served: string[]): Promise<KubeObject[]> {
   const version = kind.optionalVersions ? await versionThatServes(client, kind, served) : "v1";
   if (!version) return [];
-  const items = await client.list<KubeObject>(pathOf(kind, version), { fieldSelector: kind.fieldSelector });
+  const list = (pageSize?: number): Promise<KubeObject[]> =>
+    client.list(pathOf(kind, version), { fieldSelector: kind.fieldSelector, pageSize });
+  const items = await list().catch((error: unknown) => {
+    if (error instanceof NetworkError && error.stage === "sent") return list(SMALL_PAGE);
+    throw error;
+  });
   const type = { kind: kind.kind, apiVersion: apiVersionOf(kind, version) };
   return items.map((item) => Object.assign(item, type));
 }
