@@ -21,7 +21,7 @@ export function readConfigurationFile(path: string): Sections {
   return parse(readFileSync(path, "utf8"));
 }
 
-// By hand, as npm's INI parsers either cut a secret at `#` or `;` or keep a trailing comment as part of it.
+// By hand, as npm's INI parsers do not read comments and quotes as OVH's Go client does.
 function parse(text: string): Sections {
   const sections: Sections = new Map();
   let section: Map<string, string> | undefined;
@@ -35,17 +35,21 @@ function parse(text: string): Sections {
       sections.set(heading, section);
     } else if (!entry) {
       throw new Error(`line ${index + 1} is not a [section], a key=value pair or a comment in UTF-8`);
-    } else if (!section) {
-      throw new Error(`line ${index + 1} comes before any section, such as [default] or [ovh-eu]`);
     } else {
-      section.set(entry[1].toLowerCase(), valueOf(entry[2]));
+      // A key that comes before any section means nothing to OVH's tools.
+      section?.set(entry[1].toLowerCase(), valueOf(entry[1].toLowerCase(), entry[2]));
     }
   }
   return sections;
 }
 
-/** A comment starts at a `#` or `;` that follows a space, outside quotes. */
-function valueOf(text: string): string {
-  const quoted = /^\s*(["'`])(.*?)\1\s*([#;]|$)/.exec(text);
-  return quoted ? quoted[2] : text.split(/\s[#;]/, 1)[0].trim();
+/**
+ * Outside quotes, `#` or `;` starts a comment: nothing that OVH issues holds either. The secret for another OAuth2
+ * server may, so one that does not begin as OVH's do ends only at a comment that follows a space.
+ */
+function valueOf(key: string, text: string): string {
+  const quoted = /^\s*("""|["'`])(.*?)\1\s*([#;]|$)/.exec(text);
+  if (quoted) return quoted[2];
+  const isForeignSecret = key === "client_secret" && !/^\s*[\da-f]{16,}[#;]/.test(text);
+  return text.split(isForeignSecret ? /\s[#;]/ : /[#;]/, 1)[0].trim();
 }

@@ -12,6 +12,7 @@ import {
 } from "../rules/ovh-credentials";
 import { defaultConfigurationFiles, readConfigurationFile, type Sections } from "./configuration-file";
 import { messageOf } from "./errors";
+import { chooseProfile, Rank, type RankedValue } from "./profiles";
 
 export type Credentials =
   | { kind: "applicationKey"; applicationKey: string; applicationSecret: string; consumerKey: string }
@@ -26,6 +27,8 @@ export interface OvhConfiguration {
   readonly headers: Readonly<Record<string, string>>;
   /** Calls per second; unlimited when absent. */
   readonly apiRateLimit?: number;
+  /** What the user should be told about it. */
+  readonly warnings: readonly string[];
 }
 
 export interface ConfigurationSources {
@@ -47,35 +50,47 @@ export class ConfigurationError extends Error {
   }
 }
 
-type TextSetting = CredentialSetting | "endpoint";
-type Lookup = (setting: TextSetting, section?: string) => { value: string; origin: string } | undefined;
+type TextSetting = CredentialSetting | "endpoint" | "profile";
+type Lookup = (setting: TextSetting, section?: string) => RankedValue | undefined;
+
+interface ConfigurationFile {
+  readonly path: string;
+  readonly sections: Sections;
+}
 
 /** Resolves each setting alone, as OVH's own tools do: the argument, else `OVH_*`, else `ovh.conf`. */
 export function loadConfiguration(args: OvhArguments, sources: ConfigurationSources = {}): OvhConfiguration {
-  const { env = process.env, files = defaultConfigurationFiles() } = sources;
-  const lookup = lookupIn(args, env, files);
-  const name = endpointName(lookup, files);
+  const { env = process.env, files: paths = defaultConfigurationFiles() } = sources;
+  const files = paths.map((path) => ({ path, sections: readFile(path) })).reverse();
+  const plain = lookupIn(args, env, files);
+  const others = CREDENTIAL_KINDS.flat().flatMap((setting) => plain(setting, plain("endpoint")?.value) ?? []);
+  const { section, warning, problem } = chooseProfile(plain("profile"), others, files);
+  if (problem) throw new ConfigurationError(problem, "profile");
+
+  const lookup = section ? lookupIn(args, {}, files) : plain;
+  const name = endpointName((section && lookup("endpoint", section)) || plain("endpoint"), plain, paths);
   const endpoint = endpointOf(name);
   return {
     baseUrl: endpoint.baseUrl,
-    credentials: credentialsFor(name, endpoint, lookup, files),
+    credentials: credentialsFor(section ?? name, endpoint, lookup, paths),
     headers: headersOf(args, env),
     apiRateLimit: rateLimitOf(args),
+    warnings: warning ? [warning] : [],
   };
 }
 
-function lookupIn(args: OvhArguments, env: NodeJS.ProcessEnv, paths: readonly string[]): Lookup {
-  const files = paths.map((path) => ({ path, sections: readFile(path) })).reverse();
+function lookupIn(args: OvhArguments, env: NodeJS.ProcessEnv, files: readonly ConfigurationFile[]): Lookup {
   return (setting, section = "default") => {
     const candidates = [
-      { value: args[setting], origin: "the arguments" },
-      { value: env[variableOf(setting)], origin: variableOf(setting) },
+      { value: args[setting], origin: "the arguments", rank: Rank.argument },
+      { value: env[variableOf(setting)], origin: variableOf(setting), rank: Rank.variable },
       ...files.map(({ path, sections }) => ({
         value: sections.get(section)?.get(snakeCase(setting)),
         origin: `[${section}] in ${path}`,
+        rank: Rank.file,
       })),
     ];
-    return candidates.map(({ value, origin }) => ({ value: value?.trim() ?? "", origin })).find(({ value }) => value);
+    return candidates.map((found) => ({ ...found, value: found.value?.trim() ?? "" })).find(({ value }) => value);
   };
 }
 
@@ -87,8 +102,7 @@ function readFile(path: string): Sections {
   }
 }
 
-function endpointName(lookup: Lookup, files: readonly string[]): string {
-  const found = lookup("endpoint");
+function endpointName(found: RankedValue | undefined, lookup: Lookup, files: readonly string[]): string {
   if (!found) {
     const noCredentials = !CREDENTIAL_KINDS.flat().some((setting) => lookup(setting, "ovh-eu"));
     throw new ConfigurationError(
@@ -141,7 +155,7 @@ function credentialsFor(section: string, endpoint: Endpoint, lookup: Lookup, fil
   if (given[0] === "clientId" || given[0] === "clientSecret") {
     const { tokenUrl } = endpoint;
     if (!tokenUrl)
-      throw new ConfigurationError(`${section} does not offer OAuth2. Use an application key.`, "endpoint");
+      throw new ConfigurationError(`${endpoint.baseUrl} does not offer OAuth2. Use an application key.`, "endpoint");
     return { kind: "oauth2", clientId: need("clientId"), clientSecret: need("clientSecret"), tokenUrl };
   }
   return {

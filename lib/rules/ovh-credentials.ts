@@ -2,6 +2,8 @@
 export interface OvhArguments {
   /** A name such as `ovh-eu`, or the API's base URL. */
   readonly endpoint?: string;
+  /** The `[profile:<name>]` section of `ovh.conf` to use. */
+  readonly profile?: string;
   readonly applicationKey?: string;
   readonly applicationSecret?: string;
   readonly consumerKey?: string;

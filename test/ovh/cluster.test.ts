@@ -13,7 +13,8 @@ const ready = { id: "k", status: "READY" };
 test.each([
   ["a live cluster in one call", [ok(ready)], ready],
   ["a DELETED cluster as gone", [ok({ status: "DELETED" })], undefined],
-  ["an unlisted cluster as gone", [refusal(404), ok(["other"])], undefined],
+  ["a cluster that is twice unlisted as gone", [refusal(404), ok(["other"]), refusal(404), ok([])], undefined],
+  ["a cluster after one wrong 404 and one empty list", [refusal(404), ok([]), ok(ready)], ready],
   ["a listed cluster after a brief 404", [refusal(404), ok(["k"]), ok(ready)], ready],
   ["a cluster after a gateway's 404 page", [page(404), ok(ready)], ready],
 ])("find reports %s", async (_, answers, expected) => {

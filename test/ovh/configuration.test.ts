@@ -74,7 +74,9 @@ describe("sources", () => {
 
 describe("ovh.conf", () => {
   test.each([
-    ["access_token=a#b;c=d\\e", "a#b;c=d\\e"],
+    ["access_token=token;note", "token"],
+    ["access_token=a=b\\c#note", "a=b\\c"],
+    ['access_token="""a;b"""', "a;b"],
     ["access_token = abc ; the CI token", "abc"],
     ["  ACCESS_TOKEN: abc\t# comment", "abc"],
     ['access_token = "a #b" # comment', "a #b"],
@@ -83,6 +85,21 @@ describe("ovh.conf", () => {
     ["access_token=old\n;access_token=off\n\naccess_token=new", "new"],
   ])("reads %j", (line, accessToken) => {
     expect(load(eu, {}, `[ovh-eu]\n${line}\n`).credentials).toEqual({ kind: "accessToken", accessToken });
+  });
+
+  test.each([
+    ["0123456789abcdef0123456789abcdef;note", "0123456789abcdef0123456789abcdef"],
+    ["a#b;c ; note", "a#b;c"],
+  ])("reads the client secret %j", (text, clientSecret) => {
+    expect(load(eu, {}, `[ovh-eu]\nclient_id=i\nclient_secret=${text}`).credentials).toMatchObject({ clientSecret });
+  });
+
+  test("ignores a key that comes before any section", () => {
+    const file = "endpoint=ovh-ca\nclient_id=stray\n[default]\nendpoint=ovh-eu;note\n[ovh-eu]\naccess_token=t";
+    expect(load({}, {}, file)).toMatchObject({
+      baseUrl: "https://eu.api.ovh.com/1.0",
+      credentials: { accessToken: "t" },
+    });
   });
 
   test("may have a byte-order mark, CRLF, and a URL as a section name", () => {
@@ -94,7 +111,6 @@ describe("ovh.conf", () => {
   test.each([
     ["[ovh-eu]\n[ovh-ca\naccess_token=SECRET-1", "line 2 is not a [section]"],
     ["[ovh-eu]\nSECRET-1", "line 2 is not a [section]"],
-    ["access_token=SECRET-1", "line 1 comes before any section"],
     [Buffer.from("\uFEFF[ovh-eu]\n", "utf16le"), "in UTF-8"],
     ["#".repeat(256 * 1024 + 1), "larger than the limit of 256 KiB"],
   ])("is refused by name when malformed (%#)", (content, reason) => {
@@ -105,6 +121,50 @@ describe("ovh.conf", () => {
 
   test("must be a file", () => {
     expect(() => loadConfiguration(withToken, { env: {}, files: [directory] })).toThrow("not a regular file");
+  });
+});
+
+describe("profiles", () => {
+  const profiles = "[profile:work]\nendpoint=ovh-ca\naccess_token=work\n[profile:home]\naccess_token=home\n";
+  const active = `[default]\nendpoint=ovh-eu\nprofile=work\n${profiles}`;
+  const both = `${active}[ovh-eu]\naccess_token=plain\n`;
+  const token = { OVH_ACCESS_TOKEN: "variable" };
+
+  test.each<[string, OvhArguments, object, string, string, RegExp?]>([
+    ["the argument beats the variable", { profile: "home" }, { OVH_PROFILE: "work" }, both, "eu home"],
+    ["the argument beats credentials in variables", { profile: "work" }, token, both, "ca work"],
+    ["the variable beats the file", {}, { OVH_PROFILE: "home" }, both, "eu home"],
+    ["a profile's endpoint beats the variable", {}, { OVH_PROFILE: "work", OVH_ENDPOINT: "ovh-eu" }, both, "ca work"],
+    ["the name default means no profile", {}, { OVH_PROFILE: "default" }, both, "eu plain"],
+    ["the file's choice counts where there is no plain section", {}, {}, active, "ca work"],
+    ["the file's choice yields to variables", {}, token, both, "eu variable"],
+    [
+      "the file's choice yields to a plain section",
+      {},
+      {},
+      both,
+      "eu plain",
+      /"work".*not used.*\[ovh-eu\].*OVH_PROFILE/,
+    ],
+    [
+      "the variable yields to credentials beside it",
+      {},
+      { ...token, OVH_PROFILE: "work" },
+      both,
+      "eu variable",
+      /OVH_ACCESS_TOKEN/,
+    ],
+  ])("%s", (_, args, env, file, expected, warning = undefined) => {
+    const { baseUrl, credentials, warnings } = load(args, env, file);
+    expect(`${baseUrl.slice(8, 10)} ${(credentials as any).accessToken}`).toBe(expected);
+    expect(warnings).toEqual(warning ? [expect.stringMatching(warning)] : []);
+  });
+
+  test.each<[OvhArguments, object, RegExp]>([
+    [{}, { OVH_PROFILE: "wrok" }, /"wrok", from OVH_PROFILE, has no credentials.*Its profiles are: work, home/],
+    [{ profile: "work", accessToken: "SECRET-1" }, {}, /Give one or the other/],
+  ])("%j with %j never falls back on another account", (args, env, message) => {
+    expect(errorOf(args, env, both)).toMatchObject({ setting: "profile", message: expect.stringMatching(message) });
   });
 });
 

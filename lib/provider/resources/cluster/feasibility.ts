@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { PlanCall } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
-import { knownParts } from "../../../plugin/values";
+import { isBlank, knownParts } from "../../../plugin/values";
 import { ADMISSION_PLUGINS, planIn } from "../../../rules/catalogue";
 import { addressRangesProblem } from "../../../rules/cluster";
 import { Session } from "../../session";
@@ -32,19 +32,17 @@ export async function checkCreation(call: Call): Promise<void> {
 
 /** Refuses a change that OVH would refuse, perhaps after upgrades that cannot be undone. */
 export async function checkUpdate(prior: ClusterState, call: Call): Promise<void> {
-  const { planned, diagnostics } = call;
+  const { config, planned, diagnostics } = call;
   const changes = (name: keyof ClusterState): boolean => !isDeepStrictEqual(planned[name], prior[name]);
   if (changes("customization_apiserver")) checkPlugins(call);
   if (changes("load_balancers_subnet_id") && planned.load_balancers_subnet_id && !prior.nodes_subnet_id) {
     const detail = `load_balancers_subnet_id needs nodes_subnet_id, and cluster ${prior.id} has none.`;
     diagnostics.error("No subnet for the nodes", detail, ["load_balancers_subnet_id"]);
   }
-  const routing = knownParts(planned).private_network_configuration;
-  if (!prior.private_network_id && (routing?.default_vrack_gateway || routing?.private_network_routing_as_default)) {
+  const setsRouting = changes("private_network_configuration") && !isBlank(config.private_network_configuration);
+  if (setsRouting && !prior.private_network_id) {
     const detail = `private_network_configuration needs a private network, and cluster ${prior.id} has none.`;
-    if (changes("private_network_configuration")) {
-      diagnostics.error("No private network", detail, ["private_network_configuration"]);
-    }
+    diagnostics.error("No private network", detail, ["private_network_configuration"]);
   }
   if (changes("version")) await checkVersion(call);
 }

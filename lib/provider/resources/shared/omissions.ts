@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { ApplyCall, PlanCall, Resource } from "../../../plugin/definitions";
 import { Attributes } from "../../../plugin/schema";
-import { Fields, isBlank, isFields, mapFields, UNKNOWN, Value } from "../../../plugin/values";
+import { Fields, isBlank, isFields, knownParts, mapFields, UNKNOWN, Value } from "../../../plugin/values";
 import { Session } from "../../session";
 
 /** What becomes of a setting that the configuration leaves out. */
@@ -68,7 +68,7 @@ class OmissionRules {
       if (valueAt(config, path) !== null) continue;
       const set = (value: Value): void => setAt(planned as Fields, path.split("."), value);
       if (!prior && omission.kind === "cleared") set(null);
-      if (!prior || this.isDefault(path, prior as Fields)) continue;
+      if (!prior || omission.kind === "kept" || this.isDefault(path, prior as Fields)) continue;
 
       const wasDeclared = listIn(notes, "declared").includes(path);
       if (omission.kind === "restored" && wasDeclared) set(omission.default);
@@ -76,6 +76,18 @@ class OmissionRules {
       else if (omission.kind !== "released" || wasDeclared) staying.push(path);
     }
     return staying;
+  }
+
+  /** Asked last, since what is usual for one setting may depend on the plan for others. */
+  public keptIn({ prior, config, planned }: PlanCall<Session, Attributes>): string[] {
+    const state = { ...prior, ...knownParts<Record<string, unknown>>(planned) } as Fields;
+    return this.paths("kept").filter((path) => prior && valueAt(config, path) === null && !this.isDefault(path, state));
+  }
+
+  /** Keeps the stored spelling of "nothing", such as null where OVH says `[]`. */
+  public blanksIn(before: Fields, read: Fields): Fields {
+    const blank = this.paths("cleared").filter((name) => isBlank(before[name]) && isBlank(read[name]));
+    return Object.fromEntries(blank.map((name) => [name, before[name]]));
   }
 
   /** Until the apply has succeeded, what has left the code is still to be restored. */
@@ -135,15 +147,17 @@ export function withOmissions<A extends Attributes>(
 
     async read(state, call) {
       const read = await resource.read(state, call);
-      if (read) rules.afterRead(state as Fields, { ...state, ...read } as Fields, call.notes);
-      return read;
+      if (!read) return null;
+      rules.afterRead(state as Fields, { ...state, ...read } as Fields, call.notes);
+      return { ...read, ...rules.blanksIn(state as Fields, read as Fields) };
     },
 
     async plan(call) {
       const { prior, planned, replacing, diagnostics } = call;
       const candidates = rules.plan(call);
       await resource.plan?.(call);
-      const staying = candidates.filter((path) => isDeepStrictEqual(valueAt(planned, path), valueAt(prior, path)));
+      const isUntouched = (path: string): boolean => isDeepStrictEqual(valueAt(planned, path), valueAt(prior, path));
+      const staying = [...candidates.filter(isUntouched), ...rules.keptIn(call)];
       if (replacing.size > 0 || staying.length === 0) return;
       diagnostics.warn(
         "Settings that are not in the code stay as they are",
