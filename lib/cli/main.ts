@@ -18,6 +18,10 @@ const COMMANDS: Record<string, Entry> = {
     summary: "erase a cluster's contents, and deploy them again",
     load: () => (require("./reset") as typeof import("./reset")).resetCommand(),
   },
+  revoke: {
+    summary: "replace one account, and prove its old token dead",
+    load: () => (require("./revoke") as typeof import("./revoke")).revokeCommand(),
+  },
   audit: {
     summary: "show who can get into a cluster, and what is not declared",
     load: () => (require("./audit") as typeof import("./audit")).auditCommand(),

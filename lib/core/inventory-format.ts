@@ -31,6 +31,8 @@ export interface ClusterEntry extends Entry {
 export interface ResetEntry extends Entry {
   readonly kind: "rotation" | "wipe";
   readonly cluster: string;
+  /** How many resets the app declares before this one, in any stack. */
+  readonly position: number;
   readonly address: string;
   /** The addresses of the reset and of the helpers beside it. */
   readonly resources: string[];

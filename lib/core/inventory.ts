@@ -16,6 +16,8 @@ interface Connection extends IConstruct {
 /** Adds one entry. It runs at synth, when names and providers are final. */
 type Writer = (inventory: Inventory, contents: Map<TerraformProvider, string[]>) => void;
 
+const resetCounts = new WeakMap<IConstruct, number>();
+
 export function listCluster(
   cluster: IConstruct & { readonly kubeId: string },
   connections: ReadonlyMap<unknown, IConstruct>,
@@ -41,8 +43,10 @@ export function listReset(
   resource: TerraformResource,
   cluster: IConstruct,
 ): void {
+  const position = resetCounts.get(construct.node.root) ?? 0;
+  resetCounts.set(construct.node.root, position + 1);
   list(construct, ({ resets }) =>
-    resets.push({ ...owned(construct), kind, cluster: cluster.node.path, address: addressOf(resource) }),
+    resets.push({ ...owned(construct), kind, position, cluster: cluster.node.path, address: addressOf(resource) }),
   );
 }
 

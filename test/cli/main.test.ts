@@ -4,7 +4,17 @@ import * as path from "node:path";
 import { version } from "../../package.json";
 import { KUBECREDS, start } from "./kubecreds-process";
 
-const COMMANDS = ["rotate", "reset", "kubeconfig", "status", "workspace", "nutanix", "emulator", "install-provider"];
+const COMMANDS = [
+  "rotate",
+  "reset",
+  "revoke",
+  "kubeconfig",
+  "status",
+  "workspace",
+  "nutanix",
+  "emulator",
+  "install-provider",
+];
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "kubecreds main "));
 const kubecreds = (args: string[], env = {}) =>
   start(process.execPath, [...KUBECREDS, ...args], home, { HOME: home, ...env }).finished;

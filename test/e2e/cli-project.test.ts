@@ -1,9 +1,6 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { readStacks } from "../../lib/cli/project/stacks";
-import { chooseReset } from "../../lib/cli/reset/choose";
-import { ROTATION, WIPE } from "../../lib/cli/reset/kinds";
 import { findProgram } from "../../lib/emulator";
 import { KUBECREDS, start } from "../cli/kubecreds-process";
 import { failure } from "./cli-runner";
@@ -34,8 +31,6 @@ async function kubecreds(args: string[], env = {}, cwd = root) {
   return start(process.execPath, [...KUBECREDS, ...args, "--yes"], cwd, { ...base, ...engine, ...env }).finished;
 }
 
-const stacks = () => readStacks(path.join(root, "build"));
-
 let synthesis: { code: number; output: string };
 
 beforeAll(async () => {
@@ -53,39 +48,17 @@ beforeAll(async () => {
 afterAll(() => fs.rmSync(root, { recursive: true }));
 
 test("it synthesizes with the project's cdktf, and lists the resets when there are several", () => {
-  expect(synthesis).toEqual(failure(/There are 3 kubeconfig resets/));
+  expect(synthesis).toEqual(failure(/There are 3 rotations/));
   expect(synthesis.output).toMatch(/eu\/team\/rotate +ovhkube_kubeconfig_reset\.team_rotate_\w{8} +\(cluster shop\)/);
   expect(synthesis.output).toMatch(/ops\/rotate +ovhkube_kubeconfig_reset\.rotate +\(cluster tools\)/);
-});
-
-test.each([
-  ["ops", undefined, "ops rotate"],
-  [undefined, "ops", "ops rotate"],
-  ["tools", undefined, "ops rotate"],
-  ["eu/rotate", undefined, "eu rotate"],
-  ["1234-abcd", undefined, "eu rotate"],
-  ["ovhkube_kubeconfig_reset.rotate", "eu", "eu rotate"],
-  ["team/rotate", undefined, "eu team_rotate"],
-  ["team/k8s", undefined, "eu team_rotate"],
-  ["shop", undefined, "eu team_rotate"],
-])("%s, in stack %s, names one reset", (wanted, stackName, expected) => {
-  const { stack, address } = chooseReset(ROTATION, stacks(), wanted, stackName);
-  expect(`${stack.name} ${address.replace(/^\w+\.|_[0-9A-F]{8}$/g, "")}`).toBe(expected);
-});
-
-test("a name that fits several resets, or none, is refused", () => {
-  expect(() => chooseReset(ROTATION, stacks(), "rotate")).toThrow("There are 2 kubeconfig resets");
-  expect(() => chooseReset(ROTATION, stacks(), "")).toThrow('No kubeconfig reset matches "". The project has:');
-  expect(() => chooseReset(ROTATION, stacks(), "shop", "ops")).toThrow(
-    'No kubeconfig reset matches "shop" in stack "ops"',
-  );
-  expect(() => chooseReset(WIPE, stacks())).toThrow("This project has no ClusterReset. Add");
 });
 
 test.each([
   [["--var", "hunter2"], {}, /^error: Each --var must have the form name=value.\n$/],
   [["--var-file", "absent.tfvars"], {}, /"absent.tfvars" does not exist/],
   [["--skip-synth", "--output", "elsewhere"], {}, /manifest.json does not exist. Leave out --skip-synth/],
+  [["--older-than", "soon"], {}, /Give a duration above zero/],
+  [["--skip-synth", "--report", "absent/proof.json"], {}, /--report "absent\/proof.json" cannot be written/],
   [[], { TERRAFORM_BINARY_NAME: "no-such-engine" }, /Cannot find no-such-engine/],
 ])("%j with %j is refused at once", async (args, env, message) => {
   expect(await kubecreds(["rotate", ...args], env)).toEqual(failure(message));

@@ -1,9 +1,11 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { KUBECREDS, start } from "../cli/kubecreds-process";
+import { start } from "../cli/kubecreds-process";
 import { Cloud } from "../support/cloud";
 
-/** Runs `kubecreds` in the cloud's project folder, on the stacks that the test has synthesized. */
+const KUBECREDS = [path.resolve(__dirname, "../../dist/cli/main.js")];
+
+/** Runs the built `kubecreds` in the cloud's project folder, on the stacks that the test has synthesized. */
 export function useKubecreds(cloud: Cloud) {
   const temporary = () => path.join(cloud.deployment.root, "tmp");
   const launch = (program: string, args: string[]) => {
@@ -27,6 +29,7 @@ export function useKubecreds(cloud: Cloud) {
   const begin = (...args: string[]) => launch(process.execPath, [...KUBECREDS, ...args]);
   return {
     begin,
+    report: () => JSON.parse(fs.readFileSync(path.join(cloud.deployment.root, "proof.json"), "utf8")),
     run: (...args: string[]) => begin(...args, "--skip-synth").finished,
     /** Types `keys` at the question, with standard input passing for a terminal. */
     async answer(keys: string, ...args: string[]) {

@@ -7,7 +7,7 @@ export class Interruption {
   /** Runs `work` with the signals held off. */
   static async during<T>(work: (interruption: Interruption) => Promise<T>): Promise<T> {
     const interruption = new Interruption();
-    const receive = (): void => interruption.receive();
+    const receive = (signal: string): void => interruption.receive(signal);
     for (const signal of SIGNALS) process.on(signal, receive);
     try {
       return await work(interruption);
@@ -26,7 +26,9 @@ export class Interruption {
     return this.controller.signal;
   }
 
-  private receive(): void {
+  private receive(signal: string): void {
+    // A CI runner follows its SIGINT with a SIGTERM. Only a person's second Ctrl-C may cost Terraform its state.
+    if (this.signal.aborted && signal !== "SIGINT") return;
     if (performance.now() - this.lastAt < ECHO_MS) return;
     this.lastAt = performance.now();
     this.controller.abort(new Error("Interrupted."));

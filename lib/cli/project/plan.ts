@@ -21,6 +21,25 @@ export interface Plan {
   readonly resource_changes?: ResourceChange[];
   /** What refresh found changed outside Terraform. */
   readonly resource_drift?: ResourceChange[];
+  readonly output_changes?: Record<string, { readonly actions: string[] }>;
+  readonly configuration?: {
+    readonly root_module: {
+      readonly resources?: ConfiguredResource[];
+      readonly module_calls?: Record<string, { readonly expressions?: Values }>;
+    };
+  };
+}
+
+export interface ConfiguredResource {
+  readonly address: string;
+  /** Each argument is `{ references }` or `{ constant_value }`, and a nested block holds more arguments. */
+  readonly expressions?: Values;
+  readonly depends_on?: string[];
+}
+
+/** The block of the stack that an entry comes from: its resource, or its outermost module. */
+export function blockOf({ address }: ResourceChange): string {
+  return address.split("[")[0].split(".").slice(0, 2).join(".");
 }
 
 export function changesOf(plan: Plan): ResourceChange[] {

@@ -1,6 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
 import type { Interruption } from "./interruption";
+
+const LOG_POLL_MS = 200;
 
 export interface Invocation {
   readonly program: string;
@@ -9,8 +13,8 @@ export interface Invocation {
   readonly env?: NodeJS.ProcessEnv;
   /** Its standard input. */
   readonly input?: string;
-  /** Lets it write straight to this process's output, which is then not captured. */
-  readonly visible?: boolean;
+  /** An open file that takes its output, which is then not captured. */
+  readonly outputFile?: number;
   /** Receives captured output as it comes. */
   readonly onOutput?: (text: string) => void;
 }
@@ -24,9 +28,9 @@ export interface Outcome {
 
 /** Runs a program to its end. It has its own process group, so each Ctrl-C reaches it exactly once, through here. */
 export async function runProgram(invocation: Invocation, interruption: Interruption): Promise<Outcome> {
-  const { program, args, cwd, env, input, visible, onOutput } = invocation;
+  const { program, args, cwd, env, input, outputFile, onOutput } = invocation;
   interruption.signal.throwIfAborted();
-  const sink = visible ? "inherit" : "pipe";
+  const sink = outputFile ?? "pipe";
   const child = spawn(program, args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", sink, sink] });
   // One that ends without reading its input says why in its own output.
   child.stdin?.on("error", () => undefined).end(input);
@@ -49,6 +53,35 @@ export async function runProgram(invocation: Invocation, interruption: Interrupt
     return { succeeded: code === 0, stdout, output };
   } finally {
     interruption.listeners.delete(interrupt);
+  }
+}
+
+/** Passes the output on through a file. A pipe would break, and so kill the program in mid-work, if this process died. */
+export async function runLogged(
+  invocation: Invocation,
+  log: string,
+  print: (line: string) => void,
+  interruption: Interruption,
+): Promise<Outcome> {
+  const [outputFile, reader, decoder] = [openSync(log, "a", 0o600), openSync(log, "r"), new StringDecoder()];
+  let output = "";
+  let unfinished = "";
+  const passOn = (): void => {
+    const text = decoder.write(readFileSync(reader));
+    output += text;
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) print(line);
+  };
+  const timer = setInterval(passOn, LOG_POLL_MS);
+  try {
+    const { succeeded } = await runProgram({ ...invocation, outputFile }, interruption);
+    passOn();
+    if (unfinished) print(unfinished);
+    return { succeeded, stdout: output, output };
+  } finally {
+    clearInterval(timer);
+    for (const file of [outputFile, reader]) closeSync(file);
   }
 }
 

@@ -1,10 +1,11 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import which from "which";
+import { REQUEST_VARIABLE } from "../../rules/reset-request";
 import { expressionOf } from "./expression";
 import type { Interruption } from "./interruption";
 import type { Plan } from "./plan";
-import { demandSuccess, type Invocation, runProgram } from "./program";
+import { demandSuccess, type Invocation, type Outcome, runLogged, runProgram } from "./program";
 import type { Stack } from "./stacks";
 import { State } from "./state";
 
@@ -15,6 +16,7 @@ export interface VariableOptions {
 
 export interface SavedPlan extends Plan {
   readonly file: string;
+  readonly env: Record<string, string>;
   /** What Terraform printed, with its warnings. */
   readonly text: string;
 }
@@ -87,25 +89,30 @@ export class Terraform {
     return (await demandSuccess(what, invocation, this.interruption)).stdout;
   }
 
-  async plan(...flags: string[]): Promise<SavedPlan> {
+  /** `env` is for the providers, in this plan and in its apply. */
+  async plan(flags: string[] = [], env: Record<string, string> = {}): Promise<SavedPlan> {
     await this.init();
     const file = join(this.planFolder, `${this.stack.name}-${++this.plans}.tfplan`);
     const planning = this.invocation("plan", "-input=false", `-out=${file}`, ...flags, ...this.variables);
-    const { output } = await demandSuccess("The plan", planning, this.interruption);
+    const { output } = await demandSuccess(
+      "The plan",
+      { ...planning, env: { ...planning.env, ...env } },
+      this.interruption,
+    );
     const { stdout } = await demandSuccess(
       "Reading the plan",
       this.invocation("show", "-json", file),
       this.interruption,
     );
-    return { ...(JSON.parse(stdout) as Plan), file, text: output };
+    return { ...(JSON.parse(stdout) as Plan), file, env, text: output };
   }
 
-  /** Whether it succeeded. Terraform shows its own progress and errors. */
-  async apply({ file }: SavedPlan): Promise<boolean> {
+  /** `print` gets each line of Terraform's progress and errors. */
+  apply({ file, env }: SavedPlan, print: (line: string) => void = console.log): Promise<Outcome> {
     // A plan holds every variable but the ephemeral ones, and older engines refuse to be given any again.
     const hasEphemeral = Object.values(this.stack.configuration.variable ?? {}).some(({ ephemeral }) => ephemeral);
-    const invocation = this.invocation("apply", "-input=false", ...(hasEphemeral ? this.variables : []), file);
-    return (await runProgram({ ...invocation, visible: true }, this.interruption)).succeeded;
+    const applying = this.invocation("apply", "-input=false", ...(hasEphemeral ? this.variables : []), file);
+    return runLogged({ ...applying, env: { ...applying.env, ...env } }, `${file}.log`, print, this.interruption);
   }
 
   private invocation(command: string, ...args: string[]): Invocation {
@@ -116,7 +123,7 @@ export class Terraform {
       args: [command, ...args.slice(0, words), ...(hasColour ? [] : ["-no-color"]), ...args.slice(words)],
       cwd: this.stack.directory,
       // Or Terraform would tell the user how to apply a plan file that is about to be removed.
-      env: { ...process.env, TF_IN_AUTOMATION: "1" },
+      env: { ...process.env, TF_IN_AUTOMATION: "1", [REQUEST_VARIABLE]: undefined },
     };
   }
 }

@@ -1,6 +1,6 @@
 import type { ClusterEntry, ResetEntry } from "../../core/inventory-format";
 import { clusterNames, clustersOf, type Listed } from "../project/catalogue";
-import { choose } from "../project/choose";
+import { choose, matching } from "../project/choose";
 import type { Stack } from "../project/stacks";
 import type { Kind } from "./kinds";
 
@@ -10,8 +10,18 @@ export interface Reset extends Listed<Omit<ResetEntry, "kind" | "cluster">> {
   readonly cluster?: Listed<ClusterEntry>;
 }
 
-export function chooseReset(kind: Kind, stacks: Stack[], wanted?: string, stack?: string): Reset {
-  return choose(resetsOf(kind, stacks), { noun: kind.noun, wanted, stack });
+export interface Selection {
+  readonly all?: boolean;
+  readonly stack?: string;
+}
+
+/** The resets that `wanted` names, in that order. With no name, the project's only one, or all. */
+export function chooseResets(kind: Kind, stacks: Stack[], wanted: string[], { all, stack }: Selection = {}): Reset[] {
+  const [resets, noun] = [resetsOf(kind, stacks), kind.name];
+  if (all && wanted.length > 0) throw new Error("Give either names or --all.");
+  if (all) return matching(resets, { noun, stack });
+  const names = wanted.length > 0 ? wanted : [undefined];
+  return [...new Set(names.map((name) => choose(resets, { noun, wanted: name, stack })))];
 }
 
 /** In the order in which they are declared. */
@@ -27,7 +37,7 @@ function resetsOf(kind: Kind, stacks: Stack[]): Reset[] {
         return { ...entry, kind, stack, cluster, names: [entry.address, ...names], detail };
       }),
   );
-  if (resets.length > 0) return resets;
+  if (resets.length > 0) return resets.sort((a, b) => a.position - b.position);
   throw new Error(
     `This project has no ${kind.construct}. Add \`new ${kind.construct}(this, "${kind.command}", { cluster })\`, ` +
       "deploy it, and run this again.",

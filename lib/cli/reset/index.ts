@@ -1,32 +1,53 @@
 import { Command } from "commander";
-import { addProjectOptions, type Project, type ProjectOptions, withProject } from "../project";
-import { chooseReset } from "./choose";
+import { demandTerminal } from "../deploy/approval";
+import { addChangeOptions, type ChangeOptions } from "../deploy/options";
+import { durationOption } from "../duration-option";
+import { withProject } from "../project";
+import { reporting } from "../proof/report";
+import { chooseResets, type Selection } from "./choose";
+import { Fleet, type FleetOptions } from "./fleet";
 import { type Kind, ROTATION, WIPE } from "./kinds";
-import { type ApprovalOptions, ResetJob } from "./run";
 
-type Options = ProjectOptions & ApprovalOptions;
+type Options = ChangeOptions & FleetOptions & Selection;
+
+const WHICH = "construct path, address, stack or cluster (default: the only one)";
+
+const ROTATE_EXAMPLES = `
+  kubecreds rotate                                Rotate the project's only cluster.
+  kubecreds rotate staging prod --dry-run         See what two rotations would do.
+  kubecreds rotate prod --only                    Rotate now, while the rest of the stack is broken.
+  kubecreds rotate --all --older-than 90d --all-stacks -y --report proof.json`;
+
+const RESET_EXAMPLES = `
+  kubecreds reset staging --dry-run               See what a wipe would lose.
+  kubecreds reset staging --all-stacks            Wipe it, and deploy every stack that uses it.`;
 
 export function rotateCommand(): Command {
-  return commandFor(ROTATION);
+  const command = new Command(ROTATION.command)
+    .description("give clusters a new CA, and prove that the old kubeconfigs and tokens are refused")
+    .argument("[which...]", `each ${ROTATION.construct}'s ${WHICH}`)
+    .option("--all", "rotate every cluster, in the order declared")
+    .addOption(durationOption("--older-than <duration>", "skip a cluster whose CA is younger than this, such as 90d"))
+    .option("--only", "in an emergency: apply the rotation and its tokens, and nothing else");
+  return addChangeOptions(command, ROTATE_EXAMPLES).action((wanted: string[], options: Options) =>
+    run(ROTATION, wanted, options),
+  );
 }
 
 export function resetCommand(): Command {
-  return commandFor(WIPE);
+  const command = new Command(WIPE.command)
+    .description("wipe a cluster: erase everything in it, and put back what the stack declares")
+    .argument("[which]", `the ${WIPE.construct}'s ${WHICH}`);
+  return addChangeOptions(command, RESET_EXAMPLES).action((wanted: string | undefined, options: Options) =>
+    run(WIPE, wanted === undefined ? [] : [wanted], options),
+  );
 }
 
-function commandFor(kind: Kind): Command {
-  const command = new Command(kind.command)
-    .description(kind.description)
-    .argument("[which]", `the ${kind.construct}'s construct path, address, stack or cluster (default: the only one)`)
-    .option("-y, --yes", "apply without asking")
-    .option("--include-other-changes", "also apply the stack's changes that are unrelated to the reset");
-  return addProjectOptions(command).action((wanted: string | undefined, options: Options) => {
-    if (!options.yes && !process.stdin.isTTY) {
-      throw new Error(`There is no terminal on which to confirm the ${kind.noun}. Give --yes to go on without asking.`);
-    }
-    return withProject(options, (project: Project) => {
-      const reset = chooseReset(kind, project.stacks, wanted, options.stack);
-      return new ResetJob(reset, project.terraform(reset.stack), options, project.signal).run();
-    });
-  });
+async function run(kind: Kind, wanted: string[], options: Options): Promise<void> {
+  demandTerminal(kind.name, options);
+  await withProject(options, (project) =>
+    reporting(kind.command, options.report, (entries) =>
+      new Fleet(project, chooseResets(kind, project.stacks, wanted, options), options, entries).run(),
+    ),
+  );
 }

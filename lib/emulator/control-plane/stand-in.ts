@@ -2,17 +2,27 @@ import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
 import { Mutex } from "async-mutex";
 import type { ControlPlane, ControlPlaneHost, ControlPlaneSettings } from "./control-plane";
 
 function answer(settings: ControlPlaneSettings, request: IncomingMessage, response: ServerResponse): void {
   const [major, minor] = settings.version.split(".");
   const path = request.url?.split("?")[0];
+  // As a real server does, it finishes the handshake with a certificate that it then refuses.
+  if (!(request.socket as TLSSocket).authorized) {
+    response.writeHead(401, { "Content-Type": "application/json" });
+    response.end(
+      JSON.stringify({ apiVersion: "v1", kind: "Status", status: "Failure", code: 401, message: "Unauthorized" }),
+    );
+    return;
+  }
   if (path === "/readyz") {
     response.end("ok");
     return;
   }
   const objects: Record<string, object | undefined> = {
+    "GET /api": { kind: "APIVersions", versions: ["v1"] },
     "GET /version": { major, minor, gitVersion: `v${settings.version}` },
     "GET /api/v1/namespaces/kube-system": {
       apiVersion: "v1",
@@ -63,7 +73,7 @@ class StandIn implements ControlPlane {
   }
 
   private async listen(): Promise<Server> {
-    const listener = createServer({ requestCert: true, rejectUnauthorized: true }, (request, response) => {
+    const listener = createServer({ requestCert: true, rejectUnauthorized: false }, (request, response) => {
       if (this.settings) answer(this.settings, request, response);
     });
     // While stopped it turns callers away but stays bound, so that nothing else can take the port.

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ApiServer, type Credential, KubeApiError, KubeClient } from "../../kube/client";
+import type { HeldCredential } from "./credentials";
+
+/** Every account may read it, and no stranger. */
+const PROBE = "/api";
+const POLL_MS = 500;
+/** An API server remembers a good token for ten seconds. */
+const PATIENCE_MS = 30_000;
+
+export interface Answer {
+  readonly verdict: "refused" | "accepted" | "not checked";
+  /** Why it was not checked. */
+  readonly reason?: string;
+}
+
+export interface Finding extends Omit<HeldCredential, "secret">, Answer {
+  readonly checkedAt: string;
+}
+
+/** Asks one API server, trusted by its current CA, what it makes of old credentials. */
+export class Examiner {
+  /** `current` must work, or a server that refuses everyone would pass for proof. */
+  static async open(
+    reach: () => Promise<{ server: ApiServer; current: Credential }>,
+    signal: AbortSignal,
+    patienceMs = PATIENCE_MS,
+  ): Promise<Examiner> {
+    try {
+      const { server, current } = await reach();
+      const examiner = new Examiner(server, signal, patienceMs);
+      const { verdict, reason = "the server refuses the new credential too" } = await examiner.present(current);
+      return verdict === "accepted" ? examiner : new Examiner(reason, signal, 0);
+    } catch (error) {
+      return new Examiner((error as Error).message, signal, 0);
+    }
+  }
+
+  private constructor(
+    /** Or why it cannot be asked. */
+    private readonly server: ApiServer | string,
+    private readonly signal: AbortSignal,
+    private readonly patienceMs: number,
+  ) {}
+
+  /** `isDue` tells a credential whose refusal is worth waiting for. */
+  examine(credentials: HeldCredential[], isDue: (credential: HeldCredential) => boolean): Promise<Finding[]> {
+    const deadline = performance.now() + this.patienceMs;
+    return Promise.all(
+      credentials.map(async (credential) => {
+        const { secret, ...described } = credential;
+        const mayChange = typeof secret !== "string" && !credential.keptBecause && isDue(credential);
+        let answer = await this.present(secret);
+        while (mayChange && answer.verdict !== "refused" && performance.now() < deadline && !this.signal.aborted) {
+          await sleep(POLL_MS);
+          const next = await this.present(secret);
+          // A server that then falls silent has still accepted it.
+          if (next.verdict !== "not checked" || answer.verdict !== "accepted") answer = next;
+        }
+        return { ...described, ...answer, checkedAt: new Date().toISOString() };
+      }),
+    );
+  }
+
+  async present(credential: Credential | string): Promise<Answer> {
+    const { server, signal } = this;
+    if (typeof credential === "string") return { verdict: "not checked", reason: credential };
+    if (typeof server === "string") return { verdict: "not checked", reason: server };
+    try {
+      await new KubeClient(server, credential, { signal, timeoutMs: 10_000 }).get(PROBE);
+      return { verdict: "accepted" };
+    } catch (error) {
+      if (error instanceof KubeApiError && error.status === 401) return { verdict: "refused" };
+      // The server knew who was asking, unless the credential was dropped on the way.
+      const isKnown =
+        error instanceof KubeApiError && error.status === 403 && !error.message.includes("system:anonymous");
+      return isKnown ? { verdict: "accepted" } : { verdict: "not checked", reason: (error as Error).message };
+    }
+  }
+}
+
+export function isFailure({ verdict, keptBecause }: Finding): boolean {
+  return verdict === "accepted" && !keptBecause;
+}
