@@ -74,7 +74,8 @@ export class Terraform {
   async evaluate<T>(value: T): Promise<T> {
     if (!/[$%]\{/.test(JSON.stringify(value) ?? "")) return value;
     const input = `nonsensitive(sensitive(base64encode(jsonencode(${expressionOf(value)}))))\n`;
-    const invocation = { ...this.invocation("console", ...this.variables), input };
+    // Without an empty -state, OpenTofu and older Terraform ignore the path of a local backend.
+    const invocation = { ...this.invocation("console", "-state=", ...this.variables), input };
     const printed = await this.read(`Reading a value of stack ${this.stack.name}`, invocation);
     const encoded = /^"([\w+/=]+)"$/m.exec(printed)?.[1];
     if (encoded) return JSON.parse(Buffer.from(encoded, "base64").toString()) as T;
