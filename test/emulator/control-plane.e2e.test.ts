@@ -34,6 +34,17 @@ test("a READY cluster serves, with its roles filled and its admission plugins on
   expect(certificatesOf(await api.kubeconfig(cluster)).server).toBe(`https://${(await api.get(cluster)).url}`);
 });
 
+test("with workloads off, a pool makes no Node and a Deployment makes no pod", async () => {
+  await api.pool(cluster);
+  const labels = { app: "idle" };
+  const template = { metadata: { labels }, spec: { containers: [{ name: "web", image: "web:1" }] } };
+  const deployment = { metadata: { name: "idle" }, spec: { selector: { matchLabels: labels }, template } };
+  expect((await asAdministrator("POST", "/apis/apps/v1/namespaces/default/deployments", deployment)).status).toBe(201);
+  for (const path of ["/api/v1/nodes", "/apis/storage.k8s.io/v1/storageclasses", "/apis/apps/v1/replicasets"]) {
+    expect((await asAdministrator("GET", path)).body.items).toEqual([]);
+  }
+});
+
 test("a kubeconfig reset changes the CA, and keeps the address, the objects and the tokens", async () => {
   const old = await api.kubeconfig(cluster);
   const token = await issueToken();
