@@ -1,13 +1,13 @@
 const PARENT_CHECK_INTERVAL_MS = 250;
 
+/** What `timeout`, CI runners and a closing terminal send to the whole process group. */
+export const STOP_SIGNALS = ["SIGTERM", "SIGHUP"] as const;
+
 /** Makes this process last exactly as long as the Terraform that started it. */
 export function followParent(): void {
-  // Ctrl-C reaches the whole process group. Terraform answers it with StopProvider, and then still needs our replies
+  // A signal reaches the whole process group. Terraform answers it with StopProvider, and then still needs our replies
   // to save what has been created.
-  process.on("SIGINT", () => {});
-  // The default action of these would skip the clean-up on exit.
-  process.on("SIGTERM", () => process.exit(1));
-  process.on("SIGHUP", () => process.exit(1));
+  for (const signal of ["SIGINT", ...STOP_SIGNALS]) process.on(signal, () => {});
 
   // A closed connection does not tell: gRPC drops idle ones and dials again. An orphan gets a new parent.
   const parent = process.ppid;

@@ -10,6 +10,7 @@ import { Server } from "@grpc/grpc-js/build/src/server";
 import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
 import { pluginDefinition } from "./definition";
 import type { Endpoint } from "./handshake";
+import { STOP_SIGNALS } from "./lifetime";
 import type { ActionRequest, InvokeActionEvent, ProviderService } from "./messages";
 import { acceptTerraform } from "./mutual-tls";
 
@@ -22,6 +23,8 @@ type UnaryCalls = Record<string, (request: object) => Promise<object>>;
 export function serve(endpoint: Endpoint, service: ProviderService): void {
   const server = new Server({ "grpc.enable_channelz": 0, "grpc.max_receive_message_length": MAX_MESSAGE_BYTES });
   server.addService(pluginDefinition, implement(service));
+  // These may reach this process alone, and then no StopProvider follows.
+  for (const signal of STOP_SIGNALS) process.on(signal, () => void service.stopProvider());
   // Connections arrive with TLS already in place, so gRPC adds none.
   const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
   acceptTerraform(endpoint, (connection) => injector.injectConnection(connection));
