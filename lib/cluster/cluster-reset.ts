@@ -5,7 +5,7 @@ import { workerNodesPolicyProblem } from "../rules/cluster";
 import { checkProps } from "../core/check-props";
 import { partArguments } from "./private/cluster-part";
 import { actionArguments, actionOf } from "./private/reset-action";
-import { guardReset } from "./private/reset-guard";
+import { wireReset } from "./private/reset-wiring";
 import { ResetProps } from "./reset-props";
 
 export interface ClusterResetProps extends ResetProps {
@@ -30,7 +30,7 @@ export class ClusterReset extends Construct {
     checkProps(this, props, { workerNodesPolicy: workerNodesPolicyProblem });
     const given = { ...partArguments(this, props), allowFullReset: props.cluster.allowFullReset };
     this.resource = new OvhKubeReset(this, "Default", given);
-    guardReset(this, "wipe", this.resource, props);
+    wireReset(this, "wipe", this.resource, props);
     this.address = this.resource.address;
 
     if (props.action) {

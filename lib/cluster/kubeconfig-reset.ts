@@ -1,12 +1,27 @@
+import { Annotations } from "cdktf";
 import { Construct } from "constructs";
 import { ActionOvhKubeKubeconfigReset } from "../bindings/generated/action-kubeconfig-reset";
 import { OvhKubeKubeconfigReset } from "../bindings/generated/kubeconfig-reset";
 import { durationProblem } from "../rules/duration";
+import * as schedule from "../rules/schedule";
+import { constructError } from "../core/errors";
 import { checkProps } from "../core/check-props";
 import { partArguments } from "./private/cluster-part";
 import { actionArguments, actionOf } from "./private/reset-action";
-import { guardReset } from "./private/reset-guard";
+import { wireReset } from "./private/reset-wiring";
 import { ResetProps } from "./reset-props";
+
+/** A weekly stretch of time in which a rotation is welcome. */
+export interface RotationWindow {
+  /** The days on which it opens, from `"mon"` to `"sun"`. @default - every day */
+  readonly days?: string[];
+  /** When it opens, such as `"02:00"`. */
+  readonly start: string;
+  /** How long it stays open, such as `"4h"`. */
+  readonly duration: string;
+  /** An IANA time zone, such as `"Europe/Paris"`. @default "UTC" */
+  readonly timeZone?: string;
+}
 
 export interface KubeconfigResetProps extends ResetProps {
   /**
@@ -14,6 +29,11 @@ export interface KubeconfigResetProps extends ResetProps {
    * @default - age never fires it
    */
   readonly rotateAfter?: string;
+  /**
+   * Holds `rotateAfter` back until a deploy falls inside this window. A taint, a trigger and `kubecreds rotate` ignore it.
+   * @default - any deploy may rotate
+   */
+  readonly window?: RotationWindow;
 }
 
 /**
@@ -30,11 +50,11 @@ export class KubeconfigReset extends Construct {
 
   constructor(scope: Construct, id: string, props: KubeconfigResetProps) {
     super(scope, id);
-    checkProps(this, props, { rotateAfter: durationProblem });
+    checkSchedule(this, props);
     const given = partArguments(this, props);
     this.resource = new OvhKubeKubeconfigReset(this, "Default", given);
-    const declaredAt = guardReset(this, "rotation", this.resource, props);
-    if (props.rotateAfter) this.resource.addOverride("declared_at", declaredAt);
+    wireReset(this, "rotation", this.resource, props);
+    if (props.rotateAfter) this.resource.addOverride("declared_at", "${plantimestamp()}");
     this.address = this.resource.address;
 
     if (props.action) {
@@ -44,4 +64,20 @@ export class KubeconfigReset extends Construct {
       );
     }
   }
+}
+
+function checkSchedule(reset: Construct, props: KubeconfigResetProps): void {
+  checkProps(reset, props, { rotateAfter: durationProblem });
+  const doubt = props.rotateAfter && schedule.rotateAfterDoubt(props.rotateAfter);
+  if (doubt) Annotations.of(reset).addWarning(`rotateAfter ${doubt}`);
+  if (!props.window) return;
+  if (!props.rotateAfter)
+    throw constructError(reset, "window holds back only rotateAfter. Set that too, or remove it.");
+  const checks = {
+    days: schedule.windowDaysProblem,
+    start: schedule.windowStartProblem,
+    duration: schedule.windowDurationProblem,
+    timeZone: schedule.timeZoneProblem,
+  };
+  checkProps(reset, props.window, checks, ["start", "duration"]);
 }

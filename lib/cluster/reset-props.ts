@@ -4,7 +4,8 @@ import { ResourceOptions } from "./resource-options";
 /** What both resets take. */
 export interface ResetProps extends InCluster, ResourceOptions {
   /**
-   * A new value for an existing key fires the reset once. Adding or removing a key does not.
+   * A new value for an existing key fires the reset once. Adding or removing a key does not. A wipe fires only for a
+   * value that the key has never had, and refuses an empty one.
    * @default - none: it fires on taint or `-replace`
    */
   readonly triggers?: Readonly<Record<string, string>>;

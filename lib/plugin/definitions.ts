@@ -44,7 +44,7 @@ export interface Resource<S, A extends Attributes = Attributes> extends Definiti
   /** Gives the attributes that it read, or null if the resource is gone. */
   read(state: StateOf<A>, call: ResourceCall<S>): Promise<Partial<StateOf<A>> | null>;
   plan?(call: PlanCall<S, A>): Promise<void> | void;
-  planDestroy?(state: StateOf<A>, session: S): void;
+  planDestroy?(state: StateOf<A>, call: Call<S>): void;
   /** Like `update`, it gives the attributes that the plan left unknown. */
   create(call: ApplyCall<S, A>): Promise<Partial<StateOf<A>>>;
   update(prior: StateOf<A>, call: ApplyCall<S, A>): Promise<Partial<StateOf<A>>>;
@@ -73,7 +73,7 @@ export interface Provider<S, A extends Attributes = Attributes> extends Definiti
   readonly dataSources: Readonly<Record<string, Lookup<S>>>;
   readonly ephemeralResources: Readonly<Record<string, Lookup<S>>>;
   readonly actions: Readonly<Record<string, Action<S>>>;
-  /** `stopped` fires on Ctrl-C. */
+  /** `stopped` fires on Ctrl-C, SIGTERM or SIGHUP. */
   createSession(stopped: AbortSignal): S;
   configure(config: Partial<ConfigOf<A>>, session: S): void;
 }

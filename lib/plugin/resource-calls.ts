@@ -58,7 +58,7 @@ export function resourceCalls<S>({ resources }: Provider<S>, session: S): Resour
         const prior = decodeFields(attributes, request.priorState);
         const config = decodeFields(attributes, request.config);
         if (!config) {
-          if (prior) resource.planDestroy?.(prior, session);
+          if (prior) resource.planDestroy?.(prior, { session, diagnostics });
           return { plannedState: encodeFields(attributes, null), plannedPrivate: request.priorPrivate };
         }
 

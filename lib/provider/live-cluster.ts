@@ -1,33 +1,37 @@
 import { Mutex } from "async-mutex";
+import { contentsId } from "../ovh/api-server";
 import { ClusterApi } from "../ovh/cluster";
 import { isNotFound } from "../ovh/errors";
 import { AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
 import { Cluster } from "../ovh/model";
 import { isFailedStatus } from "../ovh/status";
 import { Deadline } from "../ovh/wait";
+import { ClusterMemory } from "./run-memory";
 import { SharedPromise } from "./shared-promise";
 
 /** One cluster as this process sees it: its current credentials, and the waits that every change to it needs. */
 export class LiveCluster {
   /** Fetched once, however many resources and providers ask. */
   public readonly kubeconfig = new SharedPromise(async () => parseAdminKubeconfig(await this.api.fetchKubeconfig()));
+  /** The UID of `kube-system`, which only a wipe changes. Undefined if the cluster is too broken to tell. */
+  public readonly contents = new SharedPromise(() => this.kubeconfig.get().then(contentsId, () => undefined));
   public readonly summary = new SharedPromise(() => this.api.find());
   /** OVH runs one operation on a cluster at a time. */
   public readonly lock = new Mutex();
-  /** The settings that a resource has just created, which its namesake under an old address must not delete. */
-  public readonly claimedSettings = new Set<string>();
-  /** The region of the cluster that this plan puts in its place. */
-  public successorRegion?: string;
-  public createdInThisRun = false;
-  public restartedInThisRun = false;
 
   constructor(
     public readonly api: ClusterApi,
     public readonly settleMs: number,
+    public readonly memory: ClusterMemory,
   ) {}
 
-  public freshKubeconfig(): Promise<AdminKubeconfig> {
+  public forgetCredentials(): void {
     this.kubeconfig.forget();
+    this.contents.forget();
+  }
+
+  public freshKubeconfig(): Promise<AdminKubeconfig> {
+    this.forgetCredentials();
     return this.kubeconfig.get();
   }
 
@@ -39,8 +43,8 @@ export class LiveCluster {
 
   /** The cluster now. Undefined while one that was just created still answers 404. */
   public async current(): Promise<Cluster | undefined> {
-    const cluster = this.createdInThisRun ? await orNotFound(this.api.get()) : await this.api.find();
-    if (cluster || this.createdInThisRun) return cluster;
+    const cluster = this.memory.created ? await orNotFound(this.api.get()) : await this.api.find();
+    if (cluster || this.memory.created) return cluster;
     throw new Error(`Cluster ${this.api.kubeId} does not exist in project ${this.api.serviceName}.`);
   }
 
@@ -73,7 +77,7 @@ export class LiveCluster {
    * is 20 seconds, which is what OVH's own provider allows after a change of OIDC.
    */
   public async settle(deadline: Deadline): Promise<void> {
-    this.restartedInThisRun = true;
+    this.memory.restarted = true;
     const trustedAt = deadline.now() + this.settleMs / 3;
     await deadline.poll(`cluster ${this.api.kubeId} to take up the change`, async (saw) => {
       if (deadline.now() > trustedAt) return true;

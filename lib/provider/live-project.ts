@@ -3,7 +3,7 @@ import { OvhClient } from "../ovh/client";
 import { Cluster } from "../ovh/model";
 import { ProjectApi } from "../ovh/project";
 import { LiveCluster } from "./live-cluster";
-import { Namesakes } from "./namesakes";
+import { RunMemory } from "./run-memory";
 import { SharedPromise } from "./shared-promise";
 
 /** One OVH project, with the answers that many resources of a run can share. */
@@ -11,7 +11,6 @@ export class LiveProject {
   public readonly api: ProjectApi;
   public readonly regions = new SharedPromise(() => this.api.regions());
   public readonly versions = new SharedPromise(() => this.api.versions());
-  public readonly namesakes = new Namesakes();
   /** The clusters that were there before this process created any. */
   public readonly earlierIds = new SharedPromise(() => this.api.listClusterIds());
   private readonly clusters = new Map<string, LiveCluster>();
@@ -20,13 +19,15 @@ export class LiveProject {
   constructor(
     client: OvhClient,
     serviceName: string,
-    private readonly timing: { readonly settleMs: number },
+    private readonly run: { readonly settleMs: number; readonly memory: RunMemory },
   ) {
     this.api = new ProjectApi(client, serviceName);
   }
 
   public cluster(kubeId: string): LiveCluster {
-    const cluster = this.clusters.get(kubeId) ?? new LiveCluster(this.api.cluster(kubeId), this.timing.settleMs);
+    const cluster =
+      this.clusters.get(kubeId) ??
+      new LiveCluster(this.api.cluster(kubeId), this.run.settleMs, this.run.memory.cluster(kubeId));
     this.clusters.set(kubeId, cluster);
     return cluster;
   }

@@ -19,6 +19,7 @@ import { logSubscription } from "./resources/log-subscription";
 import { nodePool } from "./resources/node-pool";
 import { oidc } from "./resources/oidc";
 import { toApi } from "./resources/shared/api-names";
+import { resetWitness } from "./resources/witness";
 import { Session } from "./session";
 
 const secret = { sensitive: true };
@@ -54,6 +55,7 @@ export const provider: Provider<Session, typeof attributes> = {
     ovhkube_node_pool: nodePool,
     ovhkube_kubeconfig_reset: kubeconfigReset,
     ovhkube_reset: fullReset,
+    ovhkube_reset_witness: resetWitness,
     ovhkube_connection: connection,
     ovhkube_oidc: oidc,
     ovhkube_ip_restrictions: ipRestrictions,

@@ -3,7 +3,8 @@ import { OvhConfiguration } from "../ovh/configuration";
 import { Deadline } from "../ovh/wait";
 import { LiveCluster } from "./live-cluster";
 import { LiveProject } from "./live-project";
-import { Diagnostics, Refusal } from "../plugin/diagnostics";
+import { Refusal } from "../plugin/diagnostics";
+import { RunMemory } from "./run-memory";
 
 export interface ClusterAddress {
   readonly service_name: string | null;
@@ -14,13 +15,9 @@ export interface ClusterAddress {
 export class Session {
   public settleMs = 0;
   public importsKubeconfig = true;
-  /** The ids of the clusters and pools that are in state, or that this process created. */
-  public readonly trackedIds = new Set<string>();
-  /** Warnings that Terraform will not show, until another call carries them. */
-  public readonly hiddenWarnings: Diagnostics["list"] = [];
+  public readonly memory = new RunMemory();
   private client?: OvhClient;
   private readonly projects = new Map<string, LiveProject>();
-  private readonly memories = new Map<object, unknown>();
 
   constructor(public readonly stopped: AbortSignal) {}
 
@@ -52,11 +49,5 @@ export class Session {
 
   public deadline(timeoutMs: number): Deadline {
     return new Deadline(timeoutMs, this.stopped);
-  }
-
-  /** A table in which `owner`, a resource type, remembers things from one call to the next. */
-  public memoryOf<T>(owner: object): Map<string, T> {
-    if (!this.memories.has(owner)) this.memories.set(owner, new Map());
-    return this.memories.get(owner) as Map<string, T>;
   }
 }

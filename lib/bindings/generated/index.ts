@@ -7,6 +7,8 @@ export { OvhKubeKubeconfigReset } from "./kubeconfig-reset";
 export type * from "./kubeconfig-reset";
 export { OvhKubeReset } from "./reset";
 export type * from "./reset";
+export { OvhKubeResetWitness } from "./reset-witness";
+export type * from "./reset-witness";
 export { OvhKubeConnection } from "./connection";
 export type * from "./connection";
 export { OvhKubeOidc } from "./oidc";

@@ -10,10 +10,14 @@ export interface OvhKubeResetConfig extends cdktf.TerraformMetaArguments {
   readonly kubeId: string;
   /** A new value for an existing key fires the reset. Adding or removing a key does not. */
   readonly triggers?: Readonly<Record<string, string>>;
-  /** Creates the resource without calling OVH. */
+  /** Creates the resource without calling OVH, even after a taint. */
   readonly skip?: boolean | cdktf.IResolvable;
-  /** The resource's own address, which the constructs set. With it, a creation that follows no earlier state of this resource counts as doubtful: a kubeconfig reset then fires with a warning, and a full reset does not fire. */
+  /** The resource's own address, which the constructs set. With it, a wipe that is created with no earlier state does not fire, and a rotation fires with a warning unless it is `witnessed`. */
   readonly guardKey?: string;
+  /** The `guard_key` that it had before a `moved` block, so that a taint moves with it. */
+  readonly movedFrom?: string;
+  /** Whether an `ovhkube_reset_witness` follows it. Creating it with no earlier state then never fires it. */
+  readonly witnessed?: boolean | cdktf.IResolvable;
   /** Report a creation that OVH accepted but has not finished as a warning, so that Terraform does not taint it and the next apply resumes it. Pair it with a postcondition on `self.pending == null`, as the constructs do. */
   readonly resumable?: boolean | cdktf.IResolvable;
   /** How long to wait for OVH, as durations such as `45m`. */
@@ -43,6 +47,8 @@ const type: blocks.BlockType = {
     triggers: true,
     skip: true,
     guardKey: true,
+    movedFrom: true,
+    witnessed: true,
     resumable: true,
     timeouts: { create: true, update: true, delete: true, default: true },
     workerNodesPolicy: true,
@@ -71,14 +77,24 @@ export class OvhKubeReset extends blocks.ResourceBlock {
     return cdktf.Token.asStringMap(this.interpolationForAttribute("triggers"));
   }
 
-  /** Creates the resource without calling OVH. */
+  /** Creates the resource without calling OVH, even after a taint. */
   public get skip(): cdktf.IResolvable {
     return this.interpolationForAttribute("skip");
   }
 
-  /** The resource's own address, which the constructs set. With it, a creation that follows no earlier state of this resource counts as doubtful: a kubeconfig reset then fires with a warning, and a full reset does not fire. */
+  /** The resource's own address, which the constructs set. With it, a wipe that is created with no earlier state does not fire, and a rotation fires with a warning unless it is `witnessed`. */
   public get guardKey(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("guard_key"));
+  }
+
+  /** The `guard_key` that it had before a `moved` block, so that a taint moves with it. */
+  public get movedFrom(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("moved_from"));
+  }
+
+  /** Whether an `ovhkube_reset_witness` follows it. Creating it with no earlier state then never fires it. */
+  public get witnessed(): cdktf.IResolvable {
+    return this.interpolationForAttribute("witnessed");
   }
 
   /** Changes each time the reset fires. Null until it has. */
@@ -101,7 +117,7 @@ export class OvhKubeReset extends blocks.ResourceBlock {
     return this.interpolationForAttribute("resumable");
   }
 
-  /** The reset that the next apply resumes, if any. */
+  /** The reset that the next apply looks into, if any. */
   public get pending(): cdktf.IResolvable {
     return this.interpolationForAttribute("pending");
   }
@@ -109,6 +125,21 @@ export class OvhKubeReset extends blocks.ResourceBlock {
   /** How long to wait for OVH, as durations such as `45m`. */
   public get timeouts(): cdktf.IResolvable {
     return this.interpolationForAttribute("timeouts");
+  }
+
+  /** The UID of `kube-system` at the last apply. A taint or a trigger wipes only those contents. */
+  public get contentsId(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("contents_id"));
+  }
+
+  /** That UID at the last refresh, if the API server answered. */
+  public get liveContentsId(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("live_contents_id"));
+  }
+
+  /** Digests of the trigger values that can no longer wipe. */
+  public get settledTriggers(): string[] {
+    return cdktf.Token.asList(this.interpolationForAttribute("settled_triggers"));
   }
 
   /** `reinstall` (the default) keeps the machines, and `delete` removes them. */

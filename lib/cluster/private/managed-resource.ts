@@ -44,7 +44,7 @@ export function resumable<R extends ResourceBlock>(resource: R, ...setOnce: stri
     postcondition: [
       {
         condition: "${self.pending == null}",
-        errorMessage: `${resource.address} is not finished: the warning says why. It is in state, and the next deploy resumes it.`,
+        errorMessage: `${resource.address} is not finished. It is in state, and the warning says why, and what the next deploy will do.`,
       },
     ],
   };

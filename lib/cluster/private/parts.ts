@@ -11,11 +11,13 @@ export type Role = keyof typeof STAGES;
 
 export interface Part {
   readonly address: string;
+  /** For a reset, the address of its witness, which comes after it and finishes its work. */
+  readonly witness?: string;
   dependsOn?: string[];
 }
 
-export function dependOn(dependent: Omit<Part, "address">, { address }: Part): void {
-  dependent.dependsOn = [...(dependent.dependsOn ?? []), address];
+export function dependOn(dependent: Omit<Part, "address">, { address, witness = address }: Part): void {
+  dependent.dependsOn = [...(dependent.dependsOn ?? []), witness];
 }
 
 /** The resources that one stack has for one cluster. They may be declared in any order. */
@@ -52,8 +54,9 @@ export class ClusterParts {
   /** Feeds an attribute with the ids of the resets in `role`. It stays null until one of them fires. */
   public signal(role: "wipe" | "rotation", element: TerraformElement, attribute: string): void {
     const ids: string[] = [];
-    this.forEach([role], ({ address }) => {
+    this.forEach([role], ({ address, witness }) => {
       ids.push(`${address}.reset_id`);
+      if (witness && role === "rotation") ids.push(`${witness}.reset_id`);
       const joined = `join(",", compact([${ids.join(", ")}]))`;
       element.addOverride(attribute, ids.length === 1 ? `\${${ids[0]}}` : `\${${joined} == "" ? null : ${joined}}`);
     });

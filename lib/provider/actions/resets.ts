@@ -1,12 +1,15 @@
 import { idProblem } from "../../rules/cluster";
 import { durationMs, durationProblem } from "../../rules/duration";
+import { coded } from "../../rules/reasons";
 import { existingCluster, target } from "../lookups/target";
 import { ResetRun } from "../operations/reset";
 import { ResetKind, rotation, wipe } from "../operations/reset-kinds";
+import { NO_CALL } from "../operations/reset-ticket";
 import { Action } from "../../plugin/definitions";
 import { messageOf } from "../../plugin/diagnostics";
 import { bool, ConfigOf, optional, string } from "../../plugin/schema";
-import { DEFAULT_NODES_POLICY, wipeRefusal, workerNodesPolicy } from "../resources/full-reset";
+import { DEFAULT_NODES_POLICY, workerNodesPolicy } from "../resources/full-reset";
+import { restrictionsOf, wipeRefusal } from "../resources/reset/announcements";
 import { DEFAULT_TIMEOUT } from "../resources/shared/timeouts";
 import { Session } from "../session";
 
@@ -41,22 +44,26 @@ function resetAction(
       const title = isKnown
         ? await (await existingCluster({ service_name, kube_id }, session)).title()
         : "(known after apply)";
-      diagnostics.warn(`This plan fires a ${noun}`, `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`);
+      diagnostics.warn(
+        coded(`This plan fires a ${noun}`, "fires"),
+        `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`,
+      );
     },
 
     async invoke(config, { session }, report) {
       const deadline = session.deadline(durationMs(config.timeout ?? DEFAULT_TIMEOUT));
-      let isUnderWay = false;
+      let ticket = NO_CALL;
       const run = new ResetRun(kindFor(config), session.cluster(config), deadline, {
         report,
-        record: ({ stage }) => (isUnderWay = stage !== "unsent"),
+        record: (next) => (ticket = next),
       });
       try {
-        await run.run();
+        await run.run(undefined, {});
       } catch (error) {
-        if (!isUnderWay) throw error;
+        if (ticket.stage === "unsent") throw error;
+        const access = restrictionsOf(ticket, (ips) => ` Then check that it has its IP restrictions: ${ips}.`);
         throw new Error(
-          `${messageOf(error)}\n\nThe call was sent, and invoking again would send another. Deploy once the cluster is READY.`,
+          `${messageOf(error)}\n\nThe call was sent, and invoking again would send another. Deploy once the cluster is READY.${access}`,
         );
       }
       report(FOLLOW_UP);
@@ -69,7 +76,7 @@ export const kubeconfigResetAction = resetAction(common, () => rotation, "Gives 
 export const fullResetAction = resetAction(
   wipeAttributes,
   (config) => {
-    if (config.allow_full_reset !== true) throw wipeRefusal("the action is invoked");
+    if (config.allow_full_reset !== true) throw wipeRefusal("the action is invoked", "");
     return wipe(config.worker_nodes_policy ?? DEFAULT_NODES_POLICY);
   },
   "Wipes the cluster.",

@@ -25,7 +25,7 @@ const attributes = {
 const PATIENCE = { steady: 0.25, restarting: 10 };
 
 async function workingKubeconfig(cluster: LiveCluster, status: string, session: Session): Promise<AdminKubeconfig> {
-  const isRestarting = cluster.restartedInThisRun || !isIdle(status);
+  const isRestarting = cluster.memory.restarted || !isIdle(status);
   const deadline = session.deadline(session.settleMs * (isRestarting ? PATIENCE.restarting : PATIENCE.steady));
   // A reset that is under way would kill these credentials in mid-run.
   if (!isIdle(status)) await cluster.idle(deadline);
@@ -50,7 +50,7 @@ export const ephemeralKubeconfig: Lookup<Session, typeof attributes> = {
   async read(config, { session, diagnostics }) {
     const cluster = session.cluster(config);
     const service_name = cluster.api.serviceName;
-    const found = cluster.restartedInThisRun ? await cluster.api.find() : await cluster.summary.get();
+    const found = cluster.memory.restarted ? await cluster.api.find() : await cluster.summary.get();
     if (!found) {
       if (!config.allow_deleted) throw noSuchCluster(cluster);
       diagnostics.warn("The cluster is gone", `Cluster ${config.kube_id} was deleted, and so was all that was in it.`);

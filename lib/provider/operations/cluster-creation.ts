@@ -31,7 +31,7 @@ function isBeingCreated({ status, createdAt, updatedAt }: Cluster): boolean {
 export async function refuseDuplicate(session: Session, serviceName: string, wanted: NewCluster): Promise<void> {
   const project = session.project(serviceName);
   for (const twin of await lookalikes(project, await project.earlierIds.get(), wanted)) {
-    const isInState = session.trackedIds.has(twin.id);
+    const isInState = session.memory.trackedIds.has(twin.id);
     if (twin.id === wanted.predecessorId || (!wanted.name && (isInState || !isBeingCreated(twin)))) continue;
     const refusal = nameTaken(
       "This cluster may exist already",
@@ -43,7 +43,7 @@ export async function refuseDuplicate(session: Session, serviceName: string, wan
       "choose another name, or set allow_duplicate_name (allowDuplicateName on the construct)",
     );
     if (!isInState || wanted.predecessorId) throw refusal;
-    project.namesakes.succeed(twin.id, refusal);
+    session.memory.namesakes.succeed(twin.id, refusal);
   }
 }
 
@@ -63,12 +63,12 @@ export function createCluster(
       async findEffect() {
         const newIds = (await project.api.listClusterIds()).filter((id) => !earlierIds.has(id));
         for (const id of newIds) project.cluster(id).summary.forget();
-        return (await lookalikes(project, newIds, creation)).find(({ id }) => !session.trackedIds.has(id));
+        return (await lookalikes(project, newIds, creation)).find(({ id }) => !session.memory.trackedIds.has(id));
       },
     });
-    session.trackedIds.add(created.id);
+    session.memory.trackedIds.add(created.id);
     const cluster = project.cluster(created.id);
-    cluster.createdInThisRun = cluster.restartedInThisRun = true;
+    cluster.memory.created = cluster.memory.restarted = true;
     return created;
   });
 }

@@ -1,27 +1,24 @@
-import { contentsId } from "../../ovh/api-server";
 import { OvhApiError } from "../../ovh/errors";
-import { AdminKubeconfig } from "../../ovh/kubeconfig";
 import { Cluster, ClusterReset } from "../../ovh/model";
 import { LiveCluster } from "../live-cluster";
 import { Ticket } from "./reset-ticket";
-import { minorOf } from "./upgrade";
 
 type Baseline = Pick<Ticket, "ca_fingerprint" | "contents_id" | "ip_restrictions" | "oidc">;
 
 /** What differs between the two resets. */
 export interface ResetKind {
-  readonly noun: string;
+  readonly noun: "rotation" | "wipe";
   /** Whether it loses data. When in doubt, a destructive reset is not sent, and the other is. */
   readonly destructive: boolean;
   readonly consequence: string;
   baseline(cluster: LiveCluster): Promise<Baseline>;
   send(cluster: LiveCluster, current: Cluster): Promise<unknown>;
-  /** Asked of a READY cluster. Undefined when there is no way to tell. */
-  hasHappened(kubeconfig: AdminKubeconfig, ticket: Ticket): Promise<boolean | undefined>;
+  /** Asked of a READY cluster whose kubeconfig has just been fetched. Undefined when there is no way to tell. */
+  hasHappened(cluster: LiveCluster, ticket: Ticket): Promise<boolean | undefined>;
 }
 
 export const rotation: ResetKind = {
-  noun: "kubeconfig reset",
+  noun: "rotation",
   destructive: false,
   consequence:
     "Every existing kubeconfig stops working, the API server is away for a few minutes, and each node is " +
@@ -37,13 +34,13 @@ export const rotation: ResetKind = {
     };
   },
   send: (cluster) => cluster.api.resetKubeconfig(),
-  hasHappened: async ({ caFingerprint }, ticket) => caFingerprint !== ticket.ca_fingerprint,
+  hasHappened: async (cluster, ticket) => (await cluster.kubeconfig.get()).caFingerprint !== ticket.ca_fingerprint,
 };
 
 export function wipe(workerNodesPolicy: string): ResetKind {
   const nodes = workerNodesPolicy === "delete" ? "deleted" : "reinstalled";
   return {
-    noun: "full reset",
+    noun: "wipe",
     destructive: true,
     consequence:
       "EVERYTHING INSIDE IS LOST: all Kubernetes objects, load balancers, and persistent volumes with their data. " +
@@ -53,34 +50,38 @@ export function wipe(workerNodesPolicy: string): ResetKind {
       const kubeconfig = await cluster.freshKubeconfig().catch(() => undefined);
       return {
         ca_fingerprint: kubeconfig?.caFingerprint ?? null,
-        contents_id: (kubeconfig && (await contentsId(kubeconfig))) ?? null,
+        contents_id: (kubeconfig && (await cluster.contents.get())) ?? null,
         ip_restrictions: await cluster.api.getIpRestrictions(),
         oidc: null,
       };
     },
     send: (cluster, current) => cluster.api.reset({ ...settingsToKeep(current), workerNodesPolicy }),
-    async hasHappened(kubeconfig, ticket) {
-      const contentsNow = ticket.contents_id ? await contentsId(kubeconfig) : undefined;
+    async hasHappened(cluster, ticket) {
+      const contentsNow = ticket.contents_id ? await cluster.contents.get() : undefined;
       if (contentsNow) return contentsNow !== ticket.contents_id;
-      const hasNewCa = ticket.ca_fingerprint !== null && kubeconfig.caFingerprint !== ticket.ca_fingerprint;
+      const { caFingerprint } = await cluster.kubeconfig.get();
+      const hasNewCa = ticket.ca_fingerprint !== null && caFingerprint !== ticket.ca_fingerprint;
       return hasNewCa || ticket.seen_busy || undefined;
     },
   };
 }
 
-/** Whatever a reset omits goes back to OVH's default, which for the network means public. */
+/**
+ * Whatever a reset omits goes back to OVH's default, which for the network means public. The version is the exception:
+ * OVH keeps it, and would refuse one that is past its support.
+ */
 function settingsToKeep(cluster: Cluster): ClusterReset {
   const { name, updatePolicy, kubeProxyMode, customization, privateNetworkId, ipAllocationPolicy } = cluster;
   const { nodesSubnetId, loadBalancersSubnetId, privateNetworkConfiguration } = cluster;
   const settings = {
-    ...{ name, updatePolicy, kubeProxyMode, customization, version: minorOf(cluster.version) },
+    ...{ name, updatePolicy, kubeProxyMode, customization },
     ...(privateNetworkId && { privateNetworkId, nodesSubnetId, loadBalancersSubnetId, privateNetworkConfiguration }),
     ...((ipAllocationPolicy?.podsIpv4Cidr || ipAllocationPolicy?.servicesIpv4Cidr) && { ipAllocationPolicy }),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value));
 }
 
-async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
+export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
   try {
     return await read;
   } catch (error) {

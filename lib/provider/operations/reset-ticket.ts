@@ -5,7 +5,8 @@ export const ticketAttributes = {
   stage: computed(string, "`unsent`, `running`, `failed`, or `finished` but for the steps that follow it."),
   accepted: computed(bool, "Whether OVH's reply arrived."),
   seen_busy: computed(bool, "Whether the cluster has left READY since."),
-  status: computed(string, "The cluster's status before the call."),
+  owed: computed(nullable(bool), "Whether a rotation that proves never to have arrived is sent again."),
+  status: computed(string, "The cluster's status before the call. Empty if no call was made."),
   updated_at: computed(string, "The cluster's last change before the call."),
   ca_fingerprint: computed(nullable(string), "The CA before the call."),
   contents_id: computed(nullable(string), "The UID of `kube-system` before the call, if the API server answered."),
@@ -14,3 +15,17 @@ export const ticketAttributes = {
 };
 
 export type Ticket = StateOf<typeof ticketAttributes> & { stage: "unsent" | "running" | "failed" | "finished" };
+
+/** Stands for a reset that ended before OVH took any call. */
+export const NO_CALL: Ticket = {
+  stage: "unsent",
+  accepted: false,
+  seen_busy: false,
+  owed: false,
+  status: "",
+  updated_at: "",
+  ca_fingerprint: null,
+  contents_id: null,
+  ip_restrictions: [],
+  oidc: null,
+};

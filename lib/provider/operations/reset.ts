@@ -1,41 +1,31 @@
 import { OutcomeUnknownError } from "../../ovh/errors";
-import { Cluster, OpenIdConnect } from "../../ovh/model";
-import { isFailedStatus } from "../../ovh/status";
+import { OpenIdConnect } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
-import { failedStatusError, LiveCluster } from "../live-cluster";
+import { describeCluster, isIdle, LiveCluster } from "../live-cluster";
 import { createOidc } from "./oidc";
 import { ResetKind } from "./reset-kinds";
+import { awaitOutcome, ResetListener } from "./reset-progress";
 import { Ticket } from "./reset-ticket";
 import { MAX_SENDS, whenFree } from "./sending";
 
-export interface ResetListener {
-  /** Called whenever the ticket changes, so that an interrupted run can be resumed. */
-  record?(ticket: Ticket): void;
-  report?(progress: string): void;
+/** The cluster no longer holds the contents that a wipe was meant for. Nothing was sent. */
+export class OvertakenError extends Error {}
+
+export interface ResetOrder {
+  /** For a wipe, the contents that it is meant for, if they are known. */
+  readonly contentsId?: string | null;
+  /** Whether a later run sends it again, should it prove never to have arrived. */
+  readonly isOwed?: boolean;
+  /** Runs just before each call, and throws to stop it. */
+  check?(): Promise<void>;
 }
 
-/** Looks once at how far a reset has come. */
-export async function inspectReset(
-  kind: ResetKind,
-  cluster: LiveCluster,
-  ticket: Ticket,
-): Promise<{ ticket: Ticket; current?: Cluster; happened?: boolean }> {
-  const current = await cluster.current();
-  if (!current) return { ticket };
-  if (isFailedStatus(current.status)) return { ticket: { ...ticket, stage: "failed" }, current };
-  if (current.status !== "READY") return { ticket: { ...ticket, stage: "running", seen_busy: true }, current };
-
-  // OVH may refuse the kubeconfig in mid-reset, even as the status still reads READY.
-  const kubeconfig = await cluster.freshKubeconfig().catch(() => undefined);
-  const happened = kubeconfig && (await kind.hasHappened(kubeconfig, ticket));
-  return {
-    ticket: { ...ticket, stage: happened ? "finished" : "running" },
-    current: kubeconfig && current,
-    happened,
-  };
+export interface RunListener extends ResetListener {
+  /** Called once the tickets that follow stand for the order, and not only for an earlier reset. */
+  adopt?(): void;
 }
 
-/** Sends one reset and sees it through, or takes up one that an earlier run sent. */
+/** Sees through the reset that an earlier run sent, if any, and then sends one if it is still needed. */
 export class ResetRun {
   private lostReply = "An earlier run got no reply.";
 
@@ -43,92 +33,140 @@ export class ResetRun {
     private readonly kind: ResetKind,
     private readonly cluster: LiveCluster,
     private readonly deadline: Deadline,
-    private readonly listener: ResetListener,
+    private readonly listener: RunListener,
   ) {}
 
-  public run(earlier?: Ticket): Promise<void> {
-    const { kind, cluster } = this;
-    return cluster.lock.runExclusive(async () => {
-      cluster.restartedInThisRun = true;
-      let ticket = await this.outcome(earlier ?? (await this.send()));
-      for (let sends = 1; ticket.stage === "unsent"; sends++) {
-        if (kind.destructive || sends === MAX_SENDS) {
-          throw new Error(`Nothing shows that the ${kind.noun} took effect, so it is still to do. ${this.lostReply}`);
-        }
-        ticket = await this.outcome(await this.send());
-      }
-      await this.restoreAccess(ticket);
-      this.listener.report?.(`The ${kind.noun} is done.`);
+  /** Gives how the last call ended. With an order, it throws unless the order has been served. */
+  public run(earlier: Ticket | undefined, order: ResetOrder | undefined): Promise<Ticket | undefined> {
+    return this.cluster.lock.runExclusive(async () => {
+      this.cluster.memory.restarted = true;
+      if (order) await this.noteArrival(earlier);
+      const joins = order && earlier?.stage === "running" && this.wouldServe(earlier, order);
+      if (joins) this.listener.adopt?.();
+
+      let ticket = earlier;
+      if (ticket?.stage === "running") ticket = await this.outcome(ticket);
+      // A new reset may be the only way to repair the cluster, so it takes over what cannot be put back yet.
+      if (ticket?.stage === "finished" || (ticket?.stage === "failed" && !order)) await this.restoreAccess(ticket);
+      const isServed = joins && ticket?.stage === "finished";
+      // Release 0.1.0 wrote no `owed`, and owed every rotation that it had begun.
+      const isOwed = !this.kind.destructive && ticket?.stage === "unsent" && ticket.owed !== false;
+      const due = order ?? (isOwed ? { isOwed } : undefined);
+      if (due && !isServed) ticket = await this.serve(due, ticket?.stage === "failed" ? ticket : undefined);
+      if (order) this.listener.report?.(`The ${this.kind.noun} is done.`);
+      return ticket;
     });
   }
 
-  private send(): Promise<Ticket> {
+  /** On a cluster that is at rest, the baseline of the call notes it, which saves a fetch. */
+  private async noteArrival(earlier: Ticket | undefined): Promise<void> {
+    const { kind, cluster } = this;
+    if (kind.destructive || cluster.memory.caOnArrival) return;
+    if (earlier?.stage !== "running" && isIdle((await cluster.current())?.status ?? "READY")) return;
+    cluster.memory.caOnArrival = (await cluster.freshKubeconfig().catch(() => undefined))?.caFingerprint;
+  }
+
+  private wouldServe(running: Ticket, { contentsId }: ResetOrder): boolean {
+    // Once its new CA is served, a rotation may have been followed by the very leak that the order is about.
+    if (!this.kind.destructive) return running.ca_fingerprint === this.cluster.memory.caOnArrival;
+    return !contentsId || !running.contents_id || contentsId === running.contents_id;
+  }
+
+  private async serve(order: ResetOrder, failed: Ticket | undefined): Promise<Ticket | undefined> {
+    const { kind, cluster } = this;
+    for (let sends = 1; ; sends++) {
+      const { sent } = await whenFree(this.deadline, cluster, () => this.send(order, failed));
+      if (!sent) return void (failed && (await this.restoreAccess(failed)));
+      const ticket = await this.outcome(sent);
+      if (ticket.stage === "finished") {
+        if (kind.destructive) cluster.memory.wipe = "done";
+        await this.restoreAccess(ticket);
+        return ticket;
+      }
+      if (kind.destructive || sends === MAX_SENDS) {
+        if (failed) this.listener.record?.(failed);
+        throw new Error(`Nothing shows that the call took effect. ${this.lostReply}`);
+      }
+    }
+  }
+
+  /** Sends nothing if another reset has served the order. Whatever kept the cluster busy may have been one. */
+  private async send(order: ResetOrder, failed: Ticket | undefined): Promise<{ sent?: Ticket }> {
     const { kind, cluster, deadline } = this;
-    // The baseline is taken anew for each try: whatever kept the cluster busy may have changed its CA.
-    return whenFree(deadline, cluster, async () => {
-      const current = await (kind.destructive ? cluster.idle(deadline) : cluster.ready(deadline));
-      const baseline = await kind.baseline(cluster);
-      this.listener.report?.(`Sending the ${kind.noun}.`);
-      let accepted = true;
-      try {
-        await kind.send(cluster, current);
-      } catch (error) {
-        if (!(error instanceof OutcomeUnknownError)) throw error;
-        accepted = false;
-        this.lostReply = error.message;
+    const { memory } = cluster;
+    if (kind.destructive && memory.wipe === "done") return {};
+    if (kind.destructive && memory.wipe) throw new Error("Another wipe of this run has not finished.");
+    const current = await (kind.destructive ? cluster.idle(deadline) : cluster.ready(deadline));
+    const baseline = await kind.baseline(cluster);
+
+    if (!kind.destructive) {
+      memory.caOnArrival ??= baseline.ca_fingerprint ?? undefined;
+      if (baseline.ca_fingerprint !== memory.caOnArrival) return {};
+    } else if (order.contentsId) {
+      baseline.contents_id ??= current.status === "READY" ? await this.contentsAfterRestart() : null;
+      if (baseline.contents_id && baseline.contents_id !== order.contentsId) {
+        throw new OvertakenError("It has been wiped since this state was last applied.");
       }
-      cluster.kubeconfig.forget();
-      const { status, updatedAt } = current;
-      return this.record({ ...baseline, stage: "running", accepted, seen_busy: false, status, updated_at: updatedAt });
+    }
+    await order.check?.();
+
+    this.listener.report?.(`Sending the ${kind.noun}.`);
+    let accepted = true;
+    try {
+      await kind.send(cluster, current);
+    } catch (error) {
+      if (!(error instanceof OutcomeUnknownError)) throw error;
+      accepted = false;
+      this.lostReply = error.message;
+    }
+    if (kind.destructive) memory.wipe = "sent";
+    cluster.forgetCredentials();
+    const sent: Ticket = {
+      ...baseline,
+      ...{ stage: "running", accepted, seen_busy: false, owed: order.isOwed ?? false },
+      ...{ status: current.status, updated_at: current.updatedAt },
+      ip_restrictions: baseline.ip_restrictions.length > 0 ? baseline.ip_restrictions : (failed?.ip_restrictions ?? []),
+      oidc: baseline.oidc ?? failed?.oidc ?? null,
+    };
+    this.listener.adopt?.();
+    this.listener.record?.(sent);
+    return { sent };
+  }
+
+  /** An API server that is only slow to come back from someone's wipe must not pass for a broken one. */
+  private async contentsAfterRestart(): Promise<string | null> {
+    const { cluster, deadline } = this;
+    const givesUpAt = deadline.now() + cluster.settleMs / 2;
+    return deadline.poll(`the API server of cluster ${cluster.api.kubeId}`, async (saw) => {
+      saw("it does not answer");
+      cluster.forgetCredentials();
+      return (await cluster.contents.get()) ?? (deadline.now() > givesUpAt ? null : undefined);
     });
   }
 
-  /** Waits until the reset is `finished`, or is found to be `unsent`. */
-  private outcome(sent: Ticket): Promise<Ticket> {
-    const { kind, cluster } = this;
-    let ticket = sent;
-    let lastStatus = sent.status;
-    let lastChange = Date.now();
-    return this.deadline.poll(`the ${kind.noun} of cluster ${cluster.api.kubeId} to finish`, async () => {
-      if (ticket.stage === "finished") return ticket;
-      const lookedAt = Date.now();
-      const { current, happened, ticket: inspected } = await inspectReset(kind, cluster, ticket);
-      ticket = this.record(inspected);
-      if (happened) return ticket;
-      if (!current) return undefined;
-
-      if (current.status !== lastStatus) {
-        [lastStatus, lastChange] = [current.status, lookedAt];
-        this.listener.report?.(`The cluster is ${current.status}.`);
-      }
-      const hasSettled = lookedAt - lastChange > cluster.settleMs;
-      if (ticket.stage === "failed") {
-        const isOldError = current.status === ticket.status && !ticket.seen_busy && !hasSettled;
-        if (isOldError) return undefined;
-        throw failedStatusError(`After the ${kind.noun}, cluster ${current.id}`, current.status);
-      }
-      if (current.status !== "READY" || !hasSettled) return undefined;
-
-      const leftNoTrace = happened === undefined && (ticket.accepted || current.updatedAt !== ticket.updated_at);
-      if (leftNoTrace) return this.record({ ...ticket, stage: "finished" });
-      return ticket.accepted ? undefined : this.record({ ...ticket, stage: "unsent" });
-    });
+  private async outcome(sent: Ticket): Promise<Ticket> {
+    const { kind, cluster, deadline } = this;
+    const ticket = await awaitOutcome(kind, cluster, sent, deadline, this.listener);
+    if (ticket.stage !== "failed") return ticket;
+    // The failure matters more, and its message lists what may be missing.
+    await this.restoreAccess(ticket, deadline.within(cluster.settleMs)).catch(() => undefined);
+    throw new Error(`OVH's work on it has ended, and ${describeCluster(await cluster.current())}.`);
   }
 
   /** Without its restrictions, the API server is open to all. */
-  private async restoreAccess({ ip_restrictions, oidc }: Ticket): Promise<void> {
-    const { cluster, deadline } = this;
-    if (ip_restrictions.length > 0 && (await cluster.api.getIpRestrictions()).length === 0) {
-      await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ip_restrictions));
-    }
+  private async restoreAccess({ ip_restrictions, oidc }: Ticket, deadline = this.deadline): Promise<void> {
+    const { cluster } = this;
+    await restoreRestrictions(cluster, ip_restrictions, deadline);
     if (oidc && !(await cluster.api.getOidc())) {
       await createOidc(cluster, JSON.parse(oidc) as OpenIdConnect, deadline);
       await cluster.settle(deadline);
     }
   }
+}
 
-  private record(ticket: Ticket): Ticket {
-    this.listener.record?.(ticket);
-    return ticket;
-  }
+/** Leaves alone a cluster that has restrictions, or that this run has opened on purpose. */
+export async function restoreRestrictions(cluster: LiveCluster, ips: string[], deadline: Deadline): Promise<void> {
+  if (ips.length === 0 || cluster.memory.opened || (await cluster.api.getIpRestrictions()).length > 0) return;
+  await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ips));
+  cluster.memory.restarted = true;
 }

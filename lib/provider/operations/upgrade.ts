@@ -17,7 +17,7 @@ export function upgrade(cluster: LiveCluster, target: string, deadline: Deadline
   return cluster.lock.runExclusive(async () => {
     let current = await cluster.ready(deadline);
     while (compareVersions(current.version, target) < 0) {
-      cluster.restartedInThisRun = true;
+      cluster.memory.restarted = true;
       await startUnderAnyPolicy(cluster, current, deadline);
       current = await nextMinor(cluster, current, deadline);
     }

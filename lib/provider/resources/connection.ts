@@ -59,7 +59,7 @@ export const connection: Resource<Session, typeof attributes> = {
   async plan(call) {
     const { session, prior, planned } = call;
     planProject(call);
-    call.diagnostics.list.push(...session.hiddenWarnings.splice(0));
+    call.diagnostics.list.push(...session.memory.hiddenWarnings.splice(0));
     const { service_name, kube_id, managed, after_rotation, after_wipe } = knownParts(planned);
     const address = service_name && kube_id ? { service_name, kube_id } : undefined;
     if (prior && !address && !managed) {

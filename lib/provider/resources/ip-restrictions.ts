@@ -21,7 +21,8 @@ const attributes = {
 // It never waits for READY: wrong restrictions may be what keeps the cluster from getting there.
 async function put(cluster: LiveCluster, { ips }: { ips: string[] }, deadline: Deadline): Promise<void> {
   await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ips));
-  cluster.restartedInThisRun = true;
+  cluster.memory.restarted = true;
+  cluster.memory.opened = ips.length === 0;
   await deadline.poll(`the IP restrictions of cluster ${cluster.api.kubeId} to change`, async (saw) => {
     const actual = spelling(await cluster.api.getIpRestrictions());
     saw(actual ? `they are ${actual}` : "there are none");

@@ -1,55 +1,65 @@
-import { durationMs, durationProblem } from "../../rules/duration";
-import { LiveCluster } from "../live-cluster";
+import { randomUUID } from "node:crypto";
+import { ConfigOf, object, optional, string } from "../../plugin/schema";
+import { knownParts } from "../../plugin/values";
+import { durationProblem } from "../../rules/duration";
+import { rotateAfterDoubt } from "../../rules/schedule";
 import { rotation } from "../operations/reset-kinds";
-import { optional, string } from "../../plugin/schema";
-import { Fields, knownParts } from "../../plugin/values";
+import { demandOpenWindow, judgeAge, noteRefresh, noteRotation } from "./reset/age";
 import { resetResource } from "./reset/lifecycle";
-import { resetAttributes } from "./reset/schema";
+import { resetAttributes, rotationRecords } from "./reset/schema";
+import { windowAttributes } from "./reset/window";
 
-/** A CA's validity may be backdated, but it is no older than its cluster, or than the reset of ours that made it. */
-async function caBirth(cluster: LiveCluster, notes: Fields): Promise<number | undefined> {
-  const summary = await cluster.summary.get();
-  if (summary?.status !== "READY" || cluster.createdInThisRun) return undefined;
-  const { caIssuedAt, caFingerprint } = await cluster.kubeconfig.get();
-  const rotatedAt = notes.rotatedTo === caFingerprint ? Number(notes.rotatedAt) : 0;
-  return Math.max(caIssuedAt.getTime(), Date.parse(summary.createdAt), rotatedAt);
-}
+const attributes = {
+  ...resetAttributes,
+  ...rotationRecords,
+  rotate_after: optional(string, "Fires once the CA is older than this, such as `90d`.", { check: durationProblem }),
+  window: optional(object(windowAttributes), "Holds `rotate_after` back until a deploy falls inside it."),
+  declared_at: optional(
+    string,
+    "The time that `rotate_after` is judged at before the first refresh: `plantimestamp()`.",
+  ),
+};
 
 export const kubeconfigReset = resetResource({
   description:
     "Gives the cluster a new CA when it is created or a trigger changes: every kubeconfig stops working, and " +
     "Kubernetes objects are kept. Destroying it calls nothing. Import it as `<service_name>/<kube_id>`.",
-  attributes: {
-    ...resetAttributes,
-    rotate_after: optional(string, "Fires once the CA is older than this, such as `90d`.", { check: durationProblem }),
-    declared_at: optional(
-      string,
-      "The time that `rotate_after` is judged at before the first refresh: `plantimestamp()`.",
-    ),
+  attributes,
+
+  validate({ rotate_after, window }: Partial<ConfigOf<typeof attributes>>, diagnostics) {
+    const doubt = rotate_after && rotateAfterDoubt(rotate_after);
+    if (doubt) diagnostics.warn("A very short rotation period", `rotate_after ${doubt}`, ["rotate_after"]);
+    if (window && rotate_after === null) {
+      diagnostics.error("The window has no effect", "It holds back only rotate_after, which is not set.", ["window"]);
+    }
   },
 
   kind: () => rotation,
 
-  // Apply plans again and must get the same answer, so plan reads the time from here and never from the clock.
-  onRefresh({ notes }) {
-    notes.refreshedAt = Date.now();
+  async refresh(_state, cluster, notes) {
+    await noteRefresh(cluster, notes);
+    return {};
   },
 
-  async review(decision, config, { session, notes }) {
-    if (decision.fire || decision.resume || config.rotate_after === null) return decision;
-    const { service_name, kube_id, rotate_after, declared_at } = knownParts(config);
-    if (service_name === undefined || !kube_id || !rotate_after || declared_at === undefined) {
-      return { ...decision, undecided: decision.undecided ?? "rotate_after" };
+  async age(config, { session, notes }) {
+    if (config.rotate_after === null) return undefined;
+    const { service_name, kube_id, rotate_after, window, declared_at } = knownParts(config);
+    if (service_name === undefined || !kube_id || !rotate_after || window === undefined || declared_at === undefined) {
+      return { age: "unknown" };
     }
-
-    const now = Number(notes.refreshedAt ?? Date.parse(declared_at ?? ""));
-    const birth = await caBirth(session.cluster({ service_name, kube_id }), notes);
-    const isDue = birth !== undefined && now - birth > durationMs(rotate_after);
-    return isDue ? { fire: `its CA is older than ${rotate_after}` } : decision;
+    return judgeAge(session.cluster({ service_name, kube_id }), { rotate_after, window, declared_at }, notes);
   },
 
-  async onFinished(config, { session, notes }) {
-    notes.rotatedTo = (await session.cluster(config).kubeconfig.get()).caFingerprint;
-    notes.rotatedAt = Date.now();
+  // The schema alone plans `declaration_id` rightly: unknown in a creation, and unchanged in an update.
+  planRecords: () => undefined,
+
+  async records({ stored, result }, cluster, notes) {
+    // The note only refines the CA's own date, and must not cost the record of a rotation that is done.
+    if (result === "done") await noteRotation(cluster, notes).catch(() => undefined);
+    return { declaration_id: stored ? stored.declaration_id : randomUUID() };
+  },
+
+  async beforeSending({ cause }, { window }, cluster) {
+    if (cause === "age") await demandOpenWindow(cluster, window);
   },
 });

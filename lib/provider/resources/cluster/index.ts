@@ -41,7 +41,7 @@ export const cluster = withOmissions<ClusterAttributes>(omissions, {
   },
 
   observe(state, session) {
-    session.trackedIds.add(state.id);
+    session.memory.trackedIds.add(state.id);
     protectedClusters.remember(state, session);
   },
 
@@ -66,12 +66,12 @@ export const cluster = withOmissions<ClusterAttributes>(omissions, {
 
   plan: planCluster,
 
-  planDestroy(state, session) {
+  planDestroy(state, { session }) {
     if (state.deletion_protection) {
       const reason = "as it is being destroyed or has left the code";
       throw protectionRefusal(state, reason, "If it only has a new name, move it.");
     }
-    session.project(state.service_name).namesakes.leaveTheCode(state.id);
+    session.memory.namesakes.leaveTheCode(state.id);
   },
 
   async create(call) {

@@ -67,7 +67,7 @@ async function planReplacement(prior: ClusterState, call: Call): Promise<void> {
   if (planned.deletion_protection !== false) {
     throw protectionRefusal(prior, `as ${[...replacing].join(" and ")} changed`, "To keep it, undo that change.");
   }
-  session.cluster({ service_name: prior.service_name, kube_id: prior.id }).successorRegion = knownParts(planned).region;
+  session.memory.cluster(prior.id).successorRegion = knownParts(planned).region;
   await checkName(call);
 }
 

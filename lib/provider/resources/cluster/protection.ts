@@ -9,13 +9,13 @@ const keyOf = ({ service_name, region, name }: Identity): string => JSON.stringi
 /** A tainted cluster is planned as if it were new. Only the state that Terraform loaded earlier gives it away. */
 export const protectedClusters = {
   remember(state: ClusterState, session: Session): void {
-    if (state.deletion_protection) session.memoryOf<ClusterState>(this).set(keyOf(state), state);
+    if (state.deletion_protection) session.memory.protectedClusters.set(keyOf(state), state);
   },
   forget(state: ClusterState, session: Session): void {
-    session.memoryOf(this).delete(keyOf(state));
+    session.memory.protectedClusters.delete(keyOf(state));
   },
   recall(identity: Identity, session: Session): ClusterState | undefined {
-    return session.memoryOf<ClusterState>(this).get(keyOf(identity));
+    return session.memory.protectedClusters.get(keyOf(identity));
   },
 };
 

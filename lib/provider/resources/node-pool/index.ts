@@ -80,7 +80,7 @@ export const nodePool = withOmissions<PoolAttributes>(omissions, {
   },
 
   observe(state, session) {
-    for (const id of [state.id, ...(state.retiring_ids ?? [])]) session.trackedIds.add(id);
+    for (const id of [state.id, ...(state.retiring_ids ?? [])]) session.memory.trackedIds.add(id);
   },
 
   async read(state, { session }) {
@@ -98,7 +98,7 @@ export const nodePool = withOmissions<PoolAttributes>(omissions, {
   },
 
   plan: planPool,
-  planDestroy: (state, session) => session.project(state.service_name).namesakes.leaveTheCode(state.id),
+  planDestroy: (state, { session }) => session.memory.namesakes.leaveTheCode(state.id),
 
   async create(call) {
     const { session, config } = call;

@@ -37,7 +37,7 @@ export async function planPool(call: Call): Promise<void> {
   if (!prior) return planCreation(call);
   if (replacing.size > 0) {
     // The creation, which Terraform plans next, no longer knows which cluster the pool comes from.
-    const region = config.region === null ? session.cluster(prior).successorRegion : undefined;
+    const region = config.region === null ? session.memory.cluster(prior.kube_id).successorRegion : undefined;
     const anew = { ...planFields(attributes, null, config), service_name: planned.service_name } as Call["planned"];
     if (region) await checkNewPool({ ...call, planned: anew }, region);
     return;
@@ -65,8 +65,8 @@ async function checkName(call: Call, name: unknown): Promise<void> {
   const twin = (await livePools(cluster)).find((pool) => pool.name === name && pool.status !== "DELETING");
   if (!twin || twin.id === prior?.id || prior?.retiring_ids?.includes(twin.id)) return;
   const refusal = poolNameTaken(cluster, twin, config.import_as);
-  if (prior || !session.trackedIds.has(twin.id)) throw refusal;
-  session.project(cluster.api.serviceName).namesakes.succeed(twin.id, refusal);
+  if (prior || !session.memory.trackedIds.has(twin.id)) throw refusal;
+  session.memory.namesakes.succeed(twin.id, refusal);
 }
 
 function planSize(prior: PoolState, { config, planned }: Call): void {

@@ -1,131 +1,111 @@
-import { randomUUID } from "node:crypto";
-import { inspectReset, ResetRun } from "../../operations/reset";
-import { ResetKind } from "../../operations/reset-kinds";
+import { Call, PlanCall, Resource, ResourceCall } from "../../../plugin/definitions";
+import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
+import { inspectReset } from "../../operations/reset-progress";
 import { Ticket } from "../../operations/reset-ticket";
-import { ApplyCall, PlanCall, Resource, ResourceCall } from "../../../plugin/definitions";
-import { Refusal } from "../../../plugin/diagnostics";
-import { ConfigOf } from "../../../plugin/schema";
-import { knownParts, Planned, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { parseImportId, planProject } from "../shared/identity";
-import { reportUnfinished } from "../shared/resumable";
-import { deadlineFor } from "../shared/timeouts";
-import { announce } from "./announcements";
-import { decideCreation, decideUpdate, Decision } from "./decision";
-import { ResetMemory } from "./memory";
+import { announce, restrictionsOf } from "./announcements";
+import { applyReset } from "./apply";
+import { assess, memoryOf, ResetPolicy, subjectOf } from "./assessment";
+import { signalsReset } from "./decision";
 import { ResetAttributes, ResetState } from "./schema";
 
-/** What a reset resource adds to the lifecycle that both share. */
-export interface ResetPolicy<A> {
-  readonly description: string;
-  readonly attributes: A;
-  kind(config: Partial<ConfigOf<A>>): ResetKind;
-  /** Has the last word on a decision, in plan and in apply alike. It may refuse. */
-  review(decision: Decision, config: Planned<ConfigOf<A>>, call: ResourceCall<Session>): Promise<Decision> | Decision;
-  onRefresh?(call: ResourceCall<Session>): void;
-  onFinished?(config: ConfigOf<A>, call: ResourceCall<Session>): Promise<void>;
+/** The plan lists them, since its log is all that is left of a run that is killed before state is saved. */
+function restrictionsAtStake(state: ResetState, session: Session): Promise<string[]> {
+  return session
+    .cluster(state)
+    .api.getIpRestrictions()
+    .catch(() => []);
 }
 
-export function resetResource<A extends ResetAttributes>(specific: ResetPolicy<A>): Resource<Session, ResetAttributes> {
+/** The life of a reset resource. `specific` holds what differs between a rotation and a wipe. */
+export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, ResetAttributes> {
   // The lifecycle reads only the shared attributes, and hands the whole configuration on.
   const policy = specific as unknown as ResetPolicy<ResetAttributes>;
-  const memory = new ResetMemory();
 
-  async function decide(
-    prior: ResetState | null,
-    call: ResourceCall<Session> & { config: Planned<ConfigOf<ResetAttributes>> },
-  ): Promise<Decision> {
-    const { config, session } = call;
-    const known = knownParts(config);
-    const decision = prior
-      ? decideUpdate(config, prior)
-      : decideCreation(config, memory.recall(known, session), policy.kind(known).destructive);
-    return policy.review(decision, config, call);
+  function remember(state: ResetState, session: Session): void {
+    const memory = memoryOf(policy, state, session);
+    // Resets with no guard_key share a memory, and one that is idle must not hide one that is running.
+    if (state.guard_key || state.pending || !memory.stored?.pending) memory.stored = state;
+  }
+
+  /** Never null: a reset that left state would be created again, and forget what it has settled. */
+  async function read(state: ResetState, call: ResourceCall<Session>): Promise<Partial<ResetState>> {
+    const cluster = call.session.cluster(state);
+    if (!(await cluster.summary.get())) return { notice: null };
+    let pending = state.pending as Ticket | null;
+    if (pending?.status && pending.stage !== "finished") {
+      pending = (await inspectReset(policy.kind({}), cluster, pending)).ticket;
+    }
+    const found = { ...(await policy.refresh(state, cluster, call.notes)), pending, notice: null };
+    remember({ ...state, ...found }, call.session);
+    return found;
   }
 
   async function plan(call: PlanCall<Session, ResetAttributes>): Promise<void> {
-    const { prior, config, planned, replacing, session } = call;
+    const { prior, config, planned, replacing, session, diagnostics } = call;
     planProject(call);
     if (replacing.size > 0) return;
-    const kind = policy.kind(knownParts(config));
-    const decision = await decide(prior, call);
-    const { fire, resume, undecided } = decision;
-    await announce(kind, decision, call);
-    // With -replace, Terraform plans twice and hides the second plan's warnings. The connection repeats them.
-    const isSecondPlan = memory.notePlan(knownParts(config), session) && !prior;
-    if (isSecondPlan) session.hiddenWarnings.push(...call.diagnostics.list);
-    // The same whatever the reason: under create_before_destroy, apply cannot tell a taint from a missing resource.
-    const notice = config.skip !== true && (fire || resume) ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
-    if (!prior) planned.notice = config.skip === UNKNOWN ? UNKNOWN : notice;
+    const assessment = await assess(policy, prior, call, "plan");
+    const { decision, facts, kind } = assessment;
+    const { fire, resume, holdBack } = decision;
 
-    const earlier = prior ?? (resume && memory.recall(knownParts(config), session));
+    const memory = memoryOf(policy, knownParts(config), session);
+    const isSecondPlan = memory.planned && !prior;
+    memory.planned = true;
+    memory.declared = holdBack?.why === "declared";
+    memory.firingTriggers = fire?.cause === "trigger" ? fire.digests : [];
+    // Whether a witnessed rotation is new or lost is for its witness to say.
+    const isLeftToWitness = !kind.destructive && config.witnessed === true;
+    const isQuiet = memory.declared && (isLeftToWitness || config.guard_key === null);
+    const said = isQuiet ? { ...decision, holdBack: undefined } : decision;
+    if (Object.values(said).some(Boolean)) {
+      const restrictions =
+        fire && kind.destructive && facts.stored ? await restrictionsAtStake(facts.stored, session) : [];
+      announce(said, { ...(await subjectOf(assessment, call)), restrictions }, diagnostics);
+    }
+    if (isSecondPlan) session.memory.hiddenWarnings.push(...diagnostics.list);
+
+    const earlierId = facts.stored?.reset_id ?? null;
     // Others read an unknown reset_id as "this very plan resets the cluster".
-    const resets = fire || undecided || (resume && resume.stage !== "finished");
-    planned.reset_id = resets ? UNKNOWN : (earlier?.reset_id ?? null);
+    const signals = signalsReset(decision, facts);
+    planned.reset_id = signals ? UNKNOWN : earlierId;
     // Known for a wipe, so that Terraform stops if apply comes to another decision than the plan that was approved.
-    const fired = Boolean(fire || resume || earlier?.fired);
-    planned.fired = resets && !kind.destructive ? UNKNOWN : fired;
-    planned.pending = !prior && (resets || resume) ? UNKNOWN : null;
+    planned.fired = signals && !kind.destructive ? UNKNOWN : signals || earlierId !== null;
+    planned.pending = !prior && (signals || resume) ? UNKNOWN : null;
+    if (!prior) {
+      // Under create_before_destroy, a witnessed rotation learns only in the plan that it is tainted.
+      const notice = fire && !isLeftToWitness ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
+      planned.notice = isWhollyKnown([config.skip, config.witnessed]) ? notice : UNKNOWN;
+    }
+    policy.planRecords(call, Boolean(signals || resume));
   }
 
-  async function apply(
-    prior: ResetState | null,
-    call: ApplyCall<Session, ResetAttributes>,
-  ): Promise<Partial<ResetState>> {
-    const { session, config, planned } = call;
-    const { fire, resume } = await decide(prior, call);
-    if (!fire && !resume) return { fired: prior?.fired ?? false };
-    const kind = policy.kind(config);
-    if (planned.reset_id !== undefined && fire) {
-      throw new Refusal(`The ${kind.noun} was not planned`, "Nothing was sent. Plan again.");
-    }
-
-    const cluster = session.cluster(config);
-    const deadline = deadlineFor(prior ? "update" : "create", config, session);
-    let reached: Ticket | undefined = resume;
-    const run = (changes: Partial<ResetState>, earlier?: Ticket): Promise<void> =>
-      new ResetRun(kind, cluster, deadline, {
-        record(ticket) {
-          reached = ticket;
-          call.checkpoint({ ...changes, fired: true, pending: ticket });
-        },
-      }).run(earlier);
-
-    // A creation that fails stays in state, tainted, so that the next apply knows that the reset is still owed.
-    if (!prior) call.checkpoint({ pending: resume ?? null });
-    try {
-      const resumedId = (prior ?? memory.recall(config, session))?.reset_id ?? randomUUID();
-      if (resume) await run({ reset_id: resumedId }, resume);
-      if (fire) await run({ reset_id: randomUUID(), triggers: config.triggers });
-      await policy.onFinished?.(config, call);
-      return { pending: null, fired: true, ...(!fire && { reset_id: resumedId }) };
-    } catch (error) {
-      if (prior || !reached) throw error;
-      return reportUnfinished(error, call, "The next apply takes it up where it stopped.");
-    }
+  /** Once the resource is gone, nothing else may know what its reset took away. */
+  function warnOfRestrictions({ pending, kube_id }: ResetState, { diagnostics }: Call<Session>): void {
+    const ips = pending && pending.stage !== "unsent" && restrictionsOf(pending as Ticket, String);
+    if (!ips) return;
+    diagnostics.warn(
+      "The API server may be open to all",
+      `A ${policy.kind({}).noun} of cluster ${kube_id} did not finish, and its resource is being destroyed. If the ` +
+        `cluster stays, check that it has its IP restrictions, which were: ${ips}.`,
+    );
   }
 
   return {
     description: policy.description,
     attributes: policy.attributes,
-    observe: (state, session) => memory.remember(state, session),
-
-    // Never null: a reset that left state would be created, and so fired, again.
-    async read(state, call) {
-      policy.onRefresh?.(call);
-      let pending = state.pending as Ticket | null;
-      const cluster = call.session.cluster(state);
-      if ((pending?.stage === "running" || pending?.stage === "failed") && (await cluster.summary.get())) {
-        pending = (await inspectReset(policy.kind({}), cluster, pending)).ticket;
-        memory.remember({ ...state, pending }, call.session);
-      }
-      return { pending, notice: null };
-    },
-
+    validate: policy.validate,
+    observe: remember,
+    read,
     plan,
-    create: (call) => apply(null, call),
-    update: apply,
-    delete: async () => undefined,
+    create: (call) => applyReset(policy, null, call),
+    update: (prior, call) => applyReset(policy, prior, call),
+
+    planDestroy: warnOfRestrictions,
+    async delete(state, { session }) {
+      memoryOf(policy, state, session).destroyed = true;
+    },
     import: (id) => ({ ...parseImportId(id, "service_name", "kube_id"), fired: false }),
   };
 }

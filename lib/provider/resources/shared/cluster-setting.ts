@@ -42,7 +42,7 @@ export function settingResource<A extends Attributes>(setting: ClusterSetting<A>
     const { session, config, planned } = call;
     const cluster = session.cluster(config);
     const deadline = deadlineFor(prior ? "update" : "create", config, session);
-    if (!prior) cluster.claimedSettings.add(setting.officialType);
+    if (!prior) cluster.memory.claimedSettings.add(setting.officialType);
 
     const actual = await setting.get(cluster);
     const wanted = { ...config, ...planned };
@@ -79,7 +79,7 @@ export function settingResource<A extends Attributes>(setting: ClusterSetting<A>
     async delete(state, { session }) {
       const cluster = session.cluster(state);
       if (!(await cluster.unlessGone(() => setting.get(cluster)))) return;
-      if (cluster.claimedSettings.has(setting.officialType)) return;
+      if (cluster.memory.claimedSettings.has(setting.officialType)) return;
       await setting.clear(cluster, deadlineFor("delete", state, session));
     },
 

@@ -28,12 +28,12 @@ export async function checkCluster({ session, config, prior, planned }: MemberPl
   if (prior && prior.service_name === service_name && prior.kube_id === kube_id) return;
   if (service_name && kube_id) {
     const address = { service_name, kube_id };
-    if (!session.cluster(address).createdInThisRun) await existingCluster(address, session);
+    if (!session.cluster(address).memory.created) await existingCluster(address, session);
     return;
   }
 
   // A cluster in this state has had its own say, deletion protection included.
-  if (!prior || config.cluster_replaceable === true || session.trackedIds.has(prior.kube_id)) return;
+  if (!prior || config.cluster_replaceable === true || session.memory.trackedIds.has(prior.kube_id)) return;
   const old = session.cluster(prior);
   if (!(await old.summary.get())) return;
   throw new Refusal(
