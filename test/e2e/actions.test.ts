@@ -1,4 +1,5 @@
 import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { inOneTest } from "../support/steps";
 import { mainStack } from "../support/main-stack";
 
 describe("the resets as actions", () => {
@@ -10,21 +11,23 @@ describe("the resets as actions", () => {
     wipes: { wipe: { action: true, workerNodesPolicy: "delete" } },
   });
 
-  test("an apply invokes neither", async () => {
+  const step = inOneTest("are invoked only on request", cloud);
+
+  step("an apply invokes neither", async () => {
     await converge(stack.edit());
     expect(cloud.writes()).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
   });
 
-  test("invoking the rotation reports its progress, and says that a deploy must follow", async () => {
+  step("invoking the rotation reports its progress, and says that a deploy must follow", async () => {
     const output = await converge(cloud.deployment, "-invoke=action.ovhkube_kubeconfig_reset.rotate");
-    expect(output).toMatch(/Sending the kubeconfig reset.*is done.*Deploy afterwards/);
-    expect(output).toMatch(/This plan fires a kubeconfig reset.*It resets cluster "prod"/);
+    expect(output).toMatch(/Sending the rotation.*is done.*Deploy afterwards/);
+    expect(output).toMatch(/This plan fires a rotation.*It resets cluster "prod"/);
     expect(cloud.writes()).toEqual([ROTATION]);
   });
 
-  test("the wipe has the same protection, and a deploy restores what it removed", async () => {
+  step("the wipe has the same protection, and a deploy restores what it removed", async () => {
     const invoke = "-invoke=action.ovhkube_reset.wipe";
-    expect(await cloud.deployment.refused("apply", "-auto-approve", invoke)).toContain("A full reset is not allowed");
+    expect(await cloud.deployment.refused("apply", "-auto-approve", invoke)).toContain("A wipe is not allowed");
     expect(cloud.writes()).toEqual([]);
 
     await stack.edit({ cluster: { allowFullReset: true } }).apply(invoke);

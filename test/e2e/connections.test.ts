@@ -59,7 +59,7 @@ describe("a cluster that is managed elsewhere", () => {
   test("a mistyped id and a wipe that was not allowed are refused", async () => {
     const typo = "11111111-2222-4333-8444-555555555555";
     expect(await connected(typo).refused("apply", "-auto-approve")).toContain(`has no cluster ${typo}`);
-    expect(await connected().refused("plan", "-replace=ovhkube_reset.wipe")).toContain("A full reset is not allowed");
+    expect(await connected().refused("plan", "-replace=ovhkube_reset.wipe")).toContain("A wipe is not allowed");
     expect(inState()).toEqual(CONTENTS);
   });
 

@@ -3,6 +3,7 @@ import * as path from "node:path";
 import { kubernetesRequest } from "../../lib/emulator";
 import { KUBECREDS, start } from "../cli/kubecreds-process";
 import { ROTATION, useCloud } from "../support/cloud";
+import { inOneTest } from "../support/steps";
 
 const SETTINGS = "/api/v1/namespaces/app/configmaps/settings";
 
@@ -18,7 +19,9 @@ describe("examples/plain-hcl", () => {
     if (code !== 0) throw new Error(`${args.join(" ")} exited with ${code}:\n${output}`);
   }
 
-  test("deploys after install-provider, and declaring the rotation calls nothing", async () => {
+  const step = inOneTest("deploys and rotates with no key in state", cloud);
+
+  step("deploys after install-provider, and declaring the rotation calls nothing", async () => {
     const { directory, env } = cloud.deployment;
     const filter = (file: string) => !/^\.?terraform/.test(path.basename(file));
     fs.cpSync(path.join(__dirname, "../../examples/plain-hcl"), directory, { recursive: true, filter });
@@ -31,7 +34,7 @@ describe("examples/plain-hcl", () => {
     expect((await settings()).data).toEqual({ greeting: "hello" });
   });
 
-  test("one apply rotates and changes an object in place, and leaves nothing to do", async () => {
+  step("one apply rotates and changes an object in place, and leaves nothing to do", async () => {
     const [old, { metadata }] = [await kubeconfig(), await settings()];
     await engine("apply", "-auto-approve", "-replace=ovhkube_kubeconfig_reset.rotate", "-var=greeting=bonjour");
     await engine("plan", "-detailed-exitcode", "-var=greeting=bonjour");
@@ -41,7 +44,7 @@ describe("examples/plain-hcl", () => {
     expect(await settings()).toMatchObject({ metadata: { uid: metadata.uid }, data: { greeting: "bonjour" } });
   });
 
-  test("no key is in state, as PEM or as base64 of it", () => {
+  step("no key is in state, as PEM or as base64 of it", () => {
     const text = stateText();
     const decoded = (text.match(/[\w+/]{40,}/g) ?? []).map((run) => Buffer.from(run, "base64").toString());
     expect(text).toContain("BEGIN CERTIFICATE");

@@ -19,7 +19,7 @@ describe.each(engines)("a protected cluster, on %s", (engine) => {
     await cloud.deployment.run("taint", "ovhkube_reset.wipe");
     const output = await cloud.deployment.refused("plan");
     await cloud.deployment.run("untaint", "ovhkube_reset.wipe");
-    expect(output).toMatch(/A full reset is not allowed.*set allowFullReset: true/);
+    expect(output).toMatch(/A wipe is not allowed.*set allowFullReset: true/);
   });
 
   test("refuses destroy, taint and replacement at plan", async () => {

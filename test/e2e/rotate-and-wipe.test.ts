@@ -4,6 +4,7 @@ import { unzipSync } from "fflate";
 import { parse } from "yaml";
 import { kubernetesRequest } from "../../lib/emulator";
 import { converge, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { inOneTest } from "../support/steps";
 import { engines } from "../support/deployment";
 import { mainStack } from "../support/main-stack";
 import { CONTENTS, isAccepted } from "../support/workload";
@@ -18,7 +19,9 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
   });
   const releaseInState = () => cloud.deployment.attributes("helm_release.app").metadata;
 
-  test("the first deploy creates everything and calls no reset", async () => {
+  const step = inOneTest("from its creation to its end", cloud);
+
+  step("the first deploy creates everything and calls no reset", async () => {
     const output = await converge(stack.edit());
 
     expect(cloud.writes()).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
@@ -27,7 +30,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(output).toContain(`terraform taint ${ROTATE}`);
   });
 
-  test("a saved plan rotates with no private key in state, plan or log", async () => {
+  step("a saved plan rotates with no private key in state, plan or log", async () => {
     const { deployment } = cloud;
     const [old, before] = [await stack.kubeconfig(), await stack.workload()];
     const log = path.join(deployment.root, "trace.log");
@@ -37,7 +40,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     delete deployment.env.TF_LOG;
     delete deployment.env.TF_LOG_PATH;
 
-    expect(plan.output).toMatch(/This plan fires a kubeconfig reset.*It resets cluster "prod"/);
+    expect(plan.output).toMatch(/This plan fires a rotation.*It resets cluster "prod"/);
     expect(cloud.writes()).toEqual([ROTATION]);
     expect(await isAccepted(old)).toBe(false);
     expect(await stack.workload()).toEqual(before);
@@ -53,23 +56,24 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(needles.filter((needle) => texts.some((text) => text.includes(needle)))).toEqual([]);
   });
 
-  test.each([
+  for (const [greeting, request] of [
     ["a taint", async () => void (await cloud.deployment.run("taint", ROTATE))],
     ["a new trigger value", async () => void stack.edit({ rotations: { rotate: { triggers: { leaver: "jo" } } } })],
-  ])("%s rotates once, while a change to the contents lands", async (greeting, request) => {
-    const [old, before, release] = [await stack.kubeconfig(), await stack.workload(), releaseInState()];
-    await request();
-    await converge(stack.edit({ greeting, outputKubeconfig: true }));
+  ] as const)
+    step(`${greeting} rotates once, while a change to the contents lands`, async () => {
+      const [old, before, release] = [await stack.kubeconfig(), await stack.workload(), releaseInState()];
+      await request();
+      await converge(stack.edit({ greeting, outputKubeconfig: true }));
 
-    expect(cloud.writes()).toEqual([ROTATION]);
-    expect(await isAccepted(old)).toBe(false);
-    expect(await isAccepted(cloud.deployment.output("kubeconfig"))).toBe(true);
-    expect(await stack.workload()).toEqual({ ...before, greeting });
-    expect(releaseInState()).toEqual(release);
-    expect(cloud.deployment.transcript).not.toContain("client-key-data");
-  });
+      expect(cloud.writes()).toEqual([ROTATION]);
+      expect(await isAccepted(old)).toBe(false);
+      expect(await isAccepted(cloud.deployment.output("kubeconfig"))).toBe(true);
+      expect(await stack.workload()).toEqual({ ...before, greeting });
+      expect(releaseInState()).toEqual(release);
+      expect(cloud.deployment.transcript).not.toContain("client-key-data");
+    });
 
-  test("after a reset from outside, refresh gives a working kubeconfig and no second reset", async () => {
+  step("after a reset from outside, refresh gives a working kubeconfig and no second reset", async () => {
     const before = await stack.workload();
     await cloud.emulator.request("POST", `/kube/${stack.kubeId()}/kubeconfig/reset`);
     await cloud.emulator.settled();
@@ -83,7 +87,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(await stack.workload()).toEqual(before);
   });
 
-  test("renaming the cluster, resizing a pool and tainting the connection touch nothing inside", async () => {
+  step("renaming the cluster, resizing a pool and tainting the connection touch nothing inside", async () => {
     const before = await stack.workload();
     const connection = Object.keys(JSON.parse(cloud.deployment.configuration()).resource.ovhkube_connection)[0];
     await cloud.deployment.run("taint", `ovhkube_connection.${connection}`);
@@ -93,7 +97,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(await stack.workload()).toEqual(before);
   });
 
-  test("a tainted full reset wipes once, and the same apply puts the contents back", async () => {
+  step("a tainted full reset wipes once, and the same apply puts the contents back", async () => {
     const handMade = "/api/v1/namespaces/default/configmaps";
     const made = await kubernetesRequest(await stack.kubeconfig(), "POST", handMade, { metadata: { name: "by-hand" } });
     expect(made.status).toBe(201);
@@ -102,7 +106,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     await cloud.deployment.run("taint", "ovhkube_reset.wipe");
     const output = await converge(cloud.deployment);
 
-    expect(output).toMatch(/This plan fires a full reset.*cluster "renamed".*EVERYTHING INSIDE IS LOST/);
+    expect(output).toMatch(/This plan fires a wipe.*cluster "renamed".*EVERYTHING INSIDE IS LOST/);
     expect(cloud.writes()).toEqual([WIPE]);
     expect((await kubernetesRequest(cloud.deployment.output("kubeconfig"), "GET", `${handMade}/by-hand`)).status).toBe(
       404,
@@ -116,7 +120,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     });
   });
 
-  test("renaming, removing and adding the resets calls nothing and recreates nothing", async () => {
+  step("renaming, removing and adding the resets calls nothing and recreates nothing", async () => {
     const before = await stack.workload();
     await converge(stack.edit({ rotations: { renamed_rotation: {} }, wipes: { renamed_wipe: {} } }));
     await converge(stack.edit({ rotations: {}, wipes: {} }));
@@ -126,7 +130,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(await stack.workload()).toEqual(before);
   });
 
-  test("a cluster in another region gets the contents, with no reset", async () => {
+  step("a cluster in another region gets the contents, with no reset", async () => {
     const oldId = stack.kubeId();
     await converge(stack.edit({ cluster: { region: "SBG5" } }));
 
@@ -136,7 +140,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(cloud.writes().filter((route) => route.endsWith("reset"))).toEqual([]);
   });
 
-  test("a cluster deleted by hand is rebuilt with its contents", async () => {
+  step("a cluster deleted by hand is rebuilt with its contents", async () => {
     await cloud.emulator.request("DELETE", `/kube/${stack.kubeId()}`);
     await cloud.emulator.settled();
     await converge(cloud.deployment);
@@ -145,7 +149,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(await stack.workload()).toMatchObject({ revision: "1" });
   });
 
-  test("destroy removes the contents, then the pools, then the cluster", async () => {
+  step("destroy removes the contents, then the pools, then the cluster", async () => {
     const output = await cloud.deployment.destroy();
 
     const poolGoes = output.search(/ovhkube_node_pool\.\S+ Destroying/);

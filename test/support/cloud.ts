@@ -5,8 +5,7 @@ export const ROTATION = "POST /kube/{kubeId}/kubeconfig/reset";
 export const WIPE = "POST /kube/{kubeId}/reset";
 export const FETCH = "POST /kube/{kubeId}/kubeconfig";
 
-/** An emulator, and a project that deploys to it, for the tests of one `describe`. They run in order and share both. */
-export function useCloud(engine: Engine, options: EmulatorOptions = {}, minimumVersion?: string) {
+function unopenedCloud(engine: Engine, options: EmulatorOptions, minimumVersion?: string) {
   let seen = 0;
   const cloud = {
     emulator: undefined as unknown as Emulator,
@@ -21,25 +20,40 @@ export function useCloud(engine: Engine, options: EmulatorOptions = {}, minimumV
         .filter(({ method, route }) => method !== "GET" && route !== FETCH)
         .map(({ route }) => route),
     bodyOf: (route: string): any => cloud.calls().findLast((call) => call.route === route)?.body,
+    async open() {
+      cloud.emulator = await startEmulator({ workloads: false, ...options });
+      const env = { ...cloud.emulator.env, OVHKUBE_SETTLE_TIME: "4s" };
+      cloud.deployment = await Deployment.create(engine, env, minimumVersion);
+    },
+    async close() {
+      await cloud.emulator?.stop();
+      cloud.deployment?.remove();
+    },
   };
-
-  beforeAll(async () => {
-    cloud.emulator = await startEmulator({ workloads: false, ...options });
-    cloud.deployment = await Deployment.create(
-      engine,
-      { ...cloud.emulator.env, OVHKUBE_SETTLE_TIME: "4s" },
-      minimumVersion,
-    );
-  });
-  beforeEach(() => cloud.forgetCalls());
-  afterAll(async () => {
-    await cloud.emulator?.stop();
-    cloud.deployment?.remove();
-  });
   return cloud;
 }
 
-export type Cloud = ReturnType<typeof useCloud>;
+/** An emulator, and a project that deploys to it, which the tests of one `describe` share. */
+export function useCloud(engine: Engine, options: EmulatorOptions = {}, minimumVersion?: string) {
+  const cloud = unopenedCloud(engine, options, minimumVersion);
+  beforeAll(() => cloud.open());
+  beforeEach(() => cloud.forgetCalls());
+  afterAll(() => cloud.close());
+  return cloud;
+}
+
+/** The same for one test alone, which can then run beside others. */
+export async function withCloud(engine: Engine, options: EmulatorOptions, test: (cloud: Cloud) => Promise<unknown>) {
+  const cloud = unopenedCloud(engine, options);
+  try {
+    await cloud.open();
+    await test(cloud);
+  } finally {
+    await cloud.close();
+  }
+}
+
+export type Cloud = ReturnType<typeof unopenedCloud>;
 
 /** One apply, after which a plan must change no resource. */
 export async function converge(deployment: Deployment, ...args: string[]) {
