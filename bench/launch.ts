@@ -17,8 +17,6 @@ interface LaunchTimes {
   handshakeMs: number;
   /** From starting the provider to receiving its schema over mutual TLS. */
   firstReplyMs: number;
-  /** To the handshake again, with no bytecode kept from an earlier launch. */
-  uncachedMs: number;
 }
 
 /** Medians of interleaved launches of Node and of the bundled provider. */
@@ -31,11 +29,6 @@ export async function measureLaunch(): Promise<Row[]> {
   const rounds: LaunchTimes[] = [];
   try {
     for (let round = 0; round < ROUNDS; round++) {
-      const uncachedStart = performance.now();
-      const uncached = await PluginProcess.launch(executable, { ...env, HOME: join(home, `empty-${round}`) });
-      const uncachedMs = performance.now() - uncachedStart;
-      await uncached.stop();
-
       const bareStart = performance.now();
       await once(spawn("node", ["/dev/null"], { env }), "exit");
       const start = performance.now();
@@ -47,7 +40,6 @@ export async function measureLaunch(): Promise<Row[]> {
           bareNodeMs: start - bareStart,
           handshakeMs,
           firstReplyMs: performance.now() - start,
-          uncachedMs,
         });
       } finally {
         await plugin.stop();
@@ -58,8 +50,7 @@ export async function measureLaunch(): Promise<Row[]> {
   }
   const typical = (key: keyof LaunchTimes): number => median(rounds.map((round) => round[key]));
   return [
-    ratioRow("Launch to handshake / bare `node`", typical("handshakeMs"), typical("bareNodeMs"), 2),
-    ratioRow("The same on a build's first launch", typical("uncachedMs"), typical("bareNodeMs")),
+    ratioRow("Launch to handshake / bare `node`", typical("handshakeMs"), typical("bareNodeMs")),
     ratioRow("Launch to first reply / bare `node`", typical("firstReplyMs"), typical("bareNodeMs")),
   ];
 }

@@ -12,6 +12,6 @@ export function measureLoad(): Row[] {
     );
     const bothMs = median(rounds.map((round) => round.bothMs));
     const cdktfMs = median(rounds.map((round) => round.cdktfMs));
-    return ratioRow(`Loading cdktf and the package / cdktf alone, by \`${syntax}\``, bothMs, cdktfMs, 1.5);
+    return ratioRow(`Loading cdktf and the package / cdktf alone, by \`${syntax}\``, bothMs, cdktfMs, 1.2);
   });
 }

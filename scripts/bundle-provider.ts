@@ -28,7 +28,6 @@ export async function compilePlugin(entryPoint: string): Promise<Files> {
     absWorkingDir: ROOT,
     entryPoints: {
       [EXECUTABLE]: "lib/plugin/wire/launcher.ts",
-      handshake: "lib/plugin/wire/handshake.ts",
       provider: entryPoint,
     },
     outdir: "bundle",
@@ -39,8 +38,6 @@ export async function compilePlugin(entryPoint: string): Promise<Files> {
     // Only the proxy-url of a user's kubeconfig needs it, and the provider reads none.
     external: ["socks-proxy-agent"],
     target: "node20.19",
-    // The launcher runs the files as scripts, which have no `import()`.
-    supported: { "dynamic-import": false },
     // ES modules can be stripped of what is not used.
     mainFields: ["module", "main"],
     // Names are kept and lines are short, so that a stack trace can be read.

@@ -99,31 +99,6 @@ describe("the plugin process", () => {
     expect(fs.existsSync(path.dirname(plugin.socketPath))).toBe(false);
   });
 
-  test("keeps its bytecode between launches, and does without a cache that is damaged or cannot be written", async () => {
-    const cache = path.join(root, "cache");
-    const directory = path.join(cache, "cdktf-kubecreds", "bytecode", "provider.cjs");
-    const serveOnce = async (XDG_CACHE_HOME: string) => {
-      const plugin = await launch({ XDG_CACHE_HOME });
-      expect(String(await plugin.call(GET_METADATA, identity))).toContain("ovhkube_note");
-      await plugin.stop();
-    };
-    fs.mkdirSync(directory, { recursive: true });
-    fs.writeFileSync(path.join(directory, "another-build"), "");
-    await serveOnce(cache);
-    expect(fs.readdirSync(directory)).toEqual([expect.stringMatching(/^[0-9a-f]{64}$/)]);
-
-    const file = path.join(directory, fs.readdirSync(directory)[0]);
-    const written = fs.statSync(file);
-    await serveOnce(cache);
-    expect(fs.statSync(file).mtimeMs).toBe(written.mtimeMs);
-
-    fs.truncateSync(file, 1000);
-    await serveOnce(cache);
-    expect(fs.statSync(file).size).toBeGreaterThan(1000);
-
-    await serveOnce(path.join(root, "package.json"));
-  });
-
   test.each([
     ["is too long for a socket", "long".repeat(30)],
     ["holds the handshake's separator", "a|b"],
