@@ -9,7 +9,7 @@ const filesIn = (folder: string, extension: string) =>
     .readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(extension) && !name.includes("node_modules"))
     .map((name) => path.join(folder, name));
-const pages = ["README.md", ...filesIn("docs", ".md")];
+const pages = [...fs.readdirSync(root).filter((name) => name.endsWith(".md")), ...filesIn("docs", ".md")];
 const withoutCode = (page: string) => read(page).replace(/^ *```[^]*?^ *```/gm, "");
 
 test("the code samples and the examples compile against the built package", () => {
@@ -37,11 +37,13 @@ test("the code samples and the examples compile against the built package", () =
 
 test.each(pages)("each link in %s leads to a file, and to a heading in it", (page) => {
   const anchorsOf = (file: string) =>
-    [...withoutCode(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
+    [...withoutCode(file).matchAll(/^#+ (.*)/gm)].map(
+      ([, title]) =>
+        /<a .*id="(.*?)"/.exec(title)?.[1] ??
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
     );
   const links = [...withoutCode(page).matchAll(/\]\(([^)]+)\)|^\[.*\]: (.*)/gm)].map((match) => match[1] ?? match[2]);
   const broken = links.filter((link) => {

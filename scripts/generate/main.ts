@@ -2,7 +2,6 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import * as prettier from "prettier";
 import { bindingFiles } from "./bindings";
-import { constructReference } from "./construct-reference";
 import { providerReference } from "./provider-reference";
 
 const root = path.join(__dirname, "../..");
@@ -21,7 +20,6 @@ async function main(): Promise<void> {
     );
   }
   fs.writeFileSync(path.join(root, "docs/reference-provider.md"), providerReference());
-  fs.writeFileSync(path.join(root, "docs/reference-constructs.md"), constructReference());
 }
 
 void main();
