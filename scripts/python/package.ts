@@ -9,16 +9,31 @@ import { jsii, name, version } from "../../package.json";
 const root = join(__dirname, "../..");
 
 function run(program: string, ...args: string[]): void {
-  execFileSync(program, args, { cwd: root, stdio: "inherit" });
+  // pacmak runs `npm pack`, which would compile again.
+  execFileSync(program, args, {
+    cwd: root,
+    stdio: "inherit",
+    env: { ...process.env, npm_config_ignore_scripts: "true" },
+  });
 }
 
 /** jsii's own launcher gives a command no standard input, and shows its output only when it has ended. */
 function addCommand(project: string): void {
-  const folder = join("src", jsii.targets.python.module, "_jsii");
-  run("tar", "-xzf", join(project, folder, `${name}@${version}.jsii.tgz`), "-C", join(project, folder));
-  fs.copyFileSync(join(__dirname, "kubecreds.py"), join(project, folder, "bin/kubecreds"));
-  fs.appendFileSync(join(project, "MANIFEST.in"), `\ngraft ${folder}/package\nglobal-exclude *.d.ts .jsii\n`);
-  fs.writeFileSync(join(project, "setup.cfg"), "[options]\ninclude_package_data = True\n");
+  const { module } = jsii.targets.python;
+  const command = `${module}_command`;
+  const folder = join(project, "src", command);
+  fs.mkdirSync(folder);
+  fs.copyFileSync(join(__dirname, "command.py"), join(folder, "__init__.py"));
+  run("tar", "-xzf", join(project, "src", module, "_jsii", `${name}@${version}.jsii.tgz`), "-C", folder);
+  fs.appendFileSync(join(project, "MANIFEST.in"), `\ngraft src/${command}\nglobal-exclude *.d.ts .jsii\n`);
+
+  const setUp = fs.readFileSync(join(project, "setup.py"), "utf8");
+  const call = "setuptools.setup(**kwargs)";
+  if (!setUp.includes(call)) throw new Error(`The setup.py from jsii-pacmak no longer ends with ${call}.`);
+  const changes = `kwargs["packages"].append("${command}")
+kwargs.update(scripts=[], include_package_data=True, entry_points={"console_scripts": ["kubecreds = ${command}:main"]})
+`;
+  fs.writeFileSync(join(project, "setup.py"), setUp.replace(call, changes + call));
 }
 
 const python = which.sync("python3", { nothrow: true });
@@ -30,7 +45,7 @@ if (!python) {
 const scratch = fs.mkdtempSync(join(tmpdir(), "kubecreds-python-"));
 try {
   const pacmak = [require.resolve("jsii-pacmak/bin/jsii-pacmak"), "--targets=python", "--code-only"];
-  run(process.execPath, ...pacmak, `--outdir=${scratch}`, "--pack-command=npm pack --ignore-scripts", "--no-npmignore");
+  run(process.execPath, ...pacmak, `--outdir=${scratch}`, "--no-npmignore");
   const project = join(scratch, "python");
   addCommand(project);
   run(python, "-m", "pip", "wheel", "--quiet", "--no-deps", `--wheel-dir=${resolve(process.argv[2])}`, project);

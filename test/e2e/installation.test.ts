@@ -70,11 +70,11 @@ class Project {
         projectId: name,
         sendCrashReports: "false",
       }),
-      // At the depth from which the package looks for its bundle.
-      "package/dist/bindings/install/library.cjs": library,
+      "package/package.json": fs.readFileSync(path.join(repository, "package.json")),
+      "package/library.cjs": library,
       "main.js": `
         import { App, TerraformStack } from "cdktf";
-        import { Cluster, OvhKubeProvider } from "./package/dist/bindings/install/library.cjs";
+        import { Cluster, OvhKubeProvider } from "./package/library.cjs";
         const app = new App();
         const stack = new TerraformStack(app, "main");
         new OvhKubeProvider(stack, "ovh");
@@ -135,43 +135,33 @@ async function emptyHome(engine: "terraform" | "tofu") {
 
 const clusterIds = () => emulator.request<string[]>("GET", "/kube");
 
-describe("two projects that share a home, empty at first", () => {
-  let deployed: Project;
-  let neighbour: Project;
-  let ids: string[];
+test("two projects that share a home, empty at first, each run their own build of the provider", async () => {
+  const env = await emptyHome("terraform");
+  const deployed = new Project("deployed", env).useBuild("first");
+  const neighbour = new Project("neighbour", env).useBuild("second");
+  const others = await clusterIds();
 
-  beforeAll(async () => {
-    const env = await emptyHome("terraform");
-    deployed = new Project("deployed", env).useBuild("first");
-    neighbour = new Project("neighbour", env).useBuild("second");
-  });
+  // No flag and no CLI configuration is needed.
+  await deployed.cdktf("deploy", "--auto-approve");
+  const ids = await clusterIds();
+  expect(ids).toHaveLength(others.length + 1);
+  expect(deployed.buildThatRan()).toBe("first");
 
-  test("cdktf deploy needs no flag and no CLI configuration", async () => {
-    await deployed.cdktf("deploy", "--auto-approve");
-    ids = await clusterIds();
-    expect(ids).toHaveLength(1);
-    expect(deployed.buildThatRan()).toBe("first");
-  });
+  expect(await neighbour.cdktf("diff")).toContain("1 to add");
+  expect(neighbour.buildThatRan()).toBe("second");
+  expect(await deployed.engine("plan")).toContain("No changes");
+  expect(deployed.buildThatRan()).toBe("first");
 
-  test("each runs its own build", async () => {
-    expect(await neighbour.cdktf("diff")).toContain("1 to add");
-    expect(neighbour.buildThatRan()).toBe("second");
-    expect(await deployed.engine("plan")).toContain("No changes");
-    expect(deployed.buildThatRan()).toBe("first");
-  });
+  // An upgrade needs no manual step, and changes nothing.
+  expect(await deployed.useBuild("second").cdktf("deploy", "--auto-approve")).toContain("No changes");
+  expect(deployed.buildThatRan()).toBe("second");
+  expect(await clusterIds()).toEqual(ids);
 
-  test("an upgrade needs no manual step, and changes nothing", async () => {
-    expect(await deployed.useBuild("second").cdktf("deploy", "--auto-approve")).toContain("No changes");
-    expect(deployed.buildThatRan()).toBe("second");
-    expect(await clusterIds()).toEqual(ids);
-  });
-
-  test("deleting the one that filled the plugin cache does not harm the other", async () => {
-    fs.rmSync(neighbour.directory, { recursive: true });
-    expect(await deployed.engine("plan")).toContain("No changes");
-    await deployed.cdktf("destroy", "--auto-approve");
-    expect(await clusterIds()).toEqual([]);
-  });
+  // Deleting the project that filled the plugin cache does not harm the other.
+  fs.rmSync(neighbour.directory, { recursive: true });
+  expect(await deployed.engine("plan")).toContain("No changes");
+  await deployed.cdktf("destroy", "--auto-approve");
+  expect(await clusterIds()).toEqual(others);
 });
 
 test("OpenTofu deploys from a mirror, beside a provider with a version range, and plans after a synth", async () => {

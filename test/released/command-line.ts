@@ -1,5 +1,4 @@
 import { execFile } from "node:child_process";
-import * as fs from "node:fs";
 import * as path from "node:path";
 import { promisify } from "node:util";
 
@@ -23,13 +22,18 @@ export function formsIn(command: string, help: string) {
   return [...counts.map((count) => command + " ARGUMENT".repeat(count)), ...flags];
 }
 
-/** Each way to call `kubecreds` in the built package at `root`. */
-export async function commandLineOf(root: string, words: string[] = []): Promise<string[]> {
-  const { bin } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
-  const { stdout } = await promisify(execFile)(process.execPath, [path.join(root, bin.kubecreds), ...words, "--help"]);
+/** The program and arguments that start the `kubecreds` of the built package at `root`. */
+export const kubecredsIn = (root: string) => [process.execPath, path.join(root, "dist/cli/main.js")];
+
+/** Each way to call `kubecreds`. */
+export async function commandLineOf(
+  kubecreds = kubecredsIn(path.join(__dirname, "../..")),
+  words: string[] = [],
+): Promise<string[]> {
+  const { stdout } = await promisify(execFile)(kubecreds[0], [...kubecreds.slice(1), ...words, "--help"]);
   const commands = entriesUnder("Commands", stdout)
     .map((entry) => entry.split(/[ |]/)[0])
     .filter((name) => name !== "help");
-  const nested = await Promise.all(commands.map((name) => commandLineOf(root, [...words, name])));
+  const nested = await Promise.all(commands.map((name) => commandLineOf(kubecreds, [...words, name])));
   return [...formsIn(["kubecreds", ...words].join(" "), stdout), ...nested.flat()];
 }

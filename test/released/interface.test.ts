@@ -62,7 +62,7 @@ describe.each(releases)("a program written against %s", (release) => {
   });
 
   test("finds every command, argument and flag", async () => {
-    expect(lostSince(release, "command-line.txt", await (commandLine ??= commandLineOf(root)))).toEqual([]);
+    expect(lostSince(release, "command-line.txt", await (commandLine ??= commandLineOf()))).toEqual([]);
   });
 
   test("compiles, and synthesizes the same addresses", async () => {

@@ -3,7 +3,7 @@ import * as path from "node:path";
 import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
 import ts from "typescript";
 import { addressesOf, appsIn } from "./addresses";
-import { commandLineOf } from "./command-line";
+import { commandLineOf, kubecredsIn } from "./command-line";
 import { entryPoints } from "./types";
 
 export const writeLines = (file: string, lines: string[]) => fs.writeFileSync(file, `${lines.sort().join("\n")}\n`);
@@ -30,7 +30,7 @@ function recordTypes(root: string, entryPoint: string, file: string) {
 /** Writes into `folder` the types, the command line and the examples of the built package at `root`. */
 export async function recordInterface(root: string, folder: string) {
   for (const [name, entryPoint] of Object.entries(entryPoints)) recordTypes(root, entryPoint, path.join(folder, name));
-  writeLines(path.join(folder, "command-line.txt"), await commandLineOf(root));
+  writeLines(path.join(folder, "command-line.txt"), await commandLineOf(kubecredsIn(root)));
   const examples = path.join(root, "examples");
   writeLines(path.join(folder, "addresses.txt"), await addressesOf(examples));
   for (const app of appsIn(examples)) {

@@ -1,4 +1,4 @@
-// Records what this release promises to keep: `npm run compile && npx tsx test/released/record.ts`.
+// Records what this release promises to keep: `npm run record-release`.
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { startEmulator } from "../../lib/emulator";
