@@ -114,14 +114,14 @@ const project = new cdk.ConstructLibrary({
   gitignore: ["/bundle/", "/artifacts/", "__pycache__/", "cdktf.out/", "*.tfstate", "*.tfstate.*", ".terraform/"],
 });
 
-project.addDevDeps("jest@^30", "@types/jest@^30", "ts-jest@^29");
+project.addDevDeps("jest@^30", "@jest/test-sequencer@^30", "@types/jest@^30", "ts-jest@^29");
 // test/released does this job, and the package is in no registry to compare with.
 project.removeTask("compat");
 project.deps.removeDependency("jsii-diff");
 project.addDevDeps("jsii-pacmak@^1", "jsii-rosetta@5.9.72"); // Some later versions of 5.9 need Node 22.
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 
-project.package.addVersion("0.1.0");
+project.package.addVersion("0.2.0");
 project.package.addField("files", ["dist", "!dist/plugin", "!dist/provider", "bundle", ".jsii"]);
 project.package.addField("exports", {
   ".": "./dist/index.js",
@@ -134,24 +134,27 @@ project.package.addField("typesVersions", { "*": { emulator: ["dist/emulator/ind
 // These run on a fresh clone, where projen is not installed yet, so they are plain scripts rather than tasks.
 const install = "node scripts/bootstrap.mjs";
 const setUp = `${install} && npm run -s compile`;
+const quickSetUp = `${install} && npm run -s compile:unchecked`;
 const compileWith = (compiler: string): string =>
-  `rm -rf dist && ${compiler} && tsx scripts/bundle-package.ts && tsx scripts/bundle-provider.ts`;
+  `rm -rf dist .jsii && ${compiler} && tsx scripts/bundle-package.ts && tsx scripts/bundle-provider.ts`;
 for (const [name, command] of Object.entries({
   compile: compileWith("jsii --silence-warnings reserved-word missing-dev-dependency"),
+  "compile:unchecked": compileWith("tsc --noCheck"),
   // An install from git runs this. npm would count `prepare` as an install script of the tarball too.
-  preprepare: "npm run -s compile",
+  preprepare: '[ -n "$KUBECREDS_SKIP_COMPILE" ] || npm run -s compile',
   prepack: "npm run -s compile",
   "package:js": `${setUp} && mkdir -p artifacts/js && npm pack --ignore-scripts --pack-destination artifacts/js`,
   "package:python": `${setUp} && tsx scripts/python/package.ts artifacts/python`,
-  docgen: "tsx scripts/generate/construct-reference.ts",
+  docgen: `${setUp} && tsx scripts/generate/construct-reference.ts`,
+  "record-release": `${setUp} && tsx test/released/record.ts`,
   generate: "tsx scripts/generate/main.ts",
   lint: "eslint --max-warnings 0 . && prettier --check --log-level warn '**/*.{ts,mjs}'",
   test: `${setUp} && jest`,
-  "test:unit": `${install} && ${compileWith("tsc --noCheck")} && jest --selectProjects unit --maxWorkers=100%`,
+  "test:unit": `${quickSetUp} && jest --selectProjects unit --maxWorkers=100%`,
   "test:e2e": `${setUp} && jest --selectProjects e2e --verbose`,
-  "test:model": `${setUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
-  "test:live": `${setUp} && tsx scripts/live/main.ts`,
-  demo: `${setUp} && tsx scripts/demo/main.ts`,
+  "test:model": `${quickSetUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
+  "test:live": `${quickSetUp} && tsx scripts/live/main.ts`,
+  demo: `${quickSetUp} && tsx scripts/demo/main.ts`,
   bench: `${setUp} && tsx bench/main.ts`,
 })) {
   project.setScript(name, command);
@@ -181,6 +184,7 @@ new JsonFile(project, "jest.config.json", {
       },
       { ...everyTest, displayName: "e2e", testRegex: ["/test/e2e/.*\\.test\\.ts$", "\\.e2e\\.test\\.ts$"] },
     ],
+    testSequencer: "<rootDir>/test/support/sequencer.mjs",
     testTimeout: 600_000,
     // Most of the time goes to Terraform and API servers, while jest's own workers wait.
     maxWorkers: 3,

@@ -35,6 +35,8 @@ if (!isInstalled()) {
   const { status, error } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], {
     cwd: root,
     stdio: "inherit",
+    // The command that called this one compiles next.
+    env: { ...process.env, KUBECREDS_SKIP_COMPILE: "1" },
   });
   if (status !== 0) fail(`"npm ci" failed${error ? `: ${error.message}` : ". Its output above says why."}`);
 }
