@@ -7,6 +7,8 @@ import recorded from "./private/recorded-defaults.json";
 const RECORDED_MINORS = [...new Set(recorded.flatMap(({ minors }) => minors))].sort((a, b) => a - b);
 export const KNOWN_MINORS = [...RECORDED_MINORS, ...LATER_RELEASES.map(({ minor }) => minor)];
 
+const rbacByMinor = new Map<number, Expectation[]>();
+
 /** The known release that is nearest to a server's `gitVersion`, such as `v1.33.4-eks-1`. */
 export function nearestMinor(version: string): { minor: number; isKnown: boolean } {
   const stated = Number(/^v?1\.(\d+)/.exec(version)?.[1] ?? Infinity);
@@ -24,25 +26,31 @@ export function defaultObjects(minor: number): KubeObject[] {
 /** What Kubernetes itself puts in a cluster of this version, which may have been upgraded from an earlier one. */
 export function defaultsOf(version: string, namespaces: string[]): Expectation[] {
   const { minor, isKnown } = nearestMinor(version);
-  const releases = KNOWN_MINORS.filter((known) => known <= minor).map(defaultObjects);
-  const histories = groupBy(releases.flat(), ({ kind, metadata }) => keyOf({ kind, ...metadata }));
-  const source = `Kubernetes 1.${minor}`;
-
-  const rbac = [...histories.values()].map((history): Expectation => {
-    const [latest, ...earlier] = [...new Set(history.toReversed())].map((object) => entryOf(object) as Entry);
-    return {
-      ...latest,
-      status: "default",
-      source,
-      earlier: earlier.map(({ content }) => content),
-      // Controllers and later arrivals come and go with feature gates.
-      isRequired: isKnown && history.length === releases.length && !latest.name.startsWith("system:controller:"),
-      manifest: history.at(-1),
-    };
-  });
+  const rbac = rbacByMinor.get(minor) ?? rbacOf(minor);
+  rbacByMinor.set(minor, rbac);
   const accounts = [
     ...rbac.flatMap(({ content }) => content.subjects?.filter(({ kind }) => kind === "ServiceAccount") ?? []),
     ...namespaces.map((namespace) => ({ kind: "ServiceAccount", namespace, name: "default" })),
   ];
-  return [...rbac, ...accounts.map((account): Expectation => ({ ...account, content: {}, status: "default", source }))];
+  return [
+    ...(isKnown ? rbac : rbac.map((expected) => ({ ...expected, isRequired: false }))),
+    ...accounts.map((account): Expectation => ({ ...account, content: {}, status: "default", source: rbac[0].source })),
+  ];
+}
+
+function rbacOf(minor: number): Expectation[] {
+  const releases = KNOWN_MINORS.filter((known) => known <= minor).map(defaultObjects);
+  const histories = groupBy(releases.flat(), ({ kind, metadata }) => keyOf({ kind, ...metadata }));
+  return [...histories.values()].map((history) => {
+    const [latest, ...earlier] = [...new Set(history.toReversed())].map((object) => entryOf(object) as Entry);
+    return {
+      ...latest,
+      status: "default",
+      source: `Kubernetes 1.${minor}`,
+      earlier: earlier.map(({ content }) => content),
+      // Controllers and later arrivals come and go with feature gates.
+      isRequired: history.length === releases.length && !latest.name.startsWith("system:controller:"),
+      manifest: history.at(-1),
+    };
+  });
 }
