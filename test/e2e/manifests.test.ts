@@ -147,6 +147,15 @@ describe("as the input changes", () => {
     });
     expect(await live(FIRST)).toMatchObject({ metadata: { uid: first.metadata.uid }, spec: { a: "hand", b: 2 } });
 
+    // An edit that fails half-way, and is then taken back.
+    await declare([...base, configMap("settings", { a: "1", b: "3" }), configMap("old", {}), invalid]).refused(
+      "apply",
+      "-auto-approve",
+    );
+    expect((await live(SETTINGS)).data.b).toBe("3");
+    await converge(declare([...base, configMap("settings", { a: "1", b: "2" }), widget("first")]));
+    expect([(await live(SETTINGS)).data.b, await live(OLD)]).toEqual(["2", undefined]);
+
     // The CRD leaves a release that stays, and then the namespace leaves with its release.
     await declare([NAMESPACE]).apply();
     expect([await live(SETTINGS), await live(FIRST)]).toEqual([undefined, undefined]);
