@@ -1,4 +1,4 @@
-import { TerraformLocal } from "cdktf";
+import { Fn, IResolvable, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { named } from "./naming";
 import { keepOutputsSecret } from "./secret-outputs";
@@ -21,4 +21,9 @@ export function encoded(scope: Construct, id: string, encode: (value: unknown) =
 /** For a provider's settings, in which cdktf would put every key of a plain map in snake case. */
 export function withExactKeys(scope: Construct, id: string, map: Record<string, string>): Record<string, string> {
   return named(new TerraformLocal(scope, id, map)).expression;
+}
+
+/** `value` as an argument for `Fn`. It goes in a local's list, where cdktf keeps an empty map such as `emptyDir: {}`. */
+export function exactValue(scope: Construct, id: string, value: unknown): IResolvable {
+  return Fn.element(named(new TerraformLocal(scope, id, [value])).expression, 0);
 }

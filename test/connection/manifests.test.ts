@@ -229,6 +229,16 @@ describe("releases", () => {
     expect(waits(resource.terraform_data)).toMatchObject({ after: ["user"], user: { length: 3 } });
   });
 
+  test("get a new version with their contents, but not with a Secret's data or with unrelated tokens", () => {
+    const version = (text: string, password: string) => {
+      const map = object("ConfigMap", "a", { data: { text: Fn.upper(text) } });
+      const secret = object("Secret", "a", { stringData: { password } });
+      return Object.values(releasesOf(declare({ objects: [map, secret] })))[0].version;
+    };
+    expect(version("a", "one")).toBe(version("a", "two"));
+    expect(version("a", "one")).not.toBe(version("b", "one"));
+  });
+
   test("have names that Helm accepts, whatever the ids and kinds", () => {
     const { stack, cluster } = stackWithCluster();
     const kinds = ["Pool", "Set"].map((end) => object(`InfrastructureMachine${end}`, "a", {}, "example.com/v1"));

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
+import { Lazy } from "cdktf";
 import { Construct } from "constructs";
 import { perStack } from "../../core/per-stack";
 import { writeInStackFolder } from "../../core/stack-file";
 
 const FOLDER = "kubecreds-charts";
-export const CHART_VERSION = "1.0.0";
 
 /** The annotation that tells Helm whether to `keep` an object. */
 export const POLICY = "helm.sh/resource-policy";
@@ -31,44 +31,67 @@ ${DOCUMENT}
 {{- end }}
 `;
 
-/**
- * The charts of every `Manifests` in a stack. CRDs are large, so they are files of a subchart and not values. That keeps
- * them out of plans and state, and Helm records no subchart, so they count only once against its limit on a release.
- */
-export class Charts {
-  public static readonly OBJECTS = `./${FOLDER}/objects`;
-  public static readonly DEFINITIONS = `./${FOLDER}/definitions`;
+/** The chart of one release, which synth writes in the stack's folder. */
+export class Chart {
+  public readonly path: string;
+  /**
+   * It follows the contents. When a failed edit is taken back, the version is then all that differs from state, and
+   * without any difference the Helm provider fails with "inconsistent result after apply".
+   */
+  public readonly version = Lazy.stringValue({ produce: () => this.currentVersion() });
+  private readonly crds = new Map<string, string>();
+  private readonly contents: (() => unknown)[] = [];
 
-  public static of(scope: Construct): Charts {
-    return perStack(scope, "charts", () => {
-      const charts = new Charts();
-      writeInStackFolder(scope, FOLDER, (folder) => charts.write(folder));
+  constructor(
+    scope: Construct,
+    private readonly name: string,
+  ) {
+    this.path = `./${FOLDER}/${name}`;
+    perStack(scope, "charts", () => {
+      const charts: Chart[] = [];
+      writeInStackFolder(scope, FOLDER, (folder) => {
+        fs.rmSync(folder, { recursive: true, force: true });
+        for (const chart of charts) chart.write(path.join(folder, chart.name));
+      });
       return charts;
-    });
+    }).push(this);
   }
 
-  private readonly crds = new Map<string, string>();
+  /** Has the version depend on what `content` gives at synth. */
+  public follow(content: () => unknown): void {
+    this.contents.push(content);
+  }
 
-  /** Gives the digest by which a release of `DEFINITIONS` asks for this CRD. */
+  /**
+   * CRDs are large, so they are files of a subchart and not values. That keeps them out of plans and state, and as Helm
+   * records no subchart, they count only once against its limit. Gives the digest by which the values ask for it.
+   */
   public addCrd(json: string): string {
-    const digest = createHash("sha256").update(json).digest("hex").slice(0, 32);
+    const digest = digestOf(json);
     this.crds.set(digest, json);
     return digest;
   }
 
+  private currentVersion(): string {
+    return `1.0.0+${digestOf(JSON.stringify(this.contents.map((content) => content()))).slice(0, 8)}`;
+  }
+
   private write(folder: string): void {
-    fs.rmSync(folder, { recursive: true, force: true });
-    const subchart = path.join(folder, "definitions", "charts", "crds");
-    writeChart(path.join(folder, "objects"), OBJECTS_TEMPLATE);
-    writeChart(path.join(folder, "definitions"), OBJECTS_TEMPLATE);
-    writeChart(subchart, CRDS_TEMPLATE);
+    const version = this.currentVersion();
+    writeChart(folder, "manifests", version, OBJECTS_TEMPLATE);
+    if (this.crds.size === 0) return;
+    const subchart = path.join(folder, "charts", "crds");
+    writeChart(subchart, "crds", version, CRDS_TEMPLATE);
     for (const [digest, json] of this.crds) fs.writeFileSync(path.join(subchart, `${digest}.json`), json);
   }
 }
 
-function writeChart(folder: string, template: string): void {
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+}
+
+function writeChart(folder: string, name: string, version: string, template: string): void {
   fs.mkdirSync(path.join(folder, "templates"), { recursive: true });
-  const description = `apiVersion: v2\nname: ${path.basename(folder)}\nversion: ${CHART_VERSION}\n`;
-  fs.writeFileSync(path.join(folder, "Chart.yaml"), description);
+  fs.writeFileSync(path.join(folder, "Chart.yaml"), `apiVersion: v2\nname: ${name}\nversion: ${version}\n`);
   fs.writeFileSync(path.join(folder, "templates", "objects.yaml"), template);
 }

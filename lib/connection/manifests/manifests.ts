@@ -6,12 +6,12 @@ import { prebuilt } from "../../bindings/prebuilt";
 import { checkProps } from "../../core/check-props";
 import { addDependencies } from "../../core/dependencies";
 import { constructError, within } from "../../core/errors";
-import { named } from "../../core/naming";
+import { named, terraformNameOf } from "../../core/naming";
 import { newRecord } from "../../core/replace-on-change";
 import { DNS_LABEL } from "../../kube/names";
 import { matching } from "../../rules/checks";
 import { checkConnection } from "../check-connection";
-import { CHART_VERSION, Charts, POLICY } from "./charts";
+import { Chart, POLICY } from "./charts";
 import { givenDocuments, readDocuments } from "./documents";
 import { CRD, isBuiltIn, NAMESPACE } from "./kinds";
 import { annotated, identify, ManifestObject, toObjects } from "./objects";
@@ -75,10 +75,7 @@ export class Manifests extends Construct implements ITerraformDependable {
     const releases = new Map<string, TerraformResource>();
     for (const [id, group] of groups) {
       // What stayed after an earlier release is taken over, and a CRD is of no use until it is established.
-      const config =
-        id === DEFINITIONS
-          ? { chart: Charts.DEFINITIONS, takeOwnership: true }
-          : { chart: Charts.OBJECTS, takeOwnership, wait };
+      const config = id === DEFINITIONS ? { takeOwnership: true } : { takeOwnership, wait };
       releases.set(id, this.release(id, group, config));
     }
     for (const [id, release] of releases) {
@@ -89,18 +86,19 @@ export class Manifests extends Construct implements ITerraformDependable {
     return [...releases.values()];
   }
 
-  private release(id: string, objects: ManifestObject[], config: Omit<ReleaseConfig, "name">): TerraformResource {
+  private release(id: string, objects: ManifestObject[], config: Partial<ReleaseConfig>): TerraformResource {
     const { connection, releaseNamespace = "kube-system", timeoutSeconds, dependsOn } = this.props;
-    Charts.of(this);
+    const chart = new Chart(this, `${terraformNameOf(this)}.${id}`);
     const release = new prebuilt.Release(this, id, {
       ...config,
       provider: connection.helm,
       name: `${releaseName(this.node.id, id)}-${this.releaseSuffix}`,
       namespace: releaseNamespace,
+      chart: chart.path,
       // Without a version, upgradeInstall would ask the cluster for one at plan.
-      version: CHART_VERSION,
+      version: chart.version,
       upgradeInstall: true,
-      values: valuesOf(this, objects),
+      values: valuesOf(this, chart, objects),
       // With this the provider makes no copy of the values in `metadata`, which plans would print, Secrets and all.
       setWoRevision: 1,
       maxHistory: 3,

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { Fn, TerraformLocal, Token, Tokenization } from "cdktf";
+import { Fn, Token, Tokenization } from "cdktf";
 import { Construct } from "constructs";
 import { unicodeEscape } from "../../core/unicode-escape";
 import { literal } from "../../core/literal";
-import { named } from "../../core/naming";
-import { Charts } from "./charts";
+import { resolved } from "../../core/references";
+import { exactValue } from "../../core/values";
+import { Chart } from "./charts";
 import { CRD } from "./kinds";
 import { identify, ManifestObject } from "./objects";
 
@@ -21,26 +22,30 @@ export const MAX_OBJECT_BYTES = 1536 * 1024;
 const FRAGILE = /[$%#&](?=\{)|[<\u007f-\ud7ff\ue000-\uffff]/g;
 
 /** The `values` of a release: one for each object, so that a plan shows each change by itself. */
-export function valuesOf(scope: Construct, objects: ManifestObject[]): string[] {
+export function valuesOf(scope: Construct, chart: Chart, objects: ManifestObject[]): string[] {
   const sorted = objects.toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : Number(sortKey(a) > sortKey(b))));
   const texts = sorted.map((object) => inertJson(object.body));
   checkSize(sorted, texts);
 
   return sorted.map((object, index) => {
-    if (isStoredCrd(object)) return JSON.stringify({ crds: { [object.name]: Charts.of(scope).addCrd(texts[index]) } });
     const key = Token.isUnresolved(identify(object)) ? `${object.type} #${index}` : identify(object);
-    // In a list, where cdktf keeps empty maps such as `emptyDir: {}`.
-    const local = (value: unknown): string => {
-      const id = `object_${createHash("sha256").update(key).digest("hex").slice(0, 12)}`;
-      return Fn.element(named(new TerraformLocal(scope, id, [value])).expression, 0);
-    };
-    const [opening, closing] = [`{"objects":{${inertJson(key)}:`, "}}"];
-    const text = object.hasTokens
-      ? Fn.jsonencode(Fn.jsonencode(local(literal(object.body))))
-      : JSON.stringify(texts[index]);
-    if (object.type !== "Secret") return opening + text + closing;
-    return opening + Token.asString(Fn.sensitive(object.hasTokens ? text : local(text))) + closing;
+    // Plans show the chart's version, and even a digest would let a weak password be guessed.
+    if (object.type === "Secret") chart.follow(() => key);
+    else chart.follow(() => (object.hasTokens ? resolved(scope, object.body) : texts[index]));
+
+    if (isStoredCrd(object)) return JSON.stringify({ crds: { [object.name]: chart.addCrd(texts[index]) } });
+    return `{"objects":{${inertJson(key)}:${quotedJson(scope, key, object, texts[index])}}}`;
   });
+}
+
+/** The object's JSON, as a JSON string. Terraform does the encoding where there are tokens, and hides a Secret. */
+function quotedJson(scope: Construct, key: string, object: ManifestObject, json: string): string {
+  const id = `object_${createHash("sha256").update(key).digest("hex").slice(0, 12)}`;
+  const text = object.hasTokens
+    ? Fn.jsonencode(Fn.jsonencode(exactValue(scope, id, literal(object.body))))
+    : JSON.stringify(json);
+  if (object.type !== "Secret") return text;
+  return Token.asString(Fn.sensitive(object.hasTokens ? text : exactValue(scope, id, text)));
 }
 
 /** A token's number depends on what else the app declares, so those objects keep their order and go last. */
