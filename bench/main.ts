@@ -9,6 +9,7 @@ import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
 import { measurePlan } from "./plan";
+import { measureRotate } from "./rotate";
 import { measureScale } from "./scale";
 import { duration, type Row, table } from "./support/row";
 import { measureSynth, measureWorkspaces } from "./synth";
@@ -20,6 +21,7 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   scale: measureScale,
   fetches: measureFetches,
   waiting: measureWaiting,
+  rotate: measureRotate,
   exec: measureExec,
   status: measureStatus,
   audit: measureAudit,
