@@ -1,13 +1,12 @@
-import type {
-  handleServerStreamingCall,
-  handleUnaryCall,
-  StatusObject,
-  UntypedServiceImplementation,
+import {
+  type handleServerStreamingCall,
+  type handleUnaryCall,
+  Server,
+  ServerCredentials,
+  status,
+  type StatusObject,
+  type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
-// The package's root would load the whole client side too, on every launch.
-import { Status } from "@grpc/grpc-js/build/src/constants";
-import { Server } from "@grpc/grpc-js/build/src/server";
-import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
 import { pluginDefinition } from "./definition";
 import type { Endpoint } from "./handshake";
 import { STOP_SIGNALS } from "./lifetime";
@@ -68,5 +67,5 @@ function streamAction(service: ProviderService): handleServerStreamingCall<Actio
 }
 
 function failure(error: unknown): Partial<StatusObject> {
-  return { code: Status.INTERNAL, details: error instanceof Error ? error.message : String(error) };
+  return { code: status.INTERNAL, details: error instanceof Error ? error.message : String(error) };
 }
