@@ -9,7 +9,10 @@ export function minorOf(version: string): string {
 }
 
 export function compareVersions(left: string, right: string): number {
-  return minorOf(left).localeCompare(minorOf(right), "en", { numeric: true });
+  const [[leftMajor, leftMinor], [rightMajor, rightMinor]] = [left, right].map((version) =>
+    minorOf(version).split(".").map(Number),
+  );
+  return leftMajor - rightMajor || leftMinor - rightMinor;
 }
 
 /** OVH moves one minor at a time. */
