@@ -17,37 +17,39 @@ describe.each([...Array(rounds).keys()])("with every unconfirmed switch at its v
     return (await cloud.emulator.request<any[]>("GET", `/kube/${id}/node`)).map((node) => node.instanceId).sort();
   };
 
-  test("a cluster is created, edited and rotated", async () => {
-    await converge(synthFullCluster(cloud.deployment));
-    await converge(synthFullCluster(cloud.deployment, { edited: true, rotation: "1" }));
-
-    expect(timesDone(cloud.emulator, ROTATION)).toBe(1);
-    await expectEditedCluster(cloud.emulator, cloud.deployment);
-  });
-
-  test.each(["reinstall", "delete"])("a full reset under %s restores all, restrictions first", async (policy) => {
+  async function wipeAndRestore(policy: string) {
     const before = await nodeIds();
+    cloud.forgetCalls();
     await converge(
       synthFullCluster(cloud.deployment, { edited: true, rotation: "1", wipe: policy, workerNodesPolicy: policy }),
     );
 
-    expect(cloud.writes().slice(0, 2)).toEqual([WIPE, "PUT /kube/{kubeId}/ipRestrictions"]);
-    expect(
-      cloud
-        .writes()
-        .slice(1)
-        .filter((route) => route.startsWith("DELETE") || route.endsWith("reset")),
-    ).toEqual([]);
+    const [first, second, ...rest] = cloud.writes();
+    expect([first, second]).toEqual([WIPE, "PUT /kube/{kubeId}/ipRestrictions"]);
+    expect(rest.filter((route) => route.startsWith("DELETE") || route.endsWith("reset"))).toEqual([]);
     await expectEditedCluster(cloud.emulator, cloud.deployment);
     expect((await nodeIds()).filter((id) => before.includes(id))).toEqual(policy === "reinstall" ? before : []);
-  });
+  }
 
-  test("it is destroyed", async () => {
+  let story: Promise<void> | undefined;
+  async function wholeLife() {
+    await converge(synthFullCluster(cloud.deployment));
+    await converge(synthFullCluster(cloud.deployment, { edited: true, rotation: "1" }));
+    expect(timesDone(cloud.emulator, ROTATION)).toBe(1);
+    await expectEditedCluster(cloud.emulator, cloud.deployment);
+
+    await wipeAndRestore("reinstall");
+    await wipeAndRestore("delete");
     await cloud.deployment.destroy();
+  }
+
+  test("a cluster is created, edited, rotated, wiped and restored under each policy, and destroyed", async () => {
+    await (story ??= wholeLife());
     expect(await cloud.emulator.request("GET", "/kube")).toEqual([]);
   });
 
-  testWithReference("every request and reply followed OVH's published schema", () => {
+  testWithReference("every request and reply follows OVH's published schema", async () => {
+    await (story ??= wholeLife());
     expect(contractViolations(cloud.emulator.calls)).toEqual([]);
   });
 });

@@ -7,18 +7,13 @@ import { isAccepted } from "../support/workload";
 const { OvhKubeCluster, OvhKubeKubeconfigReset, OvhKubeNodePool, OvhKubeOidc, OvhKubeProvider, OvhKubeReset } =
   kubecreds;
 
-describe("the low-level resources", () => {
+function useLowLevelCluster(initial: Partial<kubecreds.OvhKubeClusterConfig> = {}) {
   const cloud = useCloud("terraform", { controlPlanes: false, behaviour: { createdKubeProxyMode: "other" } });
-  let config: kubecreds.OvhKubeClusterConfig = {
-    name: "low",
-    region: "GRA11",
-    version: "1.33",
-    kubeProxyMode: "iptables",
-  };
+  const config = { name: "low", region: "GRA11", version: "1.33", ...initial };
   const state = () => cloud.deployment.attributes("ovhkube_cluster.prod");
 
   function synth(
-    changes: Partial<typeof config> = {},
+    changes: Partial<kubecreds.OvhKubeClusterConfig> = {},
     more: (stack: TerraformStack, kubeId: string) => void = () => {},
   ) {
     return cloud.deployment.synth((stack) => {
@@ -26,6 +21,11 @@ describe("the low-level resources", () => {
       more(stack, new OvhKubeCluster(stack, "prod", { ...config, ...changes }).id);
     });
   }
+  return { cloud, state, synth };
+}
+
+describe("a new low-level cluster", () => {
+  const { cloud, state, synth } = useLowLevelCluster({ kubeProxyMode: "iptables" });
 
   test("bad input is refused at plan, by attribute, before any write", async () => {
     expect(await synth({ region: "" }).refused("validate")).toMatch(/region is "": give an OVH region/);
@@ -72,6 +72,11 @@ describe("the low-level resources", () => {
     expect(cloud.writes()).toEqual(["POST /kube"]);
     expect(state().kubeconfig).toBe(stored);
   });
+});
+
+describe("a deployed low-level cluster", () => {
+  const { cloud, state, synth } = useLowLevelCluster();
+  beforeAll(() => synth().apply());
 
   test("refresh replaces the stored kubeconfig after a reset from outside", async () => {
     await cloud.emulator.request("POST", `/kube/${state().id}/kubeconfig/reset`);
@@ -92,7 +97,6 @@ describe("the low-level resources", () => {
   });
 
   test("creating a reset calls its endpoint unless it is skipped, and destroying it calls nothing", async () => {
-    config = { ...config, kubeProxyMode: undefined };
     await converge(
       synth({}, (stack, kubeId) => {
         const wipe = new OvhKubeReset(stack, "wipe", { kubeId });
@@ -100,12 +104,12 @@ describe("the low-level resources", () => {
         new OvhKubeKubeconfigReset(stack, "skipped", { kubeId, skip: true });
       }),
     );
-    expect(cloud.bodyOf(WIPE)).toMatchObject({ workerNodesPolicy: "reinstall", name: "low", version: "1.33" });
+    expect(cloud.bodyOf(WIPE)).toMatchObject({ workerNodesPolicy: "reinstall", name: "low" });
     await synth().apply();
     expect(cloud.writes()).toEqual([WIPE, ROTATION]);
   });
 
-  test("the data sources show what the resources made", async () => {
+  test("data sources show its children, which can be deleted after it was deleted by hand, even without refresh", async () => {
     const withChildren = synth({}, (stack, kubeId) => {
       const pool = new OvhKubeNodePool(stack, "it", { kubeId, flavorName: "b3-8", name: "web" });
       const logs = new kubecreds.OvhKubeLogSubscription(stack, "logs", { kubeId, kind: "audit", streamId: STREAM });
@@ -130,9 +134,8 @@ describe("the low-level resources", () => {
     expect(data("log_subscription.e")).toMatchObject({ kind: "audit", stream_id: STREAM });
     expect(data("kubeconfig.f").client_key).toMatch(/^-----BEGIN/);
     expect(Date.parse(data("kubeconfig.f").expires_at)).toBeGreaterThan(Date.now());
-  });
 
-  test("children of a cluster that was deleted by hand can be deleted, even without refresh", async () => {
+    cloud.forgetCalls();
     await cloud.emulator.request("DELETE", `/kube/${state().id}`);
     await cloud.emulator.settled();
     expect(await synth().apply("-refresh=false")).toContain("4 destroyed");

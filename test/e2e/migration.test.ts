@@ -51,7 +51,8 @@ describe.each(engines)("taking over a live cluster, on %s", (engine) => {
       const cluster = new Cluster(stack, "prod", { ...settings, ...options("cluster") });
       const short = { metadata: { labels: { role: "web" } }, spec: { taints: [{ key: "gpu", effect: "NoSchedule" }] } };
       cluster.addNodePool("web", { flavorName: "b3-8", desiredNodes: 2, template: short, ...options("pool") });
-      cluster.setOidc({ clientId: "kube", issuerUrl: "https://issuer.invalid", ...options("oidc") });
+      const oidc = { clientId: "kube", issuerUrl: "https://issuer.invalid", signingAlgorithms: ["RS256"] };
+      cluster.setOidc({ ...oidc, ...options("oidc") });
       cluster.setIpRestrictions({ ips: ["127.0.0.1"], ...options("ips") });
       cluster.addLogSubscription("audit", { streamId: STREAM, ...options("logs") });
       if (withReset) new KubeconfigReset(stack, "rotate", { cluster });
@@ -67,6 +68,18 @@ describe.each(engines)("taking over a live cluster, on %s", (engine) => {
     await converge(synth(importing, true));
     expect(cloud.writes()).toEqual([]);
     expect(cloud.deployment.stateText()).not.toContain("client-key-data");
+  });
+
+  test("an import leaves alone the settings that the code lacks, and each plan says so", async () => {
+    const declare = (importId?: string) =>
+      cloud.deployment.synth((stack) => {
+        new OvhKubeProvider(stack, "ovh");
+        const cluster = Cluster.fromAttributes(stack, "prod", { kubeId: live.id });
+        cluster.addNodePool("web", { flavorName: "b3-8", importId });
+      });
+    await declare(`${live.project}/${live.id}/${live.pool}`).apply();
+    expect(await declare().apply()).toMatch(/No changes.*template stays .*"role":"web".*desired_nodes stays 2/);
+    expect(cloud.writes()).toEqual([]);
   });
 
   test("a cluster that had only resets and a connection is adopted, and its contents notice nothing", async () => {

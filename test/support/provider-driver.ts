@@ -74,6 +74,16 @@ export class Driven {
     this.stored = undefined;
   }
 
+  /** Reads a data source. */
+  async lookUp(typeName: string, config: object): Promise<any> {
+    const { attributes } = provider.dataSources[typeName];
+    const encoded = encodeFields(attributes, { service_name: this.emulator.serviceName, ...config });
+    return decodeFields(
+      attributes,
+      checked(await (await this.start()).readDataSource({ typeName, config: encoded })).state,
+    );
+  }
+
   private async start(): Promise<any> {
     const service = createService();
     const config = { endpoint: this.emulator.env.OVH_ENDPOINT, settle_time: "30ms", ...this.settings };
