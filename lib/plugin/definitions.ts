@@ -75,7 +75,7 @@ export interface Provider<S, A extends Attributes = Attributes> extends Definiti
   readonly actions: Readonly<Record<string, Action<S>>>;
   /** `stopped` fires on Ctrl-C, SIGTERM or SIGHUP. */
   createSession(stopped: AbortSignal): S;
-  configure(config: Partial<ConfigOf<A>>, session: S): void;
+  configure(config: Partial<ConfigOf<A>>, session: S, diagnostics: Diagnostics): void;
 }
 
 export function definitionOf<T>(definitions: Readonly<Record<string, T>>, typeName: string): T {

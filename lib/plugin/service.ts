@@ -65,8 +65,8 @@ export function serviceOf<S>(provider: Provider<S>): ProviderService {
     validateActionConfig: ({ actionType, config }) => validator(actions)({ typeName: actionType, config }),
 
     configureProvider: ({ config }) =>
-      diagnosed("Cannot configure the provider", () => {
-        provider.configure(knownParts<Record<string, unknown>>(configOf(provider, config)), session);
+      diagnosed("Cannot configure the provider", (diagnostics) => {
+        provider.configure(knownParts<Record<string, unknown>>(configOf(provider, config)), session, diagnostics);
         return {};
       }),
     stopProvider: async () => {

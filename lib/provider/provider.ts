@@ -26,6 +26,7 @@ const secret = { sensitive: true };
 
 const attributes = {
   endpoint: optional(string, "`ovh-eu`, `ovh-ca`, `ovh-us` or a URL. Default: `OVH_ENDPOINT`, then `ovh.conf`."),
+  profile: optional(string, "The `[profile:<name>]` section of `ovh.conf` to use. Default: `OVH_PROFILE`."),
   application_key: optional(string, "Default: `OVH_APPLICATION_KEY`, then `ovh.conf`."),
   application_secret: optional(string, "Default: `OVH_APPLICATION_SECRET`, then `ovh.conf`.", secret),
   consumer_key: optional(string, "Default: `OVH_CONSUMER_KEY`, then `ovh.conf`.", secret),
@@ -76,7 +77,7 @@ export const provider: Provider<Session, typeof attributes> = {
 
   createSession: (stopped) => new Session(stopped),
 
-  configure(config, session) {
+  configure(config, session, diagnostics) {
     const settleTime = config.settle_time ?? (process.env.OVHKUBE_SETTLE_TIME || "1m");
     const problem = durationProblem(settleTime);
     if (problem) throw new Refusal("Invalid settle time", `OVHKUBE_SETTLE_TIME ${problem}.`);
@@ -86,7 +87,9 @@ export const provider: Provider<Session, typeof attributes> = {
     // Falling back on the environment for an argument that is merely unknown yet could reach another account.
     if (Object.keys(attributes).some((name) => !(name in config))) return;
     try {
-      session.connect(loadConfiguration(toApi<OvhArguments>(attributes, config)));
+      const configuration = loadConfiguration(toApi<OvhArguments>(attributes, config));
+      for (const warning of configuration.warnings) diagnostics.warn("OVH profile not used", warning);
+      session.connect(configuration);
     } catch (error) {
       if (!(error instanceof ConfigurationError)) throw error;
       throw new Refusal("Cannot use the OVH settings", error.message, error.setting && [snakeCase(error.setting)]);

@@ -1,3 +1,5 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { TerraformStack } from "cdktf";
 import * as kubecreds from "../../lib";
 import { converge, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
@@ -15,9 +17,10 @@ function useLowLevelCluster(initial: Partial<kubecreds.OvhKubeClusterConfig> = {
   function synth(
     changes: Partial<kubecreds.OvhKubeClusterConfig> = {},
     more: (stack: TerraformStack, kubeId: string) => void = () => {},
+    provider: kubecreds.OvhKubeProviderProps = {},
   ) {
     return cloud.deployment.synth((stack) => {
-      new OvhKubeProvider(stack, "ovh");
+      new OvhKubeProvider(stack, "ovh", provider);
       more(stack, new OvhKubeCluster(stack, "prod", { ...config, ...changes }).id);
     });
   }
@@ -62,6 +65,24 @@ describe("a new low-level cluster", () => {
     expect(output).toMatch(message);
     expect(output).not.toContain("hunter2");
     expect(cloud.calls()).toEqual([]);
+  });
+
+  test("the account is the profile that the prop or the variable names, and one that is passed over is mentioned", async () => {
+    const { env, root } = cloud.deployment;
+    const { OVH_ENDPOINT, OVH_ACCESS_TOKEN } = cloud.emulator.env;
+    const plain = `[default]\nendpoint=${OVH_ENDPOINT}\nprofile=work\n[${OVH_ENDPOINT}]\naccess_token=another`;
+    writeFileSync(join(root, ".ovh.conf"), `${plain}\n[profile:work]\naccess_token=${OVH_ACCESS_TOKEN};note\n`);
+    try {
+      env.OVH_ACCESS_TOKEN = "";
+      expect(await synth().refused("plan")).toMatch(/profile "work", from \[default\].* is not used.*HTTP 401/);
+      env.OVH_PROFILE = "work";
+      await synth().run("plan");
+      env.OVH_PROFILE = "default";
+      await synth({}, undefined, { profile: "work" }).run("plan");
+    } finally {
+      Object.assign(env, cloud.emulator.env, { OVH_PROFILE: "" });
+      rmSync(join(root, ".ovh.conf"));
+    }
   });
 
   test("a value that OVH overrides is reported with both values, and never rebuilds the cluster", async () => {

@@ -37,6 +37,7 @@ const jobs: Record<string, (kube_id: string) => Promise<unknown>> = {
   "Rename and upgrade it": changing({ name: "renamed", version: "1.35", update_policy: "NEVER_UPDATE" }),
   "Customize it": changing({ customization_kube_proxy: { iptables: { sync_period: "PT45S" } } }),
   "Change its network settings": changing({
+    private_network_id: NETWORK,
     load_balancers_subnet_id: SUBNETS[1],
     private_network_configuration: { default_vrack_gateway: "10.0.0.1" },
   }),

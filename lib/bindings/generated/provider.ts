@@ -6,6 +6,8 @@ import * as blocks from "../blocks";
 export interface OvhKubeProviderProps extends blocks.ProviderAlias {
   /** `ovh-eu`, `ovh-ca`, `ovh-us` or a URL. Default: `OVH_ENDPOINT`, then `ovh.conf`. */
   readonly endpoint?: string;
+  /** The `[profile:<name>]` section of `ovh.conf` to use. Default: `OVH_PROFILE`. */
+  readonly profile?: string;
   /** Default: `OVH_APPLICATION_KEY`, then `ovh.conf`. */
   readonly applicationKey?: string;
   /** Default: `OVH_APPLICATION_SECRET`, then `ovh.conf`. */
@@ -34,6 +36,7 @@ const type: blocks.BlockType = {
   name: "ovhkube",
   layout: {
     endpoint: true,
+    profile: true,
     applicationKey: true,
     applicationSecret: true,
     consumerKey: true,
