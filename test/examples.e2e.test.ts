@@ -4,7 +4,9 @@ import { startEmulator } from "../lib/emulator";
 import { Deployment } from "./support/deployment";
 
 const examples = path.resolve(__dirname, "../examples");
-const apps = fs.readdirSync(examples).filter((name) => fs.existsSync(path.join(examples, name, "main.ts")));
+const has = (name: string, file: string) => fs.existsSync(path.join(examples, name, file));
+// One that is a project of its own runs from its folder, in a test of its own.
+const apps = fs.readdirSync(examples).filter((name) => has(name, "main.ts") && !has(name, "cdktf.json"));
 
 let deployment: Deployment;
 
