@@ -1,11 +1,17 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
+import { createServer } from "node:http";
+import * as net from "node:net";
 import * as path from "node:path";
+import { pipeline } from "node:stream";
+import { promisify } from "node:util";
 import { TerraformLocal, TerraformOutput } from "cdktf";
 import fc from "fast-check";
 import { ClusterAccess, ServiceAccountToken } from "../../lib/access";
 import { secondsExpression } from "../../lib/access/private/expiring-token";
 import { ClusterConnection } from "../../lib/connection/connection";
-import { kubernetesRequest } from "../../lib/emulator";
+import { findProgram, kubernetesRequest } from "../../lib/emulator";
 import { startBareApiServer } from "../access/bare-api-server";
 import { expectRevoked, status, tokenOf } from "../access/holder";
 import { Deployment, Engine } from "../support/deployment";
@@ -20,9 +26,9 @@ afterAll(() => server?.stop());
 beforeEach(async () => (deployment = await Deployment.create(engine)));
 afterEach(() => deployment.remove());
 
-function connect(stack) {
+function connect(stack, kubeconfig = server.kubeconfig) {
   const file = path.join(deployment.root, "kubeconfig");
-  fs.writeFileSync(file, server.kubeconfig);
+  fs.writeFileSync(file, kubeconfig);
   return ClusterConnection.fromKubeconfig(stack, "k8s", { path: file });
 }
 
@@ -70,7 +76,39 @@ test("an expiring token is renewed before it expires, overlaps its successor, an
   expect(await status(deployment.output("kubeconfig"), "/api")).toBe(200);
 });
 
+test("a kubeconfig made through a proxy reaches the cluster through it", async () => {
+  const config = JSON.parse(server.kubeconfig);
+  const { port } = new URL(config.clusters[0].cluster.server);
+  let tunnels = 0;
+  const proxy = createServer().on("connect", (_request, socket) => {
+    tunnels++;
+    const upstream = net.connect(Number(port), "127.0.0.1", () => socket.write("HTTP/1.1 200 OK\r\n\r\n"));
+    pipeline(socket, upstream, socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
+  config.clusters[0].cluster["proxy-url"] = `http://127.0.0.1:${(proxy.address() as net.AddressInfo).port}`;
+  deployment.synth((stack) => {
+    const connection = connect(stack, JSON.stringify(config));
+    const props = { connection, namespace: "default", tokenLifetimeSeconds: 600 };
+    new TerraformOutput(stack, "kubeconfig", {
+      value: new ClusterAccess(stack, "far", props).allowRead("pods").kubeconfig,
+    });
+  });
+  await deployment.apply();
+  const file = path.join(deployment.root, "far.yaml");
+  fs.writeFileSync(file, deployment.output("kubeconfig"));
+  tunnels = 0;
+  const env = { HOME: deployment.root, KUBECONFIG: file };
+  const { stderr } = await promisify(execFile)(await findProgram("kubectl"), ["get", "pods"], { env });
+  expect(stderr).toContain("No resources found in default namespace");
+  expect(tunnels).toBeGreaterThan(0);
+  proxy.close();
+});
+
 test("a token that the cluster cannot give fails the apply with the reason, and with a way out that works", async () => {
+  // The provider's identity fault needs a Terraform that stores identities.
+  deployment.remove();
+  deployment = await Deployment.create("terraform", {}, "1.14.0");
   const configure = (unfilled: object, tokenLifetimeSeconds: number) =>
     deployment.synth((stack) => {
       const common = { connection: connect(stack), namespace: "default" };
@@ -83,6 +121,7 @@ test("a token that the cluster cannot give fails the apply with the reason, and 
   expect(output).toContain("The API server limits tokens to 3600 seconds");
   expect(output).toMatch(/"Unexpected Identity Change", run it once with -refresh=false/);
 
+  expect(await deployment.refused("plan")).toContain("Unexpected Identity Change");
   await deployment.run("plan", "-destroy", "-refresh=false");
   configure({ tokenLifetimeSeconds: 600 }, 3600);
   await deployment.apply("-refresh=false");

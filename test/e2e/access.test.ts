@@ -82,6 +82,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
           namespace: web,
           role: "edit",
           tokenLifetimeSeconds: 86400,
+          uniqueContext: true,
         }),
         people: new ClusterAccess(stack, "people", {
           connection,
@@ -246,6 +247,8 @@ describe.each(engines)("scoped access on %s", (engine) => {
   test("the apply that creates the cluster gives kubeconfigs with exactly the rights granted", async () => {
     await expectExactRights();
     expect(parse(output("ci-kubeconfig"))["current-context"]).toBe(AWKWARD);
+    const nightly = parse(output("nightly-kubeconfig"));
+    expect(nightly["current-context"]).toBe(`nightly@${new URL(nightly.clusters[0].cluster.server).host}`);
     const printed = cloud.deployment.transcript + cloud.deployment.configuration();
     for (const kubeconfig of Object.values(await handedOut())) expect(printed).not.toContain(tokenOf(kubeconfig));
     expect(cloud.deployment.stateText()).not.toContain(parse(tools).users[0].user["client-key-data"]);
@@ -331,6 +334,12 @@ describe.each(engines)("scoped access on %s", (engine) => {
 
   test("the apply that rotates the cluster revokes and reissues every token", async () => {
     const before = await beforeRotation();
+    // These two are as release 0.1.0 left them, with no record of their CA.
+    const records = JSON.parse(cloud.deployment.stateText()).resources.filter(({ name }) =>
+      /^(deployer|mirror)_(issued-under|stored)_/.test(name),
+    );
+    expect(records).toHaveLength(3);
+    await cloud.deployment.run("state", "rm", ...records.map(({ name }) => `terraform_data.${name}`));
     await converge(cloud.deployment, "-replace=ovhkube_kubeconfig_reset.rotate");
     expect(cloud.writes()).toEqual([ROTATION]);
     await expectReissued(before);
