@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { exchange, type HttpReply } from "../http/transport";
 
 export { NetworkError } from "../http/transport";
@@ -66,7 +67,10 @@ export class KubeClient {
     readonly server: ApiServer,
     private readonly credential: Credential | (() => Promise<Credential>),
     private readonly options: KubeClientOptions = {},
-  ) {}
+  ) {
+    // Each request in flight listens, and Node would take more than ten for a leak.
+    if (options.signal) setMaxListeners(0, options.signal);
+  }
 
   get<T>(path: string): Promise<T> {
     return this.request("GET", path);

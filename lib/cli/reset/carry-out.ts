@@ -45,6 +45,11 @@ export class ResetJob {
       const again = `"npx kubecreds ${kind.command} ${shellWord(reset.path)}"`;
       throw new Error(explain(ending, { kind, title, deploy: deployCommand(reset), again }));
     }
+    if (!succeeded && kind === WIPE) {
+      console.error(
+        "\nThe cluster was wiped. The errors above may come of objects that Terraform had not yet seen go.",
+      );
+    }
 
     const isApplied = succeeded && !isAlone;
     const causes = uses[0].causesAfter(kind, [reset.address]);
