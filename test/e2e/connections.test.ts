@@ -6,12 +6,14 @@ import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { Cluster, ClusterReset, KubeconfigReset, OvhKubeProvider } from "../../lib";
 import { kubernetesRequest } from "../../lib/emulator";
 import { converge, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { inOneTest } from "../support/steps";
 import { addWorkload, CONTENTS, inspectWorkload } from "../support/workload";
 
 const ROTATE = "ovhkube_kubeconfig_reset.rotate";
 
 describe("a cluster that is managed elsewhere", () => {
   const cloud = useCloud("terraform");
+  const step = inOneTest("it is adopted, repaired, wiped and swapped, and keeps what it should", cloud);
   let kubeId: string;
   let installed: Awaited<ReturnType<typeof inspectWorkload>>;
   const workload = async () => inspectWorkload(await cloud.emulator.kubeconfig(kubeId));
@@ -27,7 +29,7 @@ describe("a cluster that is managed elsewhere", () => {
       addWorkload(stack, {});
     });
 
-  test("what was installed with a kubeconfig file switches to connect() untouched", async () => {
+  step("what was installed with a kubeconfig file switches to connect() untouched", async () => {
     const { id, kubeconfig } = await cloud.emulator.createCluster();
     const configPath = path.join(cloud.deployment.root, "kubeconfig");
     kubeId = id;
@@ -56,32 +58,35 @@ describe("a cluster that is managed elsewhere", () => {
     expect(inState()).toEqual(CONTENTS);
   });
 
-  test("a mistyped id and a wipe that was not allowed are refused", async () => {
+  step("a mistyped id and a wipe that was not allowed are refused", async () => {
     const typo = "11111111-2222-4333-8444-555555555555";
     expect(await connected(typo).refused("apply", "-auto-approve")).toContain(`has no cluster ${typo}`);
     expect(await connected().refused("plan", "-replace=ovhkube_reset.wipe")).toContain("A wipe is not allowed");
     expect(inState()).toEqual(CONTENTS);
   });
 
-  test("with the API server down, the run stops before Helm forgets, and the command that it names repairs it", async () => {
-    await cloud.emulator.stopApiServer(kubeId);
-    const output = await cloud.deployment.refused("apply", "-auto-approve");
-    expect(output).toMatch(new RegExp(`The API server does not answer.*terraform apply -target=${ROTATE}`));
-    expect(inState()).toEqual(CONTENTS);
+  step(
+    "with the API server down, the run stops before Helm forgets, and the command that it names repairs it",
+    async () => {
+      await cloud.emulator.stopApiServer(kubeId);
+      const output = await cloud.deployment.refused("apply", "-auto-approve");
+      expect(output).toMatch(new RegExp(`The API server does not answer.*terraform apply -target=${ROTATE}`));
+      expect(inState()).toEqual(CONTENTS);
 
-    // Faults on top: the reply is lost, and so are some of the reads.
-    cloud.emulator.injectFault({ kind: "lostReply", route: ROTATION });
-    cloud.emulator.injectFault({ kind: "serverError", route: "GET /kube/{kubeId}", times: 2 });
-    cloud.emulator.injectFault({ kind: "dropConnection", route: FETCH, skip: 1 });
-    await cloud.deployment.run("taint", ROTATE);
-    await cloud.deployment.apply(`-target=${ROTATE}`);
-    await converge(cloud.deployment);
+      // Faults on top: the reply is lost, and so are some of the reads.
+      cloud.emulator.injectFault({ kind: "lostReply", route: ROTATION });
+      cloud.emulator.injectFault({ kind: "serverError", route: "GET /kube/{kubeId}", times: 2 });
+      cloud.emulator.injectFault({ kind: "dropConnection", route: FETCH, skip: 1 });
+      await cloud.deployment.run("taint", ROTATE);
+      await cloud.deployment.apply(`-target=${ROTATE}`);
+      await converge(cloud.deployment);
 
-    expect(cloud.writes()).toEqual([ROTATION]);
-    expect(await workload()).toEqual(installed);
-  });
+      expect(cloud.writes()).toEqual([ROTATION]);
+      expect(await workload()).toEqual(installed);
+    },
+  );
 
-  test("a wipe with no visible status and the same CA is still seen through, once", async () => {
+  step("a wipe with no visible status and the same CA is still seen through, once", async () => {
     cloud.emulator.setBehaviour({ caAfterFullReset: "kept" });
     cloud.emulator.injectFault({ kind: "neverStatus", route: WIPE });
     await converge(connected(kubeId, true), "-replace=ovhkube_reset.wipe");
@@ -90,7 +95,7 @@ describe("a cluster that is managed elsewhere", () => {
     expect((await workload()).uids).not.toContain(installed.uids[0]);
   });
 
-  test("pointing at another cluster deletes nothing in either", async () => {
+  step("pointing at another cluster deletes nothing in either", async () => {
     const [before, other] = [await workload(), await cloud.emulator.createCluster({ name: "other" })];
     const created = await kubernetesRequest<any>(other.kubeconfig, "POST", "/api/v1/namespaces", {
       metadata: { name: "app" },

@@ -75,7 +75,8 @@ export class Manifests extends Construct implements ITerraformDependable {
     const releases = new Map<string, TerraformResource>();
     for (const [id, group] of groups) {
       // What stayed after an earlier release is taken over, and a CRD is of no use until it is established.
-      const config = id === DEFINITIONS ? { takeOwnership: true } : { takeOwnership, wait };
+      // Helm forgets what a failed upgrade created, so unless it cleans up, nothing would ever delete that.
+      const config = id === DEFINITIONS ? { takeOwnership: true } : { takeOwnership, wait, cleanupOnFail: true };
       releases.set(id, this.release(id, group, config));
     }
     for (const [id, release] of releases) {

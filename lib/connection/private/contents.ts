@@ -119,9 +119,9 @@ function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): vo
   }
   if (wiring.contentsSignal && resource.lifecycle?.createBeforeDestroy) {
     Annotations.of(resource).addWarning(
-      "createBeforeDestroy spreads to all that this depends on. A ClusterReset then fires only through a trigger, " +
-        "not by taint. And after a full reset or a replacement of the cluster, Terraform deletes the old objects " +
-        "last, and with them the new ones of the same name: deploy a second time.",
+      "With createBeforeDestroy, the apply that wipes or replaces the cluster deletes the old object last, and so " +
+        "the new one of the same name. Wipe with `kubecreds reset`, which applies again until it is back, and not " +
+        "with a taint. After a trigger or a replacement, deploy a second time.",
     );
   }
   if (wiring.createsCluster && resource.terraformResourceType === "kubernetes_manifest") {
