@@ -11,19 +11,22 @@ const CALLS_AT_ONCE = 16;
 
 export interface ProjectOptions {
   readonly serviceName?: string;
+  readonly profile?: string;
 }
 
 /** Adds the flags of `ProjectOptions`. */
 export function addOvhOptions(command: Command): Command {
-  return command.addOption(
-    new Option("--service-name <id>", "the Public Cloud project's id").env("OVH_CLOUD_PROJECT_SERVICE"),
-  );
+  return command
+    .addOption(new Option("--service-name <id>", "the Public Cloud project's id").env("OVH_CLOUD_PROJECT_SERVICE"))
+    .option("--profile <name>", "the profile in ovh.conf (default: OVH_PROFILE)");
 }
 
 /** The project, reached with the credentials in `OVH_*` or `ovh.conf`. */
-export function openProject({ serviceName }: ProjectOptions): ProjectApi {
+export function openProject({ serviceName, profile }: ProjectOptions): ProjectApi {
   if (!serviceName) throw new Error("No project is named. Give --service-name, or set OVH_CLOUD_PROJECT_SERVICE.");
-  const client = new OvhClient(loadConfiguration({}), { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
+  const configuration = loadConfiguration({ profile });
+  for (const warning of configuration.warnings) console.error(`warning: ${warning}`);
+  const client = new OvhClient(configuration, { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
   return new ProjectApi(client, serviceName);
 }
 

@@ -7,6 +7,7 @@ import { isFailedStatus } from "../ovh/status";
 import { durationOption } from "./duration-option";
 import { addOvhOptions, clusterIdsOf, openProject, type ProjectOptions, readEach } from "./ovh-project";
 import { CHECK_FOUND_SOMETHING } from "./project/exit";
+import { columns } from "./text";
 
 const DAY_MS = 86_400_000;
 
@@ -144,7 +145,5 @@ function table(clusters: ClusterStatus[], now: number): string {
     headings,
     ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster, now) || "-")),
   ];
-  const widths = headings.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join("  "));
-  return lines.map((line) => line.trimEnd()).join("\n");
+  return columns(rows);
 }

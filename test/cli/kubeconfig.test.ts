@@ -145,10 +145,10 @@ describe("--exec", () => {
   const folder = process.cwd();
   afterEach(() => process.chdir(folder));
 
-  async function logIn() {
+  async function logIn(env: object = emulator.env, ...args: string[]) {
     const { id } = await emulator.createCluster();
     await kubeconfig("--merge");
-    await kubeconfig("--merge", "--exec");
+    await run(kubeconfigCommand(), env, "--merge", "--exec", ...args);
     const file = Kubeconfig.read(join(directory, ".kube", "config"));
     const login = (file.context().user.exec as any).args.at(-1);
     emulator.calls.length = 0;
@@ -192,6 +192,23 @@ describe("--exec", () => {
     await expect(kubectl({ env: {} })).rejects.toThrow(/needs a new credential for .* No OVH credentials were found/);
     expect(await kubectl()).toEqual({ works: false, stderr: expect.stringContaining("a new CA, which is now saved") });
     expect(await kubectl({ later: false })).toEqual({ works: true, stderr: "" });
+  });
+
+  test("goes back to the same ovh.conf and profile, whatever the folder and the shell say", async () => {
+    const { OVH_ENDPOINT, OVH_ACCESS_TOKEN, OVH_CLOUD_PROJECT_SERVICE } = emulator.env;
+    const project = mkdtempSync(join(directory, "project "));
+    writeFileSync(
+      join(project, "ovh.conf"),
+      `[profile:work]\nendpoint=${OVH_ENDPOINT}\naccess_token=${OVH_ACCESS_TOKEN}\n`,
+    );
+    process.chdir(project);
+    const { login, kubectl } = await logIn({ OVH_CLOUD_PROJECT_SERVICE }, "--profile", "work");
+    process.chdir(directory);
+    rmSync(join(login, "credential.json"));
+    expect(await kubectl({ env: { OVH_PROFILE: "home", OVH_CLOUD_PROJECT_SERVICE: "other" } })).toEqual({
+      works: true,
+      stderr: "",
+    });
   });
 
   test("says when the API server is away, and keeps the credential", async () => {

@@ -31,6 +31,22 @@ test("the help lists every command, and loads none of them", async () => {
   expect(new Set(output.match(/\/lib\/cli\/\S+/g))).toEqual(new Set(["/lib/cli/main.ts"]));
 });
 
+test("a cached credential is printed alone, with no library loaded", async () => {
+  const probe = path.join(home, "libraries.js");
+  const loaded = 'Object.keys(require.cache).filter((file) => /commander|yaml|lib.(kube|ovh)\\b/.test(file)).join("")';
+  fs.writeFileSync(probe, `process.on("exit", () => console.log(${loaded}));`);
+  const login = fs.mkdtempSync(path.join(home, "login "));
+  const cache = path.join(login, "credential.json");
+  // The command's own process writes it and stops its clock, so that it is fresh however slow the start.
+  const content = JSON.stringify({ host: "https://127.0.0.1:1", token: "t" });
+  fs.appendFileSync(probe, `require("fs").writeFileSync(${JSON.stringify(cache)}, '${content}');`);
+  fs.appendFileSync(probe, "const now = Date.now(); Date.now = () => now;");
+  const env = { NODE_OPTIONS: `--require "${probe}"`, KUBERNETES_EXEC_INFO: '{"spec": {}}' };
+  const { output } = await kubecreds(["credential", login], env);
+
+  expect(JSON.parse(output)).toMatchObject({ kind: "ExecCredential", status: { token: "t" } });
+});
+
 test("--version gives the package's version", async () => {
   expect(await kubecreds(["--version"])).toEqual({ code: 0, output: `${version}\n` });
 });

@@ -39,7 +39,7 @@ test("the table shows every cluster, even one whose kubeconfig cannot be fetched
     ],
   ]);
   expect(lines[2].indexOf("400d")).toBe(lines[0].indexOf("CA AGE"));
-  expect(stderr).toMatch(/^new: OVH answered POST .*kubeconfig with HTTP 409/);
+  expect(stderr).toMatch(/^new: OVH answered POST .*kubeconfig with HTTP 400: .* is not ready/);
 });
 
 test("the JSON holds dates and the fingerprint, and no key", async () => {

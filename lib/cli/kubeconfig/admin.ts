@@ -17,10 +17,11 @@ export async function fetchAdminKubeconfig(cluster: ClusterApi, waitMs: number):
   const fetchIfIdle = async (): Promise<string | undefined> => {
     status = await busyStatus(cluster);
     if (status === undefined) {
-      const raw = await fetchChecked(cluster);
-      // Work may have begun between the two calls.
+      const fetching = fetchChecked(cluster);
+      await Promise.allSettled([fetching]);
+      // Work may have begun meanwhile, which also explains a refusal.
       status = await busyStatus(cluster);
-      if (status === undefined) return raw;
+      if (status === undefined) return fetching;
     }
     if (!announced && waitMs > 0) {
       console.error(`${busyNotice(cluster, status)} Waiting until it is READY; --wait 0 skips this.`);

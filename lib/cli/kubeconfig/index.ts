@@ -12,7 +12,7 @@ import { addProjectOptions, type ProjectOptions } from "../project";
 import { readAccessKubeconfig } from "./access";
 import { chooseCluster, fetchAdminKubeconfig } from "./admin";
 import { checkOutput, kubectlFiles } from "./destination";
-import type { Source } from "./login";
+import { REMEMBERED_VARIABLES, type Source } from "./login";
 import { mergeContext, readExisting } from "./merge";
 import { execContext, loginFolder, saveLogin } from "./save-login";
 
@@ -35,8 +35,6 @@ interface Fetched {
   readonly source: Source;
 }
 
-/** They choose an account or a state, and hold no secret, so `--exec` remembers them. */
-const REMEMBERED_VARIABLES = ["OVH_ENDPOINT", "OVH_PROFILE", "TERRAFORM_BINARY_NAME", "TF_WORKSPACE"];
 const ACCESS_OPTIONS = ["stack", "var", "varFile", "skipSynth", "app", "synthOutput"];
 
 const HELP = `
@@ -126,7 +124,11 @@ async function fetchAdmin(wanted: string | undefined, options: KubeconfigOptions
     context,
     raw,
     loginName: encodeURIComponent(kubeId),
-    source: { ...originOf(context, folder), kubeId, ovh: { serviceName: options.serviceName } },
+    source: {
+      ...originOf(context, folder),
+      kubeId,
+      ovh: { serviceName: options.serviceName, profile: options.profile },
+    },
   };
 }
 

@@ -11,6 +11,9 @@ export const CA_FILE = "ca.crt";
 export const SOURCE_FILE = "source.json";
 export const CREDENTIAL_FILE = "credential.json";
 
+/** They choose an account or a state, and hold no secret, so `--exec` remembers them. */
+export const REMEMBERED_VARIABLES = ["OVH_ENDPOINT", "OVH_PROFILE", "TERRAFORM_BINARY_NAME", "TF_WORKSPACE"];
+
 /** Where a new credential comes from. It holds no OVH credential. */
 export type Source = {
   readonly host: string;

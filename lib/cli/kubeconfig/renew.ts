@@ -5,7 +5,7 @@ import { adminContext } from "../../ovh/kubeconfig";
 import { openProject } from "../ovh-project";
 import { readAccessKubeconfig } from "./access";
 import { fetchAdminKubeconfig } from "./admin";
-import { type Cached, readSource, type Source } from "./login";
+import { type Cached, readSource, REMEMBERED_VARIABLES, type Source } from "./login";
 import { saveCredential } from "./save-login";
 
 /** Long enough for another kubectl that is reading the same state, and too short for a deploy. */
@@ -34,6 +34,7 @@ async function fetchFrom(source: Source): Promise<KubeContext> {
     throw new Error(`${source.folder} is gone. Run "kubecreds kubeconfig --merge --exec" for this cluster again.`);
   }
   process.chdir(source.folder);
+  for (const name of REMEMBERED_VARIABLES) Reflect.deleteProperty(process.env, name);
   Object.assign(process.env, source.env);
   if ("kubeId" in source)
     return adminContext(await fetchAdminKubeconfig(openProject(source.ovh).cluster(source.kubeId), 0));
