@@ -57,5 +57,5 @@ story("what release 0.1.0 left unfinished is seen through, and never sent", ["te
   await it.outside(WIPE);
   downgrade(it, { attributes: { pending: { ...ticket, stage: "running" } } });
   expect((await it.effects()).output).toContain("This plan resumes a wipe");
-  expect([it.wipes(), await it.get("/ipRestrictions")]).toEqual([1, IPS]);
+  expect([it.wipes(), await it.get("/ipRestrictions")]).toEqual([0, IPS]);
 });

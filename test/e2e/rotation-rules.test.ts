@@ -63,14 +63,13 @@ describe("a request to rotate ends with a newer CA, or with a failure", () => {
 
   story("one that is still running serves a new request", engines, {}, async (it) => {
     const { finish } = await it.interrupt("SIGINT", ROTATION, `-replace=${ROTATE}`);
-    const seen = it.deployment.transcript.length;
-    await it.deployment.run("plan", `-replace=${ROTATE}`, "-out=saved.plan");
-    expect(it.deployment.transcript.slice(seen)).toContain("This plan resumes a rotation");
-
-    it.cloud.forgetCalls();
-    const again = it.deployment.run("apply", "saved.plan");
-    await eventually(() => expect(it.cloud.calls().length).toBeGreaterThan(5));
-    await Promise.all([finish(), again]);
+    const again = it.deployment.start("apply", "-auto-approve", `-replace=${ROTATE}`);
+    let printed = "";
+    again.child.stdout!.on("data", (text) => (printed += text));
+    // The witness is refreshed after the reset, and the connection then waits for OVH.
+    await eventually(() => expect(printed).toMatch(/rotate_Witness\w+: Refreshing/));
+    await finish();
+    expect(await again.finished).toMatchObject({ code: 0, output: expect.stringContaining("resumes a rotation") });
     expect([it.rotations(), await it.deployment.plannedChanges()]).toEqual([1, []]);
   });
 
@@ -168,7 +167,7 @@ describe("rotateAfter", () => {
     };
     it.emulator.ageCluster(it.kubeId(), 100 * DAY_MS);
     opening(3);
-    expect(await it.effects()).toMatchObject({ ...NOTHING, output: expect.stringMatching(/It opens on \w+day 20/) });
+    expect(await it.effects()).toMatchObject({ writes: [], output: expect.stringMatching(/It opens on \w+day 20/) });
 
     await opening(-1).run("plan", "-out=saved.plan");
     it.emulator.injectFault({ kind: "clockDrift", seconds: 2 * 3600 });

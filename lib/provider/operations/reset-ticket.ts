@@ -1,4 +1,4 @@
-import { bool, computed, list, nullable, StateOf, string } from "../../plugin/schema";
+import { bool, computed, list, nullable, number, StateOf, string } from "../../plugin/schema";
 
 /** Neither reset has a task id, so this is what lets a later run tell whether one happened. */
 export const ticketAttributes = {
@@ -9,6 +9,7 @@ export const ticketAttributes = {
   status: computed(string, "The cluster's status before the call. Empty if no call was made."),
   updated_at: computed(string, "The cluster's last change before the call."),
   ca_fingerprint: computed(nullable(string), "The CA before the call."),
+  old_ca_seen_at: computed(nullable(number), "When a refresh last found a running rotation still serving that CA."),
   contents_id: computed(nullable(string), "The UID of `kube-system` before the call, if the API server answered."),
   ip_restrictions: computed(list(string), "The IP restrictions to put back."),
   oidc: computed(nullable(string), "The OIDC settings to put back, as JSON."),
@@ -25,6 +26,7 @@ export const NO_CALL: Ticket = {
   status: "",
   updated_at: "",
   ca_fingerprint: null,
+  old_ca_seen_at: null,
   contents_id: null,
   ip_restrictions: [],
   oidc: null,

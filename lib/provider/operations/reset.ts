@@ -8,6 +8,9 @@ import { awaitOutcome, ResetListener } from "./reset-progress";
 import { Ticket } from "./reset-ticket";
 import { MAX_SENDS, whenFree } from "./sending";
 
+/** An older refresh may be that of an earlier run, which a plan with -refresh=false has kept. */
+const RECENT_REFRESH_MS = 15 * 60_000;
+
 /** The cluster no longer holds the contents that a wipe was meant for. Nothing was sent. */
 export class OvertakenError extends Error {}
 
@@ -62,6 +65,12 @@ export class ResetRun {
   private async noteArrival(earlier: Ticket | undefined): Promise<void> {
     const { kind, cluster } = this;
     if (kind.destructive || cluster.memory.caOnArrival) return;
+    // A plan with a connection waits for a running rotation to end, so only its refresh saw that the CA was yet to change.
+    const seenAt = earlier?.stage === "running" && earlier.old_ca_seen_at;
+    if (seenAt && (await cluster.api.now()) - seenAt < RECENT_REFRESH_MS) {
+      cluster.memory.caOnArrival = earlier.ca_fingerprint ?? undefined;
+      return;
+    }
     if (earlier?.stage !== "running" && isIdle((await cluster.current())?.status ?? "READY")) return;
     cluster.memory.caOnArrival = (await cluster.freshKubeconfig().catch(() => undefined))?.caFingerprint;
   }
@@ -123,7 +132,7 @@ export class ResetRun {
     cluster.forgetCredentials();
     const sent: Ticket = {
       ...baseline,
-      ...{ stage: "running", accepted, seen_busy: false, owed: order.isOwed ?? false },
+      ...{ stage: "running", accepted, seen_busy: false, old_ca_seen_at: null, owed: order.isOwed ?? false },
       ...{ status: current.status, updated_at: current.updatedAt },
       ip_restrictions: baseline.ip_restrictions.length > 0 ? baseline.ip_restrictions : (failed?.ip_restrictions ?? []),
       oidc: baseline.oidc ?? failed?.oidc ?? null,

@@ -36,9 +36,12 @@ export const kubeconfigReset = resetResource({
 
   kind: () => rotation,
 
-  async refresh(_state, cluster, notes) {
+  async refresh({ pending }, cluster, notes) {
     await noteRefresh(cluster, notes);
-    return {};
+    if (pending?.stage !== "running") return {};
+    const served = await cluster.kubeconfig.get().catch(() => undefined);
+    const isStillOld = served?.caFingerprint === pending.ca_fingerprint;
+    return { pending: { ...pending, old_ca_seen_at: isStillOld ? await cluster.api.now() : null } };
   },
 
   async age(config, { session, notes }) {

@@ -88,7 +88,7 @@ class ResetApply {
     const { prior, call } = this;
     const { kind, decision } = this.assessment;
     const isOvertaken = error instanceof OvertakenError;
-    const reached = this.ticket ?? NO_CALL;
+    const reached = { ...(this.ticket ?? NO_CALL), old_ca_seen_at: null };
     const ticket = reached.stage === "unsent" ? { ...reached, owed: false } : reached;
     // A request is used up once OVH is known to have it. Until then, what the user can see and take back still stands.
     const hasArrived =

@@ -37,7 +37,7 @@ export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, Re
     if (pending?.status && pending.stage !== "finished") {
       pending = (await inspectReset(policy.kind({}), cluster, pending)).ticket;
     }
-    const found = { ...(await policy.refresh(state, cluster, call.notes)), pending, notice: null };
+    const found = { pending, notice: null, ...(await policy.refresh({ ...state, pending }, cluster, call.notes)) };
     remember({ ...state, ...found }, call.session);
     return found;
   }
