@@ -9,6 +9,7 @@ import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
 import { measurePlan } from "./plan";
+import { measureResets } from "./resets";
 import { measureRotate } from "./rotate";
 import { measureScale } from "./scale";
 import { duration, type Row, table } from "./support/row";
@@ -18,6 +19,7 @@ import { measureWaiting } from "./waiting";
 const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   launch: measureLaunch,
   plan: measurePlan,
+  resets: measureResets,
   scale: measureScale,
   fetches: measureFetches,
   waiting: measureWaiting,

@@ -88,7 +88,11 @@ export class Fleet {
       JSON.parse(pattern.replaceAll(patternId, id).replaceAll("pattern", name)),
     );
     writeFileSync(stateFile, JSON.stringify(state));
-    return deployment.synth((stack) => manager.declare(stack, [...this.ids.keys()], emulator));
+    return this.redeclare(deployment, manager);
+  }
+
+  redeclare(deployment: Deployment, manager: Manager): Deployment {
+    return deployment.synth((stack) => manager.declare(stack, [...this.ids.keys()], this.emulator));
   }
 
   /** Times a plan, which must find nothing to change. */

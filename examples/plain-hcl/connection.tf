@@ -3,7 +3,7 @@ resource "ovhkube_connection" "demo" {
   service_name   = ovhkube_cluster.demo.service_name
   kube_id        = ovhkube_cluster.demo.id
   managed        = true
-  after_rotation = ovhkube_kubeconfig_reset.rotate.reset_id
+  after_rotation = join(",", compact([ovhkube_kubeconfig_reset.rotate.reset_id, ovhkube_reset_witness.rotate.reset_id]))
   depends_on     = [ovhkube_node_pool.workers]
 }
 

@@ -1,7 +1,10 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TerraformResource } from "cdktf";
+import { OvhKubeKubeconfigReset, OvhKubeReset } from "../../lib";
 import { read } from "../released/records";
-import { WIPE } from "../support/cloud";
+import { ROTATION, WIPE } from "../support/cloud";
 import { engines } from "../support/deployment";
 import { IPS, NOTHING, ONE_ROTATION, ONE_WIPE, ROTATE, Story, story, WIPER } from "./reset-story";
 
@@ -59,3 +62,37 @@ story("what release 0.1.0 left unfinished is seen through, and never sent", ["te
   expect((await it.effects()).output).toContain("This plan resumes a wipe");
   expect([it.wipes(), await it.get("/ipRestrictions")]).toEqual([0, IPS]);
 });
+
+/** What plain HCL for release 0.1.0 says. */
+function withSkip(cluster) {
+  const guard = new TerraformResource(cluster, "guard", {
+    terraformResourceType: "terraform_data",
+    lifecycle: { ignoreChanges: ["input"] },
+  });
+  guard.addOverride("input", "${plantimestamp()}");
+  for (const [name, Reset] of Object.entries({ rotate: OvhKubeKubeconfigReset, wipe: OvhKubeReset })) {
+    const reset = new Reset(cluster.node.scope, name, {
+      kubeId: cluster.kubeId,
+      lifecycle: { ignoreChanges: ["skip"] },
+    });
+    reset.addOverride("skip", `\${terraform_data.${guard.friendlyUniqueId}.input == plantimestamp()}`);
+    reset.addOverride("guard_key", reset.address);
+  }
+}
+
+story(
+  "resets with skip and guard_key still work",
+  ["tofu"],
+  { rotations: {}, wipes: {}, more: withSkip },
+  async (it) => {
+    // Its guard tells plans apart by the second.
+    await sleep(1000);
+    await it.deployment.apply(`-replace=${ROTATE}`);
+    await it.deployment.apply(`-replace=${WIPER}`);
+    await it.effects();
+    expect(it.emulator.operations.map(({ route }) => route).filter((route) => /reset/.test(route))).toEqual([
+      ROTATION,
+      WIPE,
+    ]);
+  },
+);
