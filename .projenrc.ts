@@ -138,7 +138,7 @@ const quickSetUp = `${install} && npm run -s compile:unchecked`;
 const compileWith = (compiler: string): string =>
   `rm -rf dist .jsii && ${compiler} && tsx scripts/bundle-package.ts && tsx scripts/bundle-provider.ts`;
 for (const [name, command] of Object.entries({
-  compile: compileWith("jsii --silence-warnings reserved-word missing-dev-dependency"),
+  compile: compileWith("jsii --silence-warnings reserved-word missing-dev-dependency && tsx scripts/roll-up-types.ts"),
   "compile:unchecked": compileWith("tsc --noCheck"),
   // An install from git runs this. npm would count `prepare` as an install script of the tarball too.
   preprepare: '[ -n "$KUBECREDS_SKIP_COMPILE" ] || npm run -s compile',

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
 import ts from "typescript";
+import { rollUpTypes } from "../../scripts/roll-up-types";
 import { addressesOf, appsIn } from "./addresses";
 import { commandLineOf, kubecredsIn } from "./command-line";
 import { entryPoints } from "./types";
@@ -9,20 +9,7 @@ import { entryPoints } from "./types";
 export const writeLines = (file: string, lines: string[]) => fs.writeFileSync(file, `${lines.sort().join("\n")}\n`);
 
 function recordTypes(root: string, entryPoint: string, file: string) {
-  const mainEntryPointFilePath = path.join(root, entryPoint);
-  const compilerOptions = { module: "node16", target: "es2022", types: ["node"], skipLibCheck: true };
-  const configuration = ExtractorConfig.prepare({
-    configObjectFullPath: undefined,
-    packageJsonFullPath: path.join(root, "package.json"),
-    configObject: {
-      projectFolder: root,
-      mainEntryPointFilePath,
-      compiler: { overrideTsconfig: { compilerOptions, files: [mainEntryPointFilePath] } },
-      dtsRollup: { enabled: true, untrimmedFilePath: file },
-      tsdocMetadata: { enabled: false },
-    },
-  });
-  if (!Extractor.invoke(configuration, { localBuild: true }).succeeded) throw new Error(`Cannot record ${entryPoint}.`);
+  rollUpTypes(root, entryPoint, file);
   const rollup = ts.createSourceFile(file, fs.readFileSync(file, "utf8"), ts.ScriptTarget.Latest);
   fs.writeFileSync(file, ts.createPrinter({ removeComments: true }).printFile(rollup));
 }
