@@ -43,8 +43,8 @@ export function revokeCommand(): Command {
     .argument("<which>", "the id or path of a ClusterAccess, or of another construct that has a token");
   return addChangeOptions(command, EXAMPLES).action(async (wanted: string, options: ChangeOptions) => {
     demandTerminal("revocation", options);
-    await withProject(options, (project) =>
-      reporting("revoke", options.report, (entries) =>
+    await reporting("revoke", options.report, (entries) =>
+      withProject(options, (project) =>
         revoke(project, chooseAccount(project.stacks, wanted, options.stack), options, entries),
       ),
     );

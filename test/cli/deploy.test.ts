@@ -22,7 +22,13 @@ const stack: any = {
 const configuration = {
   root_module: {
     resources: [
-      { address: "ci.secret", expressions: { value: { references: ["local.token"] }, name: { constant_value: "a" } } },
+      {
+        address: "ci.secret",
+        expressions: {
+          value: { constant_value: "${local.token}", references: ["local.token"] },
+          name: { constant_value: "a" },
+        },
+      },
       { address: "ci.other", expressions: { value: { references: ["local.other"] } } },
       { address: "ci.ca", expressions: { spec: [{ value: { references: [CA, CONNECTION] } }] } },
     ],

@@ -103,7 +103,7 @@ async function interrupt(command: string, route: string, address: string, signal
     child.kill(signal);
     await sleep(20);
   }
-  expect(await finished).toEqual(failure(/Gracefully shutting down.*is unfinished: OVH has it/s));
+  expect(await finished).toEqual(failure(/Gracefully shutting down.*is unfinished/s));
   expect(cloud.deployment.attributes(address).pending).toMatchObject({ stage: "running" });
   return hold;
 }

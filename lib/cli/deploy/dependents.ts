@@ -61,7 +61,9 @@ function usersByReference(plan: Plan): Map<string, string[]> {
 }
 
 function referencesIn(expression: unknown): string[] {
-  if (typeof expression !== "object" || expression === null || "constant_value" in expression) return [];
+  if (typeof expression !== "object" || expression === null) return [];
   const { references } = expression as { references?: unknown };
-  return Array.isArray(references) ? references : Object.values(expression).flatMap(referencesIn);
+  if (Array.isArray(references)) return references;
+  // For JSON, Terraform gives the text of every expression as a `constant_value`, also beside its references.
+  return "constant_value" in expression ? [] : Object.values(expression).flatMap(referencesIn);
 }

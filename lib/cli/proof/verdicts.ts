@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Semaphore } from "async-mutex";
 import { type ApiServer, type Credential, KubeApiError, KubeClient } from "../../kube/client";
 import type { HeldCredential } from "./credentials";
 
 /** Every account may read it, and no stranger. */
 const PROBE = "/api";
+const CALLS_AT_ONCE = 16;
 const POLL_MS = 500;
 /** An API server remembers a good token for ten seconds. */
 const PATIENCE_MS = 30_000;
@@ -36,6 +38,8 @@ export class Examiner {
     }
   }
 
+  private readonly calls = new Semaphore(CALLS_AT_ONCE);
+
   private constructor(
     /** Or why it cannot be asked. */
     private readonly server: ApiServer | string,
@@ -67,7 +71,7 @@ export class Examiner {
     if (typeof credential === "string") return { verdict: "not checked", reason: credential };
     if (typeof server === "string") return { verdict: "not checked", reason: server };
     try {
-      await new KubeClient(server, credential, { signal, timeoutMs: 10_000 }).get(PROBE);
+      await this.calls.runExclusive(() => new KubeClient(server, credential, { signal, timeoutMs: 10_000 }).get(PROBE));
       return { verdict: "accepted" };
     } catch (error) {
       if (error instanceof KubeApiError && error.status === 401) return { verdict: "refused" };

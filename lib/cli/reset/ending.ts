@@ -39,7 +39,7 @@ export function explain(
       return `${reset} was not sent, because someone else has wiped the cluster since the plan. ${unarmed} ${anew}`;
     case "under way":
       return (
-        `${reset} is unfinished: OVH has it, and it cannot be called off. Run ${deploy}: it waits for this ` +
+        `${reset} is unfinished: it was sent, and cannot be called off. Run ${deploy}: it waits for this ` +
         `${kind.name} and does not send it again. Running ${again} once OVH has finished would make another.`
       );
     case "failed":

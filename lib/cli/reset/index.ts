@@ -45,8 +45,8 @@ export function resetCommand(): Command {
 
 async function run(kind: Kind, wanted: string[], options: Options): Promise<void> {
   demandTerminal(kind.name, options);
-  await withProject(options, (project) =>
-    reporting(kind.command, options.report, (entries) =>
+  await reporting(kind.command, options.report, (entries) =>
+    withProject(options, (project) =>
       new Fleet(project, chooseResets(kind, project.stacks, wanted, options), options, entries).run(),
     ),
   );

@@ -80,13 +80,9 @@ async function attempt(surveyed: Survey, targets: string[] | undefined, isAlone:
   const { reset, terraform } = target;
   // A change of the guard makes Terraform save its state before the reset is sent.
   const guards = reset.resources.filter((address) => address.startsWith("terraform_data."));
-  const hasWitness = reset.resources.some((address) => address.startsWith("ovhkube_reset_witness."));
-  const plan = await terraform.plan(
-    [...(hasWitness ? guards : [reset.address]).map((address) => `-replace=${address}`), ...targeting(targets)],
-    {
-      [REQUEST_VARIABLE]: requestValue(randomUUID(), reset.address),
-    },
-  );
+  const plan = await terraform.plan([...guards.map((address) => `-replace=${address}`), ...targeting(targets)], {
+    [REQUEST_VARIABLE]: requestValue(randomUUID(), reset.address),
+  });
   const problem = whyNotAsAsked(plan, surveyed);
   if (problem) throw new Error(`No ${reset.kind.name} would fire: ${problem} ${NOTHING_CHANGED}`);
   return { ...surveyed, plan, isAlone, unrelated: await unrelatedIn(plan, surveyed, targets) };

@@ -1,12 +1,11 @@
 import { printable, some as someOf } from "../../audit/text";
 import type { Consent } from "../deploy/approval";
-import { effectOf } from "../deploy/effect";
 import { changedOutputs, usedBy } from "../deploy/followers";
 import { accessOf } from "../project/catalogue";
-import { changesOf, entryOf, verbOf } from "../project/plan";
+import { changesOf, entryOf, type ResourceChange, verbOf } from "../project/plan";
 import type { Stack } from "../project/stacks";
 import { columns, counted, firstOf, type Section, sections } from "../text";
-import { WIPE } from "./kinds";
+import { type Kind, WIPE } from "./kinds";
 import type { Losses } from "./losses";
 import type { Proposal } from "./proposal";
 
@@ -34,7 +33,7 @@ export function summarize(proposal: Proposal, stacks: Stack[], consent: Consent,
         : "reinstalled";
 
   return sections(`${kind === WIPE ? "Wipe" : "Rotation"} of ${target.title}, from stack ${stack.name}`, [
-    ["Under way", [effectOf(entry) === "resumes" && `An earlier run sent a ${kind.name}. This one waits for it.`]],
+    ["Earlier run", [earlierRun(entry, kind)]],
     ...(losses === undefined ? [] : lossSections(losses, lines)),
     ["Outage", [`The API server is away for some minutes${nodes.length > 0 ? `, and ${machines} ${fate}` : ""}.`]],
     [
@@ -97,6 +96,14 @@ export function summarizeFleet(proposals: Proposal[], stacks: Stack[], consent: 
     ],
     ["Also applied", [...new Set(unrelated)]],
   ]);
+}
+
+function earlierRun(entry: ResourceChange | undefined, kind: Kind): string | false {
+  const stage = (entry?.change.before?.pending as { stage: string } | null | undefined)?.stage;
+  if (stage === "finished")
+    return `OVH has finished its ${kind.name}. This makes ANOTHER; to only catch up, deploy instead.`;
+  const then = kind === WIPE ? "" : " It sends another if the CA has changed already.";
+  return stage === "running" && `Its ${kind.name} is under way. This one waits for it.${then}`;
 }
 
 function lossSections(losses: Losses | string, limit: number): Section[] {

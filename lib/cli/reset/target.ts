@@ -26,7 +26,10 @@ export class Target {
   static async open(project: Project, reset: Reset): Promise<Target> {
     const terraform = project.terraform(reset.stack);
     const state = await terraform.state();
-    const attributes = state.find(reset.address)?.attributes;
+    // If an interrupted replacement has taken the reset out of state, its witness still names the cluster.
+    const attributes = reset.resources
+      .map((address) => state.find(address)?.attributes)
+      .find((stored) => stored?.kube_id);
     if (!attributes) {
       throw new Error(
         `No ${reset.kind.name} would fire: ${reset.address} is not deployed yet, and declaring it calls nothing. ` +
