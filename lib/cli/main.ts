@@ -58,10 +58,12 @@ async function main(words: string[]): Promise<void> {
     const { execCredential } = require("./kubeconfig/credential") as typeof import("./kubeconfig/credential");
     return writeFileSync(1, await execCredential(words[1]));
   }
-  // The reader of a pipe, such as `head`, may leave before the output ends.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
+  // The reader of a pipe, such as `head`, may leave before the output ends, and a terminal may be closed.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+    });
+  }
   const { Command } = require("commander") as typeof import("commander");
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
   const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
