@@ -56,6 +56,8 @@ const run = (program: string, ...args: string[]) => promisify(execFile)(program,
       JSON.parse(project.read(`${language}.out/stacks/twin/cdk.tf.json`)),
     );
     expect(Object.keys(python.resource)).toEqual(expect.arrayContaining(["ovhkube_cluster", "helm_release"]));
+    // The state file's path follows the working directory.
+    for (const { terraform } of [python, typescript]) delete terraform.backend;
     expect(python).toEqual(typescript);
   });
 });
