@@ -1,5 +1,7 @@
+import { createServer, IncomingMessage, request } from "node:http";
 import { TerraformResource, TerraformStack } from "cdktf";
 import { Cluster, ClusterProps, ICluster, NodePoolOptions, OvhKubeProvider } from "../../lib";
+import { listen } from "../ovh/servers";
 import { converge, useCloud } from "../support/cloud";
 import { engines } from "../support/deployment";
 import { NETWORK, SUBNETS } from "../support/full-cluster";
@@ -36,6 +38,28 @@ describe.each(engines)("a protected cluster that has left the state, on %s", (en
     await synth().run(.../terraform (import \S+ \S+)/.exec(output)![1].split(" "));
     await converge(cloud.deployment);
     expect(cloud.writes()).toEqual([]);
+  });
+});
+
+describe("a protected cluster that OVH briefly denies", () => {
+  const { cloud, synth } = useFurnishedCluster("terraform", {});
+
+  test("stays in state after one wrong 404 and one empty list", async () => {
+    const lies = new Map<RegExp, [number, unknown]>([
+      [/\/kube\/[\w-]+$/, [404, { message: "The cluster does not exist" }]],
+      [/\/kube$/, [200, []]],
+    ]);
+    const gateway = createServer((incoming, outgoing) => {
+      const { url, method, headers } = incoming;
+      const [route, [status, body] = []] = [...lies].find(([pattern]) => pattern.test(url!)) ?? [];
+      if (lies.delete(route!)) return outgoing.writeHead(status!).end(JSON.stringify(body));
+      const relay = (reply: IncomingMessage) => reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers));
+      return incoming.pipe(request(cloud.emulator.origin + url, { method, headers }, relay));
+    });
+    cloud.deployment.env.OVH_ENDPOINT = `http://127.0.0.1:${await listen(gateway)}/1.0`;
+
+    expect(await synth().apply()).toContain("No changes");
+    expect([lies.size, cloud.writes()]).toEqual([0, []]);
   });
 });
 
