@@ -31,7 +31,7 @@ export const reportedReplies = {
     message:
       "[InvalidDataError] 400: Node pool name {name} is invalid, only lowercase characters, digits and '-' are " +
       "accepted (regex: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",
-    source: "OVH's guide \"Creating a cluster through Terraform\"",
+    source: 'OVH\'s guide "Creating a cluster through Terraform"',
   },
   missingZone: {
     status: 400,
@@ -53,7 +53,7 @@ export const reportedReplies = {
   noIamAction: {
     status: 403,
     message: "User not granted for this request",
-    source: "OVH's guide \"How to analyse IAM policy results\"",
+    source: 'OVH\'s guide "How to analyse IAM policy results"',
   },
 } as const satisfies Record<string, ReportedReply>;
 
