@@ -37,7 +37,7 @@ export async function inspectWorkload(kubeconfig: string): Promise<Workload> {
 export async function statusFor(holder: string, current: string): Promise<number> {
   const kubeconfig = parse(current);
   kubeconfig.users[0].user = parse(holder).users[0].user;
-  return (await kubernetesRequest(stringify(kubeconfig), "GET", "/api/v1/namespaces")).status;
+  return (await kubernetesRequest(stringify(kubeconfig), "GET", "/api")).status;
 }
 
 /** The first line of the admin key in each kubeconfig, as PEM has it and as the kubeconfig has it. */

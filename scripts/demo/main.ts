@@ -13,6 +13,7 @@ async function demo(interruption: Interruption): Promise<void> {
   heading("Set up");
   progress("finding Terraform, its providers, etcd and Kubernetes; a first run fetches them from conda-forge");
   const engine = await findProgram(basename(process.env.TERRAFORM_BINARY_NAME ?? "") === "tofu" ? "tofu" : "terraform");
+  const kubectl = await findProgram("kubectl");
   const providers = await terraformEnvironment();
   interruption.signal.throwIfAborted();
 
@@ -21,7 +22,7 @@ async function demo(interruption: Interruption): Promise<void> {
   try {
     progress(`using ${engine}, and an emulator of OVH's API on ${emulator.origin}`);
     const env = { ...providers, ...emulator.env };
-    await tellStory(new DemoProject(folder.path, engine, env, interruption, progress), emulator);
+    await tellStory(new DemoProject(folder.path, engine, kubectl, env, interruption, progress), emulator);
   } finally {
     await Promise.all([emulator.stop(), folder.remove()]);
   }

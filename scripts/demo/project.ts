@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Interruption } from "../../lib/cli/project/interruption";
-import { demandSuccess } from "../../lib/cli/project/program";
+import { demandSuccess, type Outcome, runProgram } from "../../lib/cli/project/program";
 
 const repository = join(__dirname, "../..");
 const STACK = "rotate";
@@ -18,13 +18,14 @@ export class DemoProject {
   constructor(
     private readonly folder: string,
     private readonly engine: string,
+    kubectl: string,
     env: Record<string, string>,
     private readonly interruption: Interruption,
     private readonly onProgress: (line: string) => void,
   ) {
     this.env = {
       ...env,
-      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+      PATH: [dirname(process.execPath), dirname(kubectl), process.env.PATH].join(delimiter),
       HOME: folder,
       TMPDIR: join(folder, "tmp"),
       TERRAFORM_BINARY_NAME: engine,
@@ -62,6 +63,18 @@ export class DemoProject {
       { program: this.engine, args: ["taint", address], cwd, env: this.env },
       this.interruption,
     );
+  }
+
+  /** It works on the stack as the last deploy synthesized it. */
+  kubecreds(...words: string[]): Promise<Outcome> {
+    const args = [join(repository, "dist/cli/main.js"), ...words, "--skip-synth"];
+    return runProgram({ program: process.execPath, args, cwd: this.folder, env: this.env }, this.interruption);
+  }
+
+  async asAdmin(script: string, kubeconfig: string): Promise<void> {
+    const env = { ...this.env, KUBECONFIG: join(this.folder, "admin.yaml") };
+    writeFileSync(env.KUBECONFIG, kubeconfig, { mode: 0o600 });
+    await demandSuccess(script, { program: "sh", args: ["-ec", script], cwd: this.folder, env }, this.interruption);
   }
 
   stateText(): string {

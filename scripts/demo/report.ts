@@ -21,6 +21,11 @@ export function progress(text: string): void {
   console.log(styled("dim", `    ${text}`));
 }
 
+/** What a command printed. */
+export function quote(output: string): void {
+  for (const line of output.trimEnd().split("\n")) console.log(`    | ${line}`.trimEnd());
+}
+
 /** Shows that `claim` holds, or ends the demo. */
 export function check(claim: string, found: unknown, expected: unknown): void {
   const holds = isDeepStrictEqual(found, expected);

@@ -1,12 +1,13 @@
 import { type Emulator, kubernetesRequest } from "../../lib/emulator";
 import { inspectWorkload, keyFragments, statusFor } from "./inspect";
+import { seeOffLeaver } from "./leaver";
 import type { DemoProject } from "./project";
 import { check, command, heading } from "./report";
 
 const HAND_MADE = "/api/v1/namespaces/default/configmaps";
 const NEW_GREETING = "bonjour";
 
-/** Deploy, rotate, wipe and destroy, each checked against the cluster's API server. */
+/** Deploy, rotate, see off a leaver, wipe and destroy, each checked against the cluster's API server. */
 export async function tellStory(project: DemoProject, emulator: Emulator): Promise<void> {
   const callsTo = (route: string) => emulator.calls.filter((call) => call.route === `POST /kube/{kubeId}/${route}`);
   const resets = () => ({ kubeconfig: callsTo("kubeconfig/reset").length, full: callsTo("reset").length });
@@ -18,7 +19,7 @@ export async function tellStory(project: DemoProject, emulator: Emulator): Promi
     await project.cdktf("deploy", { GREETING: NEW_GREETING });
   };
 
-  heading("1/4 Deploy a cluster, with a namespace, a ConfigMap and a Helm release inside");
+  heading("1/5 Deploy a cluster, with a namespace, a ConfigMap, a Helm release and an account for CI inside");
   command("cdktf deploy");
   await project.cdktf("deploy");
   const [id] = await clusters();
@@ -29,24 +30,29 @@ export async function tellStory(project: DemoProject, emulator: Emulator): Promi
   check("the release is deployed, at revision 1", deployed.release, ["1 deployed"]);
   check("no reset was called", resets(), { kubeconfig: 0, full: 0 });
 
-  heading("2/4 Rotate the credentials and change the ConfigMap, in one deploy");
+  heading("2/5 Rotate the credentials and change the ConfigMap, in one deploy");
   await taintAndDeploy("ovhkube_kubeconfig_reset.rotate");
   const second = await emulator.kubeconfig(id);
   const rotated = await inspectWorkload(second);
-  check("the kubeconfig reset was called once", resets(), { kubeconfig: 1, full: 0 });
+  check("OVH was asked for one rotation", resets(), { kubeconfig: 1, full: 0 });
   check("the old kubeconfig is refused, with 401", await statusFor(first, second), 401);
   check("the new kubeconfig is accepted", await statusFor(second, second), 200);
   check("the ConfigMap has its new value", rotated.greeting, NEW_GREETING);
   check("the release is intact, at revision 1", rotated.release, ["1 deployed"]);
   check("nothing was recreated", rotated.uids, deployed.uids);
 
-  heading("3/4 Wipe the cluster and put its contents back, in one deploy");
-  const made = await kubernetesRequest(second, "POST", HAND_MADE, { metadata: { name: "by-hand" } });
+  heading("3/5 An admin leaves: find what they left behind, and prove their credentials dead");
+  await seeOffLeaver(project, emulator, id);
+
+  heading("4/5 Wipe the cluster and put its contents back, in one deploy");
+  const made = await kubernetesRequest(await emulator.kubeconfig(id), "POST", HAND_MADE, {
+    metadata: { name: "by-hand" },
+  });
   check("a ConfigMap is made by hand first", made.status, 201);
   await taintAndDeploy("ovhkube_reset.wipe");
   const third = await emulator.kubeconfig(id);
   const wiped = await inspectWorkload(third);
-  check("the full reset was called once", resets(), { kubeconfig: 1, full: 1 });
+  check("OVH was asked for one wipe", resets(), { kubeconfig: 2, full: 1 });
   check(
     "the ConfigMap made by hand is gone",
     (await kubernetesRequest(third, "GET", `${HAND_MADE}/by-hand`)).status,
@@ -64,7 +70,7 @@ export async function tellStory(project: DemoProject, emulator: Emulator): Promi
   const leaks = [...keyFragments(fetched), "PRIVATE KEY"].filter((fragment) => state.includes(fragment));
   check(`none of the ${fetched.length} admin keys that Terraform fetched is in state`, leaks.length, 0);
 
-  heading("4/4 Destroy");
+  heading("5/5 Destroy");
   command("cdktf destroy");
   await project.cdktf("destroy");
   check("the project has no cluster left", await clusters(), []);
