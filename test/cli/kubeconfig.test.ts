@@ -211,6 +211,14 @@ describe("--exec", () => {
     });
   });
 
+  test("replaces a credential that the server refuses, with no failed call", async () => {
+    const { login, kubectl } = await logIn();
+    const { clientCertificate, clientKey } = parseAdminKubeconfig((await emulator.createCluster()).kubeconfig);
+    const cache = join(login, "credential.json");
+    writeFileSync(cache, JSON.stringify({ ...JSON.parse(readFileSync(cache, "utf8")), clientCertificate, clientKey }));
+    expect(await kubectl()).toEqual({ works: true, stderr: "" });
+  });
+
   test("says when the API server is away, and keeps the credential", async () => {
     const { id, kubectl } = await logIn();
     await emulator.stopApiServer(id);

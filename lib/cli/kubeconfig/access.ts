@@ -2,7 +2,7 @@ import type { AccessEntry } from "../../core/inventory-format";
 import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
 import { messageOf } from "../../ovh/errors";
 import { Deadline, WaitExpiredError } from "../../ovh/wait";
-import { type Project, type ProjectOptions, withProject } from "../project";
+import { type ProjectOptions, withProject } from "../project";
 import {
   accessOf,
   clusterNames,
@@ -13,6 +13,7 @@ import {
 } from "../project/catalogue";
 import { choose, matching } from "../project/choose";
 import { openCluster } from "../project/ovh";
+import type { Stack } from "../project/stacks";
 import type { Terraform } from "../project/terraform";
 import { busyNotice, busyStatus } from "./admin";
 import { probe, type Verdict } from "./probe";
@@ -35,7 +36,7 @@ export interface ScopedKubeconfig {
 /** A `ClusterAccess` kubeconfig from state, with a context name that also says which cluster it is for. */
 export function readAccessKubeconfig(choice: AccessChoice, waitMs: number): Promise<ScopedKubeconfig> {
   return withProject(choice, async (project) => {
-    const access = chooseAccess(project, choice);
+    const access = chooseAccess(project.stacks, choice);
     const { path, stack } = access;
     const terraform = project.terraform(stack);
     const [text] = await Promise.allSettled([afterAnyDeploy(terraform, access, new Deadline(waitMs, project.signal))]);
@@ -52,7 +53,7 @@ export function readAccessKubeconfig(choice: AccessChoice, waitMs: number): Prom
     const token = textOf(context.user.token) || undefined;
 
     const busy = async (): Promise<string | undefined> => {
-      const { address = "" } = connectionOf(project, access) ?? {};
+      const { address = "" } = connectionOf(project.stacks, access) ?? {};
       const attributes = state.find(address)?.attributes;
       if (!attributes) return undefined;
       const cluster = await openCluster(terraform, address, attributes);
@@ -64,7 +65,7 @@ export function readAccessKubeconfig(choice: AccessChoice, waitMs: number): Prom
     return {
       path,
       stackDirectory: stack.directory,
-      context: { ...context, name: contextName(project, access, context.name, server.host) },
+      context: { ...context, name: contextName(project.stacks, access, context.name, server.host) },
       warning: notice ?? (verdict === "refused" && !token ? undefined : warningFor(verdict, stack.name)),
     };
   });
@@ -87,7 +88,7 @@ function afterAnyDeploy(terraform: Terraform, { kubeconfig }: AccessEntry, deadl
   });
 }
 
-function chooseAccess({ stacks }: Project, { access, cluster, stack }: AccessChoice): Listed<AccessEntry> {
+export function chooseAccess(stacks: Stack[], { access, cluster, stack }: AccessChoice): Listed<AccessEntry> {
   const connections = connectionsOf(stacks);
   const allowed = cluster === undefined ? connections : matching(connections, { noun: "cluster", wanted: cluster });
   const candidates = accessOf(stacks).flatMap((entry) => {
@@ -98,15 +99,15 @@ function chooseAccess({ stacks }: Project, { access, cluster, stack }: AccessCho
   return choose(candidates, { noun, plural: "ClusterAccess constructs", wanted: access, stack });
 }
 
-function connectionOf({ stacks }: Project, access: AccessEntry): ListedConnection | undefined {
+function connectionOf(stacks: Stack[], access: AccessEntry): ListedConnection | undefined {
   return connectionsOf(stacks).find(({ path }) => path === access.connection);
 }
 
 /** `ci@prod`. The server's address stands in for a cluster with no name of its own. */
-function contextName(project: Project, access: AccessEntry, name: string, host: string): string {
+export function contextName(stacks: Stack[], access: AccessEntry, name: string, host: string): string {
   if (name.includes("@")) return name;
-  const cluster = connectionOf(project, access)?.cluster?.name;
-  const isUnique = cluster && clustersOf(project.stacks).filter((other) => other.name === cluster).length === 1;
+  const cluster = connectionOf(stacks, access)?.cluster?.name;
+  const isUnique = cluster && clustersOf(stacks).filter((other) => other.name === cluster).length === 1;
   return `${name}@${isUnique ? cluster : new URL(host).host}`;
 }
 
