@@ -160,7 +160,7 @@ describeWithReference("OVH's published schema", () => {
     api.emulator.calls.length = 0;
     for (const [, scenario] of scenarios) await scenario();
     const published = [...publishedRoutes().keys()].sort();
-    const inProject = (route: string) => !/ \/(auth|dbaas)/.test(route);
+    const inProject = (route: string) => !/ \/(auth|dbaas|cloud)/.test(route);
     const served = api.emulator.calls.filter(({ status }) => status === 200).map(({ route }) => route);
     expect(routes.filter(inProject).sort()).toEqual(published);
     expect([...new Set(served)].filter(inProject).sort()).toEqual(published);
@@ -220,6 +220,14 @@ test("a reset needs a body, and an upgrade a later version", async () => {
   );
 });
 
+test("OVH's own provider finds the project, and no floating IPs on a pool that never had the setting", async () => {
+  const { serviceName } = api.emulator;
+  expect(await api.get("/cloud/project")).toEqual([serviceName]);
+  expect(await api.get(`/cloud/project/${serviceName}`)).toMatchObject({ project_id: serviceName, status: "ok" });
+  expect((await api.send("GET", "/cloud/project/other")).status).toBe(404);
+  expect(await api.get(await api.pool(await api.cluster()))).not.toHaveProperty("attachFloatingIps");
+});
+
 test("calls are recorded in order, without those made from inside", async () => {
   const { id } = await api.emulator.createCluster();
   api.emulator.calls.length = 0;
@@ -242,18 +250,30 @@ test("calls are recorded in order, without those made from inside", async () => 
 describe("without a control plane, a cluster's address", () => {
   const uid = async (kubeconfig: string) =>
     (await kubernetesRequest<any>(kubeconfig, "GET", "/api/v1/namespaces/kube-system")).body.metadata.uid;
+  const statusAs = async (kubeconfig: string, user: object) =>
+    (await kubernetesRequest(withUser(kubeconfig, user), "GET", "/api/v1/namespaces/kube-system")).status;
+
+  test("has RSA certificates, and takes none of another cluster's, although they share keys", async () => {
+    const [own, other] = [await api.kubeconfig(await api.cluster()), await api.kubeconfig(await api.cluster())];
+    const { ca, client } = certificatesOf(own);
+    expect([ca, client].map(({ publicKey }) => publicKey.asymmetricKeyType)).toEqual(["rsa", "rsa"]);
+    expect([await statusAs(own, userOf(own)), await statusAs(own, userOf(other))]).toEqual([200, 401]);
+    await expect(uid(own.replace(certificatesOf(own).server, certificatesOf(other).server))).rejects.toThrow(
+      "certificate",
+    );
+  });
 
   test("takes only the current CA's certificates, and shows when contents were lost", async () => {
     const cluster = await api.cluster();
     const original = await api.kubeconfig(cluster);
     const firstUid = await uid(original);
-    await expect(uid(withUser(original, {}))).rejects.toThrow(/certificate required|socket hang up|ECONNRESET/);
+    expect(await statusAs(original, {})).toBe(401);
 
     await api.ok("POST", `${cluster}/kubeconfig/reset`);
     const rotated = await api.kubeconfig(cluster);
     expect(certificatesOf(rotated).server).toBe(certificatesOf(original).server);
     await expect(uid(original)).rejects.toThrow("certificate signature failure");
-    await expect(uid(withUser(rotated, userOf(original)))).rejects.toThrow(/alert|socket hang up|ECONNRESET/);
+    expect(await statusAs(rotated, userOf(original))).toBe(401);
     expect(await uid(rotated)).toBe(firstUid);
 
     await api.ok("POST", `${cluster}/reset`, {});
