@@ -76,7 +76,6 @@ export interface YamlDocument {
   readonly value: unknown;
   /** Counted from 1, with the empty documents. */
   readonly number: number;
-  readonly line: number;
 }
 
 type Refuse = (offset: number, fault: string) => never;
@@ -113,9 +112,8 @@ export function locateYamlDocuments(text: string, source: string, options: Yaml.
   let number = 0;
   for (const document of composer.compose(tokens)) {
     const value = dataOf(yaml, document, refuse);
-    const { line } = lines.linePos((document.contents ?? document).range[0]);
     number++;
-    if (value !== null && value !== "") documents.push({ value, number, line });
+    if (value !== null && value !== "") documents.push({ value, number });
   }
   refuseFault(firstFault(composer.streamInfo()), refuse);
   return documents;

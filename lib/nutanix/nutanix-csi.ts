@@ -3,6 +3,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
+import { anchored, ANCHORS } from "../core/anchored-namespace";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { ClusterResourceSet } from "./cluster-resource-set";
@@ -92,7 +93,12 @@ export class NutanixCsi extends Construct {
     const provider = connection.kubernetes;
     const namespace =
       delivery.namespace &&
-      new prebuilt.NamespaceV1(this, "namespace", { provider, metadata: delivery.namespace, dependsOn });
+      new prebuilt.NamespaceV1(this, "namespace", {
+        provider,
+        metadata: anchored(delivery.namespace),
+        dependsOn,
+        lifecycle: { ignoreChanges: ANCHORS },
+      });
     const { source, secret } = delivery;
     const { revision, revisionKey } = render(this, source, (accounts) =>
       Object.values(secret.format(accounts)).join("\n"),

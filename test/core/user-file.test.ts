@@ -13,8 +13,8 @@ describe("parsing users' YAML", () => {
 
   test("numbers the documents, empty ones too", () => {
     expect(locateYamlDocuments("# head\na: 1\n---\n---\n# note\nb: 2\r\n", "f")).toEqual([
-      { value: { a: 1 }, number: 1, line: 2 },
-      { value: { b: 2 }, number: 3, line: 6 },
+      { value: { a: 1 }, number: 1 },
+      { value: { b: 2 }, number: 3 },
     ]);
   });
 

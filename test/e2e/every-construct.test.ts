@@ -5,7 +5,7 @@ import { scratchFolders } from "../nutanix/fixtures";
 import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
 import { addEveryConstruct, EVERY_CONSTRUCT_FILES } from "../support/every-construct";
 import { mainStack } from "../support/main-stack";
-import { actAsOtherController, THEIR_PULL_SECRET } from "../support/other-controller";
+import { actAsOtherController, THEIR_METADATA, THEIR_PULL_SECRET } from "../support/other-controller";
 
 const WORKSPACE = "/api/v1/namespaces/user-jo";
 const ACCOUNTS = ["default", "builder"].map((name) => `${WORKSPACE}/serviceaccounts/${name}`);
@@ -45,7 +45,8 @@ test("the main job and every construct move from Kubernetes provider 2.38 to 3.1
   for (const url of ACCOUNTS)
     await asAdmin("PATCH", url, { imagePullSecrets: [THEIR_PULL_SECRET, { name: "registry" }] });
 
-  // A rotation, while the pull secret gets another name.
+  // A rotation, while the pull secret gets another name and the workspace's one label is repaired.
+  await asAdmin("PATCH", WORKSPACE, { metadata: { labels: { "app.kubernetes.io/name": null } } });
   const tokens = ["ci", "bootstrap"].map((name) => tokenOf(deployment.output(`${name}-kubeconfig`)));
   tokens.push(...(await Promise.all(tokens.map((token) => requestToken(admin, token)))));
   cloud.forgetCalls();
@@ -54,6 +55,10 @@ test("the main job and every construct move from Kubernetes provider 2.38 to 3.1
   expect(cloud.writes()).toEqual([ROTATION]);
   expect(await stack.workload()).toEqual(workload);
   expect(await pullSecrets()).toEqual(ACCOUNTS.map(() => [THEIR_PULL_SECRET.name, "mirror"]));
+  expect((await asAdmin("GET", WORKSPACE)).metadata).toMatchObject({
+    ...THEIR_METADATA,
+    labels: { ...THEIR_METADATA.labels, "app.kubernetes.io/name": "open-ondemand" },
+  });
   await Promise.all(tokens.map((token) => expectRevoked(withToken(deployment.output("ci-kubeconfig"), token))));
   expect(await status(deployment.output("bootstrap-kubeconfig"), WORKSPACE)).toBe(200);
 

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { Token } from "cdktf";
 import { isMapping } from "../../core/mapping";
-import { parseYamlDocuments, readUserFile, resolveUserPath } from "../../core/user-file";
+import { locateYamlDocuments, readUserFile, resolveUserPath } from "../../core/user-file";
 import { KUBECTL_YAML } from "./kubectl-yaml";
 
 export const MAX_MANIFEST_FILE_BYTES = 8 * 1024 * 1024;
@@ -54,8 +54,8 @@ function isFolder(location: string): boolean {
 }
 
 function documentsIn(file: string): Document[] {
-  const values = parseYamlDocuments(readUserFile(file, MAX_MANIFEST_FILE_BYTES), file, KUBECTL_YAML);
-  return values.flatMap((value, index) => unlisted({ value, source: `${file}, document ${index + 1}`, isText: true }));
+  const found = locateYamlDocuments(readUserFile(file, MAX_MANIFEST_FILE_BYTES), file, KUBECTL_YAML);
+  return found.flatMap(({ value, number }) => unlisted({ value, source: `${file}, document ${number}`, isText: true }));
 }
 
 /** Opens a `List`, and a typed one such as `SecretList`, whose items may leave out their kind. */

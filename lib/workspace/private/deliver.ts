@@ -1,15 +1,16 @@
-import { TerraformResource } from "cdktf";
+import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../connection/connection";
 import { addDependencies, place } from "../../access/placement";
 import { leaveToOthers } from "../../access/shared-fields";
+import { anchored, ANCHORS } from "../../core/anchored-namespace";
 import { LAST_HOOK_ANNOTATION } from "../definition/names";
 import { KubernetesObject } from "../definition/objects";
 import { serviceAccount } from "./service-account";
 import { TypedObject } from "./typed-object";
 
 /** A login hook may run on the same namespace, and stamps it each time. */
-const IGNORE_LOGINS = { ignoreChanges: [`metadata[0].annotations["${LAST_HOOK_ANNOTATION}"]`] };
+const LOGIN_STAMP = `metadata[0].annotations["${LAST_HOOK_ANNOTATION}"]`;
 
 /** Declares a typed resource for each object. Their ids are Terraform addresses, and so can never change. */
 export function deliver(
@@ -23,14 +24,12 @@ export function deliver(
     const { kind, metadata } = object;
     const elsewhere = metadata.namespace === home ? undefined : metadata.namespace;
     const id = [kind, elsewhere, metadata.name].filter(Boolean).join("_");
-    const config = { provider: connection.kubernetes, lifecycle: kind === "Namespace" ? IGNORE_LOGINS : undefined };
+    const provider = connection.kubernetes;
     const resource =
       kind === "ServiceAccount"
-        ? serviceAccount(scope, id, object, config, namespaces)
-        : new TypedObject(scope, id, object, config);
+        ? serviceAccount(scope, id, object, { provider }, namespaces)
+        : typedObject(scope, id, object, provider);
     if (kind === "Namespace") namespaces.push(resource);
-    // An empty ConfigMap is there for a controller to fill, as with a bundle of CAs.
-    if (kind === "ConfigMap") leaveToOthers(resource, ["data", "binary_data"]);
     return place(scope, resource, "Declare it once: in a template, put $NAMESPACE in its name.");
   });
 
@@ -38,4 +37,15 @@ export function deliver(
   const ofKind = (pattern: RegExp): TerraformResource[] => resources.filter((_, at) => pattern.test(objects[at].kind));
   for (const binding of ofKind(/RoleBinding$/)) addDependencies(binding, ofKind(/Role$/));
   return resources;
+}
+
+function typedObject(scope: Construct, id: string, object: KubernetesObject, provider: TerraformProvider): TypedObject {
+  if (object.kind === "Namespace") {
+    const namespace = { ...object, metadata: { ...object.metadata, ...anchored(object.metadata) } };
+    return new TypedObject(scope, id, namespace, { provider, lifecycle: { ignoreChanges: [LOGIN_STAMP, ...ANCHORS] } });
+  }
+  const resource = new TypedObject(scope, id, object, { provider });
+  // An empty ConfigMap is there for a controller to fill, as with a bundle of CAs.
+  if (object.kind === "ConfigMap") leaveToOthers(resource, ["data", "binary_data"]);
+  return resource;
 }
