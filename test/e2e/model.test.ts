@@ -70,9 +70,10 @@ async function deploy(it: Story, { kind, isCommand, fault, signal }: Event & { t
 }
 
 for (const [index, script] of scripts.entries()) {
-  const name = `Terraform does what the simulation expects in sequence ${index} of seed ${seed}`;
-  story(name, [index % 2 ? "tofu" : "terraform"], { ...wipeTrigger("0"), ...rotationTrigger("0") }, async (it) => {
-    const expected = await predict(script);
+  const engine = index % 2 ? "tofu" : "terraform";
+  const name = `the engine does what the simulation expects in sequence ${index} of seed ${seed}`;
+  story(name, [engine], { ...wipeTrigger("0"), ...rotationTrigger("0") }, async (it) => {
+    const expected = await predict({ events: script, savesLate: engine === "tofu" });
     const outside = { wipe: 0, rotation: 0 };
     let restore = it.backUp();
 

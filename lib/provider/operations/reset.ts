@@ -7,6 +7,7 @@ import { ResetKind } from "./reset-kinds";
 import { awaitOutcome, ResetListener } from "./reset-progress";
 import { Ticket } from "./reset-ticket";
 import { MAX_SENDS, whenFree } from "./sending";
+import { leaveWipeNote, removeWipeNote } from "./wipe-note";
 
 /** An older refresh may be that of an earlier run, which a plan with -refresh=false has kept. */
 const RECENT_REFRESH_MS = 15 * 60_000;
@@ -31,6 +32,7 @@ export interface RunListener extends ResetListener {
 /** Sees through the reset that an earlier run sent, if any, and then sends one if it is still needed. */
 export class ResetRun {
   private lostReply = "An earlier run got no reply.";
+  private hasLeftNote = false;
 
   constructor(
     private readonly kind: ResetKind,
@@ -42,23 +44,32 @@ export class ResetRun {
   /** Gives how the last call ended. With an order, it throws unless the order has been served. */
   public run(earlier: Ticket | undefined, order: ResetOrder | undefined): Promise<Ticket | undefined> {
     return this.cluster.lock.runExclusive(async () => {
-      this.cluster.memory.restarted = true;
-      if (order) await this.noteArrival(earlier);
-      const joins = order && earlier?.stage === "running" && this.wouldServe(earlier, order);
-      if (joins) this.listener.adopt?.();
-
-      let ticket = earlier;
-      if (ticket?.stage === "running") ticket = await this.outcome(ticket);
-      // A new reset may be the only way to repair the cluster, so it takes over what cannot be put back yet.
-      if (ticket?.stage === "finished" || (ticket?.stage === "failed" && !order)) await this.restoreAccess(ticket);
-      const isServed = joins && ticket?.stage === "finished";
-      // Release 0.1.0 wrote no `owed`, and owed every rotation that it had begun.
-      const isOwed = !this.kind.destructive && ticket?.stage === "unsent" && ticket.owed !== false;
-      const due = order ?? (isOwed ? { isOwed } : undefined);
-      if (due && !isServed) ticket = await this.serve(due, ticket?.stage === "failed" ? ticket : undefined);
-      if (order) this.listener.report?.(`The ${this.kind.noun} is done.`);
-      return ticket;
+      try {
+        return await this.work(earlier, order);
+      } finally {
+        // From here on, the ticket in state says as much.
+        if (this.hasLeftNote) await removeWipeNote(this.cluster.api.kubeId);
+      }
     });
+  }
+
+  private async work(earlier: Ticket | undefined, order: ResetOrder | undefined): Promise<Ticket | undefined> {
+    this.cluster.memory.restarted = true;
+    if (order) await this.noteArrival(earlier);
+    const joins = order && earlier?.stage === "running" && this.wouldServe(earlier, order);
+    if (joins) this.listener.adopt?.();
+
+    let ticket = earlier;
+    if (ticket?.stage === "running") ticket = await this.outcome(ticket);
+    // A new reset may be the only way to repair the cluster, so it takes over what cannot be put back yet.
+    if (ticket?.stage === "finished" || (ticket?.stage === "failed" && !order)) await this.restoreAccess(ticket);
+    const isServed = joins && ticket?.stage === "finished";
+    // Release 0.1.0 wrote no `owed`, and owed every rotation that it had begun.
+    const isOwed = !this.kind.destructive && ticket?.stage === "unsent" && ticket.owed !== false;
+    const due = order ?? (isOwed ? { isOwed } : undefined);
+    if (due && !isServed) ticket = await this.serve(due, ticket?.stage === "failed" ? ticket : undefined);
+    if (order) this.listener.report?.(`The ${this.kind.noun} is done.`);
+    return ticket;
   }
 
   /** On a cluster that is at rest, the baseline of the call notes it, which saves a fetch. */
@@ -118,6 +129,10 @@ export class ResetRun {
       }
     }
     await order.check?.();
+    if (kind.destructive && baseline.ip_restrictions.length > 0) {
+      this.hasLeftNote = true;
+      await leaveWipeNote(cluster.api.kubeId, baseline);
+    }
 
     this.listener.report?.(`Sending the ${kind.noun}.`);
     let accepted = true;

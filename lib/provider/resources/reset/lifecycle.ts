@@ -10,6 +10,8 @@ import { assess, memoryOf, ResetPolicy, subjectOf } from "./assessment";
 import { signalsReset } from "./decision";
 import { ResetAttributes, ResetState } from "./schema";
 
+const DROPPED = "Does not fire: the cluster has been wiped since this state was last applied.";
+
 /** The plan lists them, since its log is all that is left of a run that is killed before state is saved. */
 function restrictionsAtStake(state: ResetState, session: Session): Promise<string[]> {
   return session
@@ -76,7 +78,8 @@ export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, Re
     if (!prior) {
       // Under create_before_destroy, a witnessed rotation learns only in the plan that it is tainted.
       const notice = fire && !isLeftToWitness ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
-      planned.notice = isWhollyKnown([config.skip, config.witnessed]) ? notice : UNKNOWN;
+      const isDropped = holdBack?.why === "wiped-since";
+      planned.notice = isWhollyKnown([config.skip, config.witnessed]) ? (isDropped ? DROPPED : notice) : UNKNOWN;
     }
     policy.planRecords(call, Boolean(signals || resume));
   }

@@ -8,6 +8,7 @@ import { coded } from "../../../rules/reasons";
 import { ResetRun, restoreRestrictions } from "../../operations/reset";
 import { rotation } from "../../operations/reset-kinds";
 import { NO_CALL } from "../../operations/reset-ticket";
+import { findWipeNote } from "../../operations/wipe-note";
 import { Session } from "../../session";
 import { announce, Subject } from "../reset/announcements";
 import { nameCluster } from "../reset/assessment";
@@ -142,7 +143,13 @@ export const resetWitness: Resource<Session, Attributes> = {
   async read(state, { session }) {
     const cluster = session.cluster(state);
     const summary = await cluster.summary.get();
-    return summary ? lookAtRestrictions(cluster, summary.status, state, state.kind === "wipe") : NO_RESTRICTIONS;
+    if (!summary) return NO_RESTRICTIONS;
+    const isWipe = state.kind === "wipe";
+    const note = isWipe ? await findWipeNote(state.kube_id) : undefined;
+    // A note is news only to a state that has not been applied since its wipe.
+    const recorded = session.memory.reset(state.kind, state.kube_id, state.guard_key).stored?.contents_id;
+    const known = recorded && recorded === note?.contents_id ? { ...state, ...note } : state;
+    return lookAtRestrictions(cluster, summary.status, known, isWipe);
   },
 
   plan,

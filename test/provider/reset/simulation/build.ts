@@ -5,9 +5,9 @@ import * as path from "node:path";
 import { promisify } from "node:util";
 import { build, Plugin } from "esbuild";
 
-import type { Event, Observation } from "./script";
+import type { Observation, Script } from "./script";
 
-const STOOD_IN = /(\/ovh\/(kubeconfig|api-server)|^\.\/codec)$/;
+const STOOD_IN = /(\/ovh\/(kubeconfig|api-server)|\/wipe-note|^\.\/codec)$/;
 
 export interface Simulation {
   seed?: number;
@@ -51,4 +51,4 @@ export const simulate = (simulation: Simulation): Promise<{ totals: Record<strin
   run(simulation, simulation.edits);
 
 /** What the simulation expects after each event of a script. */
-export const predict = (script: Event[]): Promise<Observation[]> => run(script);
+export const predict = (script: Script): Promise<Observation[]> => run(script);

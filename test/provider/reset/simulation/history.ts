@@ -27,7 +27,8 @@ export class History {
   readonly promises: Promises;
   private readonly random;
   private readonly ovh: SimulatedOvh;
-  private readonly isRemote: boolean;
+  private readonly savesLate: boolean;
+  private readonly isFreshCheckout: boolean;
   private readonly kinds: Kind[];
   private state: State = {};
   private code: Code = {};
@@ -43,14 +44,17 @@ export class History {
     const habits = { rotationLosesRestrictions: random.oneIn(4), servesNewCaEarly: random.oneIn(3) };
     this.ovh = new SimulatedOvh(habits);
     this.promises = new Promises(this.ovh);
-    this.isRemote = random.oneIn(3);
+    this.savesLate = random.oneIn(2);
+    this.isFreshCheckout = random.oneIn(2);
     this.kinds = random.pick([["wipe"], ["wipe"], ["rotation"], KINDS]);
     if (random.oneIn(2)) this.restrict();
-    this.log.push(JSON.stringify({ ...habits, isRemote: this.isRemote, ips: this.ovh.ips }));
+    this.log.push(
+      JSON.stringify({ ...habits, savesLate: this.savesLate, fresh: this.isFreshCheckout, ips: this.ovh.ips }),
+    );
   }
 
   async play() {
-    world.ovh = this.ovh;
+    Object.assign(world, { ovh: this.ovh, note: undefined });
     for (const kind of this.kinds) this.code[kind] = "0";
     await this.deploy(this.random.oneIn(3));
     for (let count = 0; count < EVENTS; count++) await this.event(this.random.pick(this.kinds));
@@ -89,7 +93,8 @@ export class History {
     const atStep = random.below(25 * this.kinds.length + 15);
     const options: RunOptions = {
       code: { ...this.code },
-      isRemote: this.isRemote,
+      savesLate: this.savesLate,
+      isFreshCheckout: this.isFreshCheckout,
       hasNoWitness: this.hasNoWitness,
       command,
       interruption: ["interruption", "both"].includes(trouble)

@@ -24,4 +24,4 @@ async function playHistories({ seed = 1, histories, wiring }: Simulation) {
 }
 
 const job = JSON.parse(process.argv[2]);
-void (Array.isArray(job) ? playScript(job) : playHistories(job)).then((result) => console.log(JSON.stringify(result)));
+void (job.events ? playScript(job) : playHistories(job)).then((result) => console.log(JSON.stringify(result)));

@@ -39,7 +39,7 @@ export class Promises {
   private knowsContents = false;
   /** The CA when a rotation was asked for that has neither happened nor been reported as failed. */
   private awaitedSince?: number;
-  private lost?: { ips: string; byUs: boolean; isKnown: boolean; isPlannedOver?: boolean };
+  private lost?: { ips: string; kind: Kind; byUs: boolean; isKnown: boolean; isPlannedOver?: boolean };
   private sender: "us" | "outside" = "us";
 
   constructor(private readonly ovh: SimulatedOvh) {
@@ -54,7 +54,7 @@ export class Promises {
     ovh.onLoss = (ips, kind) => {
       const isDeclared = this.options.code[kind] !== undefined;
       const isKnown = isDeclared && this.knowledge.ips === String(ips);
-      this.lost = { ips: String(ips), byUs: this.sender === "us" && this.isWitnessed, isKnown };
+      this.lost = { ips: String(ips), kind, byUs: isDeclared && this.sender === "us" && this.isWitnessed, isKnown };
     };
   }
 
@@ -107,8 +107,9 @@ export class Promises {
     }
     if (this.lost && ovh.ips.length > 0) this.counts.restored++;
     if (this.lost && (ovh.ips.length > 0 || listsRestrictions(output, this.lost.ips))) this.lost = undefined;
-    // With a remote backend, a killed run saves nothing of what it saw.
-    if (this.lost && killed && options.isRemote) this.lost.byUs = false;
+    // A killed run may save nothing of what it saw. Only a wipe leaves a note, which a fresh checkout does not have.
+    const leavesNote = this.lost?.kind === "wipe" && !options.isFreshCheckout && this.knowsContents;
+    if (this.lost && killed && options.savesLate && !leavesNote) this.lost.byUs = false;
     this.knowledge = { ...this.knowledge, contents: undefined };
     if (!succeeded) return;
 
@@ -149,6 +150,7 @@ export class Promises {
 
   restore(knowledge: object) {
     this.knowledge = knowledge as Knowledge;
+    this.isWitnessed = false;
     this.awaitedSince = undefined;
     if (this.lost)
       this.lost = { ...this.lost, byUs: false, isKnown: this.lost.isKnown && this.knowledge.ips === this.lost.ips };

@@ -12,6 +12,11 @@ export type Event =
   /** The fault strikes the reset of that kind, and the signal comes while OVH works on it. */
   | { type: "deploy"; kind: Kind; isCommand?: boolean; fault?: Fault; signal?: "SIGINT" | "SIGTERM" | "SIGKILL" };
 
+export interface Script {
+  events: Event[];
+  savesLate: boolean;
+}
+
 export interface Observation {
   succeeded?: boolean;
   wipes: number;
@@ -24,12 +29,12 @@ const conditionOf = (isTainted: unknown, values?: { pending: unknown }) =>
   !values ? "missing" : isTainted ? "tainted" : values.pending ? "pending" : "idle";
 
 /** Starts from a deployed stack with both resets. OVH comes to rest after each event. */
-export async function playScript(script: Event[]) {
+export async function playScript({ events, savesLate }: Script) {
   const ovh = (world.ovh = new SimulatedOvh({ rotationLosesRestrictions: false, servesNewCaEarly: false }));
   const sent = { wipe: 0, rotation: 0 };
   ovh.onReset = (kind) => void sent[kind]++;
   const code: Code = { wipe: "0", rotation: "0" };
-  let state: State = (await new Apply(ovh, {}, { code, isRemote: false }).run()).saved;
+  let state: State = (await new Apply(ovh, {}, { code, savesLate }).run()).saved;
   let backup = state;
 
   async function deploy({ kind, isCommand, fault, signal }: Event & { type: "deploy" }) {
@@ -40,7 +45,7 @@ export async function playScript(script: Event[]) {
     const interruption = signal && ({ how, isDue: () => sent[kind] > before } as const);
     const apply = await new Apply(ovh, state, {
       code,
-      isRemote: false,
+      savesLate,
       command: isCommand ? kind : undefined,
       interruption,
     }).run();
@@ -49,7 +54,7 @@ export async function playScript(script: Event[]) {
   }
 
   const observations: Observation[] = [];
-  for (const event of script) {
+  for (const event of events) {
     const succeeded = event.type === "deploy" ? await deploy(event) : undefined;
     if ((event.type === "taint" || event.type === "untaint") && state[event.kind]) {
       state = { ...state, [event.kind]: { ...state[event.kind], taint: event.type === "taint" ? "user" : undefined } };

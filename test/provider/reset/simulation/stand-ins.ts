@@ -1,7 +1,11 @@
-// The build puts these in place of the modules that deal in bytes: msgpack, YAML with certificates, and TLS.
+// The build puts these in place of the modules that deal in bytes: msgpack, YAML with certificates, TLS and files.
 import type { SimulatedOvh } from "./ovh";
 
-export const world: { ovh?: SimulatedOvh } = {};
+export const world: { ovh?: SimulatedOvh; note?: object; isKilled?(): boolean } = {};
+
+export const leaveWipeNote = async (_kubeId: string, note: object) => void (world.isKilled!() || (world.note = note));
+export const findWipeNote = async () => world.note;
+export const removeWipeNote = async () => void (world.isKilled!() || (world.note = undefined));
 
 export const parseAdminKubeconfig = (text: string) => JSON.parse(text);
 

@@ -6,7 +6,7 @@ import { kubeconfigReset } from "../../../../lib/provider/resources/kubeconfig-r
 import { resetWitness } from "../../../../lib/provider/resources/witness";
 import { Session } from "../../../../lib/provider/session";
 import { Kind, SETTLE_MS, SimulatedOvh } from "./ovh";
-import { conform } from "./stand-ins";
+import { conform, world } from "./stand-ins";
 
 const resources = { wipe: fullReset, rotation: kubeconfigReset, witness: resetWitness };
 const ORDER = ["wipe.guard", "wipe", "wipe.witness", "rotation.guard", "rotation", "rotation.witness"];
@@ -25,8 +25,9 @@ export type Code = Partial<Record<Kind, string>>;
 
 export interface RunOptions {
   readonly code: Code;
-  /** A local backend saves each change at once. A remote one may not save before the run ends. */
-  readonly isRemote: boolean;
+  /** Terraform saves each change to a local file at once. OpenTofu and remote backends may wait until the run ends. */
+  readonly savesLate: boolean;
+  readonly isFreshCheckout?: boolean;
   /** The wiring of release 0.1.0: a guard that says whether the reset is new, and no witness. */
   readonly hasNoWitness?: boolean;
   /** The reset whose guard the `kubecreds` command replaces. */
@@ -67,6 +68,8 @@ export class Apply {
   ) {
     this.saved = state;
     this.working = { ...state };
+    world.isKilled = () => this.killed;
+    if (options.isFreshCheckout) world.note = undefined;
   }
 
   async run() {
@@ -221,6 +224,6 @@ export class Apply {
 
   private store(address: string, instance: Instance | undefined) {
     this.working[address] = instance ?? undefined;
-    if (!this.options.isRemote) this.saved = { ...this.working };
+    if (!this.options.savesLate) this.saved = { ...this.working };
   }
 }
