@@ -111,7 +111,19 @@ test("revoke replaces one account and serves its consumer, while the rest of the
   synth();
 });
 
-test("--only rotates a broken stack, and kills even the tokens that cannot be reissued", async () => {
+test("--only rotates a broken stack and reissues its tokens, and names what it left out", async () => {
+  const old = tokens();
+  synth({ isBroken: true });
+
+  expect(await kubecreds.run("rotate", "-y", "--only", "--all-stacks")).toEqual(
+    failure(/Stack main: --only left out what holds the old token or CA: terraform_data.pipeline\nA deploy/, 2),
+  );
+  expect(await working(old)).toEqual(["kept"]);
+  expect(await working(tokens())).toEqual(["ci", "brief", "kept", "boss"]);
+  await synth().apply();
+});
+
+test("--only kills even the tokens that cannot be reissued", async () => {
   const old = tokens();
   // Each token depends on the pool, so none can be reissued without resizing it.
   synth({ isBroken: true, nodes: 2 });
