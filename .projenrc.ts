@@ -150,7 +150,7 @@ for (const [name, command] of Object.entries({
   generate: "tsx scripts/generate/main.ts",
   lint: "eslint --max-warnings 0 . && prettier --check --log-level warn '**/*.{ts,mjs}'",
   test: `${setUp} && jest`,
-  "test:unit": `${quickSetUp} && jest --selectProjects unit --maxWorkers=100%`,
+  "test:unit": `${install} && tsx scripts/bundle-provider.ts && jest --selectProjects unit --maxWorkers=100%`,
   "test:e2e": `${setUp} && jest --selectProjects e2e --verbose`,
   "test:model": `${quickSetUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
   "test:live": `${quickSetUp} && tsx scripts/live/main.ts`,
@@ -170,19 +170,26 @@ const everyTest = {
   transform: { "\\.ts$": ["ts-jest", { tsconfig: "tsconfig.json", diagnostics: false }] },
   testPathIgnorePatterns: ["/node_modules/", "/test/released/\\d"],
 };
+const slow = "\\.slow\\.test\\.ts$";
+const withoutPrograms = (displayName: string, ignored: string[]): object => ({
+  ...everyTest,
+  displayName,
+  testPathIgnorePatterns: [...everyTest.testPathIgnorePatterns, ...ignored],
+  testEnvironment: "<rootDir>/test/support/unit-environment.mjs",
+});
 
 new JsonFile(project, "jest.config.json", {
   marker: false,
   obj: {
     projects: [
+      { ...withoutPrograms("unit", [...endToEnd, slow]), testRegex: "\\.test\\.ts$" },
+      { ...withoutPrograms("slow", endToEnd), testRegex: slow },
       {
         ...everyTest,
-        displayName: "unit",
-        testRegex: "\\.test\\.ts$",
-        testPathIgnorePatterns: [...everyTest.testPathIgnorePatterns, ...endToEnd],
-        testEnvironment: "<rootDir>/test/support/unit-environment.mjs",
+        displayName: "e2e",
+        testRegex: ["/test/e2e/.*\\.test\\.ts$", "\\.e2e\\.test\\.ts$"],
+        globalSetup: "<rootDir>/test/support/terraform-on-path.ts",
       },
-      { ...everyTest, displayName: "e2e", testRegex: ["/test/e2e/.*\\.test\\.ts$", "\\.e2e\\.test\\.ts$"] },
     ],
     testSequencer: "<rootDir>/test/support/sequencer.mjs",
     testTimeout: 600_000,

@@ -45,13 +45,13 @@ function filesFrom(app: any) {
 describe.each(appsIn(examples))("examples/%s is the same in a cdktn app", (name) => {
   test("through app.synth", () => {
     const expected = filesFrom(appOf(name, cdktf));
-    expect(Object.keys(expected)).toContain(`${name}/cdk.tf.json`);
+    expect(Object.keys(expected)).toContainEqual(expect.stringMatching(/\/cdk\.tf\.json$/));
     expect(filesFrom(appOf(name, cdktn))).toEqual(expected);
   });
 
   test("through Testing.synth", () => {
     const [expected, actual] = [cdktf, cdktn].map((framework) =>
-      JSON.parse(framework.Testing.synth(appOf(name, framework).node.findChild(name), true)),
+      JSON.parse(framework.Testing.synth(appOf(name, framework).node.children[0], true)),
     );
     expect(Object.keys(expected.resource)).toContainEqual(expect.stringMatching(/^kubernetes_/));
     expect(actual).toEqual(expected);

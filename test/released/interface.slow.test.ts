@@ -27,6 +27,9 @@ const edits: [what: string, from: string | RegExp, to: string, problem?: RegExp]
 ];
 const edited = (index: number) => recorded("0.1.0", `edit-${index}.d.ts`);
 
+// 0.1.0 hid this constructor, so its types offered the one of `Construct`, and calling that threw.
+const NEVER_WORKED = "new ClusterConnection can no longer be called";
+
 let program: ts.Program;
 const host = ts.createCompilerHost(compilerOptions);
 host.jsDocParsingMode = ts.JSDocParsingMode.ParseNone;
@@ -54,7 +57,8 @@ let commandLine: Promise<string[]> | undefined;
 
 describe.each(releases)("a program written against %s", (release) => {
   test.each(Object.entries(entryPoints))("finds every type of %s as it was", (name, entryPoint) => {
-    expect(breakingChanges(program, recorded(release, name), path.join(root, entryPoint))).toEqual([]);
+    const problems = breakingChanges(program, recorded(release, name), path.join(root, entryPoint));
+    expect(problems.filter((problem) => problem !== NEVER_WORKED)).toEqual([]);
   });
 
   test("finds every export and Terraform attribute", () => {
