@@ -234,6 +234,17 @@ test("without a project, a baseline explains what it was shown, until that chang
   expect((await audit(alone)).code).toBe(0);
 });
 
+test("a project's cluster can be read with other credentials, but not with another cluster's", async () => {
+  expect(await audit("prod --kubeconfig prod.yaml --skip-synth")).toMatchObject({ code: 0, warnings: [] });
+  expect(await terminal.attempt("kubecreds audit tools --kubeconfig prod.yaml --skip-synth")).toMatchObject({
+    code: 1,
+    output: expect.stringMatching(/^error: prod.yaml leads to https:.*, but main\/tools is at https:/),
+  });
+  expect((await terminal.attempt("kubecreds audit --skip-synth")).output).toMatch(
+    /There are 2 clusters to choose from.*\n +main\/prod +prod\n +main\/tools\n$/,
+  );
+});
+
 test("a list that it may not read is an error", async () => {
   const { token } = cloud.deployment.attributes("kubernetes_secret_v1.ci").data;
   fs.writeFileSync(file("ci.yaml"), withToken(admin, token));

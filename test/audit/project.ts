@@ -31,8 +31,8 @@ export const RBAC = "rbac.authorization.k8s.io";
 export function mainStack(stack: TerraformStack, oidc: OidcOptions, tools: AdminKubeconfig, chart: string) {
   new OvhKubeProvider(stack, "ovh");
   const cluster = new Cluster(stack, "prod", { name: "prod", region: "GRA11" });
-  cluster.setOidc({ ...oidc, groupsClaim: ["groups"], signingAlgorithms: ["RS256"] });
-  cluster.setIpRestrictions({ ips: ["127.0.0.1"] });
+  cluster.configureOidc({ ...oidc, groupsClaim: ["groups"], signingAlgorithms: ["RS256"] });
+  cluster.configureIpRestrictions({ ips: ["127.0.0.1"] });
   new KubeconfigReset(stack, "rotate", { cluster, rotateAfter: "90d" });
   const connection = cluster.connect();
   const { host, clusterCaCertificate, clientCertificate, clientKey } = tools;
