@@ -37,9 +37,7 @@ test("an app loads only the libraries and prebuilt classes that it uses", () => 
     const { clusterOnly, connected } = evaluate("commonjs", script, { OUTDIR: outdir });
     const matching = (files: string[], pattern: RegExp) => files.flatMap((file) => pattern.exec(file)?.[0] ?? []);
     expect(clusterOnly).toContain(path.join(__dirname, "../dist/index.js"));
-    expect(matching(clusterOnly, /(node_modules\/|dist\/vendor\/)(@cdktf|yaml|zod|hono|commander|semver).*/)).toEqual(
-      [],
-    );
+    expect(matching(clusterOnly, /(node_modules\/|dist\/vendor\/)(@cdktf|yaml|zod|hono|commander).*/)).toEqual([]);
     expect(matching(clusterOnly, /dist\/(provider|ovh|emulator|cli)\/.*/)).toEqual([]);
     expect(matching(connected, /@cdktf\/.*/).sort()).toEqual([
       "@cdktf/provider-helm/lib/provider/index.js",

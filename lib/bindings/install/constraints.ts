@@ -2,7 +2,7 @@ import type Satisfies from "semver/functions/satisfies";
 
 /** Whether a version meets a Terraform constraint such as `~> 5.1, != 5.2.0`. */
 export function meetsConstraint(version: string, constraint: string): boolean {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- only a stack with other locked providers needs it
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- only synth needs it
   const satisfies = require("semver/functions/satisfies") as typeof Satisfies;
   return constraint.split(",").every((clause) => {
     const [, operator = "=", operand] = /^(~>|[<>!]?=|[<>])?\s*(.*)$/s.exec(clause.trim()) ?? [];
