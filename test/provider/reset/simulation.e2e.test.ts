@@ -39,7 +39,7 @@ const mutations: [string, Partial<Simulation>, string][] = [
   ],
   [
     "the witness forgets the restrictions",
-    { edits: [["restrictions.ts", "isUntouched && isIdle(status)", "true"]] },
+    { edits: [["restrictions.ts", "return isRemoved", "return true"]] },
     "IP restrictions were lost in silence",
   ],
 ];

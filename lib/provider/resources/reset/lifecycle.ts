@@ -55,7 +55,7 @@ export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, Re
     const memory = memoryOf(policy, knownParts(config), session);
     const isSecondPlan = memory.planned && !prior;
     memory.planned = true;
-    memory.declared = holdBack?.why === "declared";
+    memory.declared = holdBack?.why === "declared" && !decision.undecided;
     memory.firingTriggers = fire?.cause === "trigger" ? fire.digests : [];
     // Whether a witnessed rotation is new or lost is for its witness to say.
     const isLeftToWitness = !kind.destructive && config.witnessed === true;

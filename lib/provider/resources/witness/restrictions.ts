@@ -37,7 +37,8 @@ export async function lookAtRestrictions(
     const then = isIdle(status) || !known.ca_fingerprint ? { ca_fingerprint: ca, contents_id: contents } : known;
     return { ...known, ...then, ip_restrictions: ips, restrictions_lost: false };
   }
-  const isUntouched =
-    contents && known.contents_id ? contents === known.contents_id : ca !== null && ca === known.ca_fingerprint;
-  return isUntouched && isIdle(status) ? NO_RESTRICTIONS : { ...known, restrictions_lost: true };
+  const isUntouched = known.contents_id ? contents === known.contents_id : ca !== null && ca === known.ca_fingerprint;
+  // A reset may have begun since `status` was read.
+  const isRemoved = isUntouched && isIdle((await cluster.current())?.status ?? status);
+  return isRemoved ? NO_RESTRICTIONS : { ...known, restrictions_lost: true };
 }
