@@ -9,7 +9,7 @@ import {
   TerraformResourceConfig,
 } from "cdktf";
 import { Construct } from "constructs";
-import { blockFragment, withSettings } from "../core/fragments";
+import { blockFragment, Fragment, withSettings } from "../core/fragments";
 import { Layout, toArguments } from "./arguments";
 import { installAtSynth, PROVIDER_SOURCE, providerVersion } from "./install";
 
@@ -92,7 +92,7 @@ abstract class PassThroughBlock extends TerraformElement {
     return `${this.keyword}.${this.type.name}.${this.friendlyUniqueId}`;
   }
 
-  public toTerraform(): unknown {
+  public toTerraform(): Fragment {
     return blockFragment(this, this.keyword, this.type.name, { ...this.body(), provider: this.provider?.fqn });
   }
 
@@ -151,7 +151,7 @@ export abstract class ProviderBlock extends TerraformProvider {
     this.aliasName = alias;
   }
 
-  public toTerraform(): unknown {
+  public toTerraform(): Fragment {
     return withSettings(super.toTerraform(), this.arguments);
   }
 }

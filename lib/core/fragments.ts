@@ -2,6 +2,9 @@ import type { TerraformElement, TerraformProvider, TerraformResource } from "cdk
 
 // cdktf merges what each element's toTerraform() gives into the stack's JSON. It does not promise that shape.
 
+/** cdktf's own type, since jsii lets no override change it. */
+export type Fragment = ReturnType<TerraformElement["toTerraform"]>;
+
 type Body = Record<string, unknown>;
 
 /** What a resource would write in its block, under Terraform's names and with tokens unresolved. */
