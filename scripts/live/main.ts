@@ -1,15 +1,14 @@
 // `npm run test:live`: reports which assumptions about OVH's API hold, from one small cluster in a real project.
 import { Command } from "commander";
-import { serviceNameOption } from "../../lib/cli/ovh-project";
+import { addOvhOptions, type ProjectOptions } from "../../lib/cli/ovh-project";
 import { Interruption } from "../../lib/cli/project/interruption";
 import { loadConfiguration } from "../../lib/ovh/configuration";
 import { durationMs, durationProblem } from "../../lib/rules/duration";
 import { formatFindings } from "./findings";
 import { LiveRun } from "./run";
 
-interface Options {
+interface Options extends ProjectOptions {
   readonly acceptCost?: boolean;
-  readonly serviceName?: string;
   readonly region: string;
   readonly flavor: string;
   readonly settleTime: string;
@@ -28,7 +27,8 @@ async function main(options: Options, interruption: Interruption): Promise<void>
   const problem = durationProblem(settleTime);
   if (problem) throw new Error(`--settle-time ${problem}.`);
 
-  const configuration = loadConfiguration({});
+  const configuration = loadConfiguration({ profile: options.profile });
+  for (const warning of configuration.warnings) console.error(`warning: ${warning}`);
   console.error(`Using project ${serviceName} at ${configuration.baseUrl}`);
   interruption.listeners.add(() => console.error("\nStopping. Please wait until the cluster is deleted."));
   const report = await new LiveRun({
@@ -47,10 +47,9 @@ async function main(options: Options, interruption: Interruption): Promise<void>
 // A closed terminal or pipe must not end the run before it has deleted the cluster.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
-new Command("npm run test:live --")
+addOvhOptions(new Command("npm run test:live --"))
   .description("report which assumptions about OVH's API hold, from one small cluster in a real project")
   .option("--accept-cost", "create the cluster and its node, which OVH bills")
-  .addOption(serviceNameOption())
   .option("--region <name>", "where to create the cluster", "GRA11")
   .option("--flavor <name>", "the node's flavor", "b3-8")
   .option("--settle-time <duration>", "how long a status may take to leave READY", "1m")
