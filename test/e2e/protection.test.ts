@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Construct } from "constructs";
 import { Cluster, ClusterReset, OvhKubeProvider } from "../../lib";
-import { converge, useCloud } from "../support/cloud";
+import { converge, FETCH, useCloud } from "../support/cloud";
 import { engines } from "../support/deployment";
 import { Terminal } from "../support/guide";
 import { mainStack } from "../support/main-stack";
@@ -58,7 +58,7 @@ describe.each(engines)("a protected cluster, on %s", (engine) => {
 
   test("goes once the protection is lifted, and nothing was written before that", async () => {
     const writes = cloud.emulator.calls.filter(({ method }) => method !== "GET").map(({ route }) => route);
-    expect(writes).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
+    expect(writes.filter((route) => route !== FETCH)).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
 
     await converge(stack.edit({ cluster: { deletionProtection: false } }));
     await cloud.deployment.destroy();
