@@ -14,7 +14,7 @@ export interface IpRestrictionsOptions extends ResourceOptions {
 
 export interface IpRestrictionsProps extends IpRestrictionsOptions, InCluster {}
 
-/** Limits who can reach the cluster's API server. After a full reset, this goes back first. */
+/** Limits who can reach the cluster's API server. After a wipe, this goes back first. */
 export class IpRestrictions extends Construct {
   /** The low-level resource, as an escape hatch. */
   public readonly resource: OvhKubeIpRestrictions;

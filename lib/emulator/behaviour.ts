@@ -40,7 +40,7 @@ export const behaviourSwitches = {
   noUpgradeVersions: ["empty", "null"],
   /** Whether a NEXT_MINOR upgrade is accepted under the policy NEVER_UPDATE. */
   nextMinorUnderNeverUpdate: ["refused", "accepted"],
-  /** Whether the oldest version can still be asked for, in a creation or a full reset. It keeps running either way. */
+  /** Whether the oldest version can still be asked for, in a creation or a wipe. It keeps running either way. */
   oldestVersion: ["offered", "withdrawn"],
   /** Whether `PUT /customization` keeps the sections that it does not name. A named one is replaced whole. */
   customizationUpdate: ["merges", "replaces"],
@@ -57,30 +57,30 @@ export const behaviourSwitches = {
   kubeconfigWhileInstalling: ["refused", "served"],
   /** What a fetch of the kubeconfig gives in the middle of either reset. */
   kubeconfigDuringReset: ["oldCa", "newCa", "error"],
-  /** The status during a kubeconfig reset. */
+  /** The status during a rotation. */
   kubeconfigResetStatus: ["REDEPLOYING", "RESETTING", "UPDATING"],
   /** Whether the cluster is READY again before its nodes are reinstalled. */
   readyBeforeNodes: [false, true],
-  /** Whether service-account tokens outlive a kubeconfig reset. */
+  /** Whether service-account tokens outlive a rotation. */
   serviceAccountKeyAfterKubeconfigReset: ["kept", "new"],
-  /** Whether OIDC and IP restrictions outlive a kubeconfig reset. */
+  /** Whether OIDC and IP restrictions outlive a rotation. */
   accessAfterKubeconfigReset: ["kept", "lost"],
 
-  /** The status during a full reset. */
+  /** The status during a wipe. */
   fullResetStatus: ["REDEPLOYING", "RESETTING"],
-  /** The CA after a full reset. */
+  /** The CA after a wipe. */
   caAfterFullReset: ["new", "kept"],
-  /** The API server's address after a full reset. */
+  /** The API server's address after a wipe. */
   urlAfterFullReset: ["kept", "new"],
-  /** The cluster's name after a full reset that gives none. */
+  /** The cluster's name after a wipe that gives none. */
   nameAfterFullReset: ["kept", "lost"],
-  /** The proxy mode, customization and IP allocation after a full reset that does not give them. */
+  /** The proxy mode, customization and IP allocation after a wipe that does not give them. */
   settingsAfterFullReset: ["lost", "kept"],
-  /** OIDC after a full reset. */
+  /** OIDC after a wipe. */
   oidcAfterFullReset: ["lost", "kept"],
-  /** Log subscriptions after a full reset. */
+  /** Log subscriptions after a wipe. */
   logSubscriptionsAfterFullReset: ["lost", "kept"],
-  /** Whether a full reset of a standard cluster that names no private network is refused, or keeps the network. */
+  /** Whether a wipe of a standard cluster that names no private network is refused, or keeps the network. */
   standardResetWithoutNetwork: ["refused", "keepsNetwork"],
   /** Whether `workerNodesPolicy: "delete"` removes the pools, or leaves them with no nodes. */
   poolsAfterDelete: ["removed", "emptied"],

@@ -32,7 +32,7 @@ export function partArguments<P extends InCluster & ResourceOptions>(
   return { ...resourceArguments(construct, props), ...referenceTo(props.cluster, construct) };
 }
 
-/** Enrols something that a full reset loses, so that the same apply puts it back. */
+/** Enrols something that a wipe loses, so that the same apply puts it back. */
 export function restoredAfterWipe<R extends ResourceBlock>(
   role: "restrictions" | "setting",
   resource: R,

@@ -9,7 +9,7 @@ import type { ClusterCreation, Customization } from "./schemas";
 export type Plan = "free" | "standard";
 export type SettingsRequest = Omit<ClusterCreation, "region">;
 
-/** What a creation or a full reset decides. */
+/** What a creation or a wipe decides. */
 export interface ClusterSettings {
   name: string;
   version: (typeof versions)[number];

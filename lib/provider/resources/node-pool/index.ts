@@ -42,7 +42,7 @@ async function obtainPool(
   throw poolNameTaken(cluster, existing, config.import_as);
 }
 
-/** The pool that the update is about: the present one, its successor, or its return after a full reset. */
+/** The pool that the update is about: the present one, its successor, or its return after a wipe. */
 async function poolToUpdate(cluster: LiveCluster, prior: PoolState, call: Call, deadline: Deadline): Promise<NodePool> {
   const { config, planned } = call;
   if (changedFixedSettings(prior, config).length > 0) {
@@ -124,7 +124,7 @@ export const nodePool = withOmissions<PoolAttributes>(omissions, {
     const retiring = [prior.id, ...(prior.retiring_ids ?? [])].filter((id) => id !== pool.id);
     if (pool.id !== prior.id) call.checkpoint({ ...reportOf(pool), retiring_ids: retiring, pending: "update" });
 
-    // A full reset may leave a pool with no nodes, which even the autoscaler's pool must get back.
+    // A wipe may leave a pool with no nodes, which even the autoscaler's pool must get back.
     const wasEmptied = planned.id === undefined && pool.desiredNodes === 0;
     const leaveSize = planned.autoscale && pool.autoscale && !wasEmptied;
     const body = updateBody(reportOf(pool), { ...config, ...planned, ...(leaveSize && { desired_nodes: null }) });
