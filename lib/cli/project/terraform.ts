@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import which from "which";
+import { reasonsIn } from "../../rules/reasons";
 import { REQUEST_VARIABLE } from "../../rules/reset-request";
 import { expressionOf } from "./expression";
 import type { Interruption } from "./interruption";
@@ -82,24 +83,31 @@ export class Terraform {
     throw new Error(`A value of stack ${this.stack.name} is ephemeral, or is not known until the stack is deployed.`);
   }
 
-  /** A folder that is in use needs no init, so that is tried only after a failure. */
-  private async read(what: string, invocation: Invocation): Promise<string> {
+  /** A folder that is in use needs no init, so that is tried only after a failure which `mayNeedInit`. */
+  private async run(
+    what: string,
+    invocation: Invocation,
+    mayNeedInit = (_output: string): boolean => true,
+  ): Promise<Outcome> {
     const first = this.initialized ? undefined : await runProgram(invocation, this.interruption);
-    if (first?.succeeded) return first.stdout;
+    this.interruption.signal.throwIfAborted();
+    if (first?.succeeded) return first;
+    if (first && !mayNeedInit(first.output)) throw new Error(`${what} failed.\n${first.output.trimEnd()}`);
     await this.init();
-    return (await demandSuccess(what, invocation, this.interruption)).stdout;
+    return demandSuccess(what, invocation, this.interruption);
+  }
+
+  private async read(what: string, invocation: Invocation): Promise<string> {
+    return (await this.run(what, invocation)).stdout;
   }
 
   /** `env` is for the providers, in this plan and in its apply. */
   async plan(flags: string[] = [], env: Record<string, string> = {}): Promise<SavedPlan> {
-    await this.init();
     const file = join(this.planFolder, `${this.stack.name}-${++this.plans}.tfplan`);
     const planning = this.invocation("plan", "-input=false", `-out=${file}`, ...flags, ...this.variables);
-    const { output } = await demandSuccess(
-      "The plan",
-      { ...planning, env: { ...planning.env, ...env } },
-      this.interruption,
-    );
+    // A plan that our provider has answered was initialized, and may have waited long for an API server.
+    const mayNeedInit = (printed: string): boolean => reasonsIn(printed).length === 0;
+    const { output } = await this.run("The plan", { ...planning, env: { ...planning.env, ...env } }, mayNeedInit);
     const { stdout } = await demandSuccess(
       "Reading the plan",
       this.invocation("show", "-json", file),
