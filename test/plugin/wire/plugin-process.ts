@@ -2,8 +2,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { KeyObject, webcrypto, X509Certificate } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { Client, credentials } from "@grpc/grpc-js";
 import { X509CertificateGenerator } from "@peculiar/x509";
@@ -84,8 +84,10 @@ export class PluginProcess {
     }).finally(() => client.close());
   }
 
+  /** The plugin outlives every signal that it can catch, and a killed one leaves its socket. */
   async stop() {
-    this.child.kill();
+    this.child.kill("SIGKILL");
     await this.closed;
+    rmSync(dirname(this.socketPath), { recursive: true, force: true });
   }
 }
