@@ -10,10 +10,15 @@ import {
 } from "cdktf";
 import { Construct } from "constructs";
 import { blockFragment, Fragment, withSettings } from "../core/fragments";
+import { listReset } from "../core/inventory";
 import { Layout, toArguments } from "./arguments";
 import { installAtSynth, PROVIDER_SOURCE, providerVersion } from "./install";
 
 const PROVIDER_NAME = "ovhkube";
+const RESET_KINDS: Partial<Record<string, "rotation" | "wipe">> = {
+  ovhkube_kubeconfig_reset: "rotation",
+  ovhkube_reset: "wipe",
+};
 
 export interface BlockType {
   readonly name: string;
@@ -35,6 +40,8 @@ export abstract class ResourceBlock extends TerraformResource {
   constructor(scope: Construct, id: string, type: BlockType, config: TerraformMetaArguments) {
     super(scope, id, elementConfig(type, config));
     this.arguments = toArguments(type.layout, config);
+    const kind = RESET_KINDS[type.name];
+    if (kind) listReset(this, kind, this);
   }
 
   /** What Terraform calls it, as in `terraform taint`. */

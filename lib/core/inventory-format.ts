@@ -30,7 +30,8 @@ export interface ClusterEntry extends Entry {
 
 export interface ResetEntry extends Entry {
   readonly kind: "rotation" | "wipe";
-  readonly cluster: string;
+  /** Absent for a low-level resource that stands alone. */
+  readonly cluster?: string;
   /** How many resets the app declares before this one, in any stack. */
   readonly position: number;
   readonly address: string;

@@ -36,18 +36,20 @@ export function listCluster(
   });
 }
 
-/** Every resource below `construct` counts as the reset's own. */
+/** Every resource below `construct` counts as the reset's own. It takes the place of the entry for `resource` alone. */
 export function listReset(
   construct: IConstruct,
   kind: ResetEntry["kind"],
   resource: TerraformResource,
-  cluster: IConstruct,
+  cluster?: IConstruct,
 ): void {
   const position = resetCounts.get(construct.node.root) ?? 0;
   resetCounts.set(construct.node.root, position + 1);
-  list(construct, ({ resets }) =>
-    resets.push({ ...owned(construct), kind, position, cluster: cluster.node.path, address: addressOf(resource) }),
-  );
+  list(construct, ({ resets }) => {
+    const entry = { ...owned(construct), kind, position, cluster: cluster?.node.path, address: addressOf(resource) };
+    const index = resets.findIndex(({ address }) => address === entry.address);
+    resets[index < 0 ? resets.length : index] = entry;
+  });
 }
 
 export function listConnection(connection: Connection, providers: TerraformProvider[]): void {

@@ -6,6 +6,7 @@ import { OvhKubeKubeconfigReset, OvhKubeReset } from "../../lib";
 import { read } from "../released/records";
 import { ROTATION, WIPE } from "../support/cloud";
 import { engines } from "../support/deployment";
+import { Terminal } from "../support/guide";
 import { IPS, NOTHING, ONE_ROTATION, ONE_WIPE, ROTATE, Story, story, WIPER } from "./reset-story";
 
 const recorded = read("0.1.0", "state.json");
@@ -96,3 +97,13 @@ story(
     ]);
   },
 );
+
+const lowLevel = (cluster) => void new OvhKubeKubeconfigReset(cluster.node.scope, "bare", { kubeId: cluster.kubeId });
+
+story("the command still fires a low-level reset", ["terraform"], { rotations: {}, more: lowLevel }, async (it) => {
+  const { root, env, program } = it.deployment;
+  fs.writeFileSync(path.join(root, "cdktf.json"), "{}");
+  const before = it.rotations();
+  const output = await new Terminal(root, env, { terraform: program }).run("kubecreds rotate --yes --skip-synth");
+  expect([it.rotations() - before, output]).toEqual([1, expect.stringMatching(/refused +admin certificate/)]);
+});

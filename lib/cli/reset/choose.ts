@@ -31,9 +31,9 @@ function resetsOf(kind: Kind, stacks: Stack[]): Reset[] {
     stack.inventory.resets
       .filter((entry) => entry.kind === kind.name)
       .map((entry) => {
-        const cluster = clusters.get(entry.cluster);
+        const cluster = clusters.get(entry.cluster ?? "");
         const names = clusterNames(cluster);
-        const detail = `${entry.address}  (cluster ${names[0]})`;
+        const detail = cluster ? `${entry.address}  (cluster ${names[0]})` : entry.address;
         return { ...entry, kind, stack, cluster, names: [entry.address, ...names], detail };
       }),
   );

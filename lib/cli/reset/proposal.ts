@@ -80,7 +80,11 @@ async function attempt(surveyed: Survey, targets: string[] | undefined, isAlone:
   const { reset, terraform } = target;
   // A change of the guard makes Terraform save its state before the reset is sent.
   const guards = reset.resources.filter((address) => address.startsWith("terraform_data."));
-  const plan = await terraform.plan([...guards.map((address) => `-replace=${address}`), ...targeting(targets)], {
+  // A low-level resource may not know its own address, and so cannot tell that the request is for it.
+  const [type, name] = reset.address.split(".");
+  const hearsRequest = reset.stack.configuration.resource?.[type]?.[name]?.guard_key === reset.address;
+  const replaced = hearsRequest ? guards : [reset.address];
+  const plan = await terraform.plan([...replaced.map((address) => `-replace=${address}`), ...targeting(targets)], {
     [REQUEST_VARIABLE]: requestValue(randomUUID(), reset.address),
   });
   const problem = whyNotAsAsked(plan, surveyed);
