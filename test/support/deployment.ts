@@ -8,6 +8,9 @@ import { findProgram, terraformEnvironment } from "../../lib/emulator";
 export const engines = ["terraform", "tofu"] as const;
 export type Engine = (typeof engines)[number];
 
+/** Collecting garbage less often saves Terraform and its providers a fifth of their CPU time. Benchmarks go without. */
+const GO_SETTINGS = process.env.JEST_WORKER_ID ? { GOGC: "1000", GOMEMLIMIT: "600MiB" } : {};
+
 export interface Run {
   code: number | null;
   stdout: string;
@@ -24,6 +27,7 @@ export class Deployment {
     return new Deployment(root, program, {
       PATH: process.env.PATH!,
       HOME: root,
+      ...GO_SETTINGS,
       ...(await terraformEnvironment()),
       ...env,
     });
