@@ -1,5 +1,6 @@
 import { Refusal } from "../plugin/diagnostics";
 import { optional, string } from "../plugin/schema";
+import { shellAddress } from "../rules/shell";
 
 export const importAs = optional(string, "This resource's own address, for the import command that an error may show.");
 
@@ -33,7 +34,7 @@ export class Namesakes {
 }
 
 export function nameTaken(summary: string, namesake: Namesake, address: unknown, otherwise: string): Refusal {
-  const target = typeof address === "string" ? address : "<this resource's address>";
+  const target = typeof address === "string" ? shellAddress(address) : "<this resource's address>";
   return new Refusal(
     summary,
     `${namesake.description} that this resource does not manage. If it has left the state, or an interrupted run ` +

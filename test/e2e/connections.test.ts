@@ -70,7 +70,9 @@ describe("a cluster that is managed elsewhere", () => {
     async () => {
       await cloud.emulator.stopApiServer(kubeId);
       const output = await cloud.deployment.refused("apply", "-auto-approve");
-      expect(output).toMatch(new RegExp(`The API server does not answer.*terraform apply -target=${ROTATE}`));
+      expect(output).toMatch(
+        /The API server does not answer.*terraform apply -target=ovhkube_kubeconfig_reset\.'rotate'/,
+      );
       expect(inState()).toEqual(CONTENTS);
 
       // Faults on top: the reply is lost, and so are some of the reads.

@@ -35,7 +35,7 @@ describe.each(engines)("a protected cluster that has left the state, on %s", (en
     // Under another name it is no duplicate, but its pool would still be taken from the running cluster.
     expect(await synth({ name: "other" }).refused(...APPLY)).toMatch(/cluster is unknown until apply.*import it/);
 
-    await synth().run(.../terraform (import \S+ \S+)/.exec(output)![1].split(" "));
+    await synth().run(.../terraform (import \S+ \S+)/.exec(output)![1].replaceAll("'", "").split(" "));
     await converge(cloud.deployment);
     expect(cloud.writes()).toEqual([]);
   });

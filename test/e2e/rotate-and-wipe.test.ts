@@ -27,7 +27,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(cloud.writes()).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
     expect(await stack.workload()).toMatchObject({ greeting: "hello", revision: "1" });
     expect(await stack.get("/nodepool")).toMatchObject([{ name: "workers", currentNodes: 2, status: "READY" }]);
-    expect(output).toContain(`terraform taint ${ROTATE}`);
+    expect(output).toContain(" taint ovhkube_kubeconfig_reset.'rotate'");
   });
 
   step("a saved plan rotates with no private key in state, plan or log", async () => {

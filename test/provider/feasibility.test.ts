@@ -91,7 +91,7 @@ describe("a new pool", () => {
     [
       "GRA11",
       { name: "taken", import_as: "ovhkube_node_pool.a" },
-      /terraform import ovhkube_node_pool.a \w+\/[\w-]+\/[\w-]+\n/,
+      /terraform import ovhkube_node_pool.'a' \w+\/[\w-]+\/[\w-]+\n/,
     ],
   ])("in %s with %j is refused at plan", async (place, settings, message) => {
     const pool = new Driven(api.emulator, "ovhkube_node_pool");

@@ -4,6 +4,7 @@ import { addressOf } from "../../bindings/blocks";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../core/literal";
 import { PlanWarning } from "../../core/plan-warning";
+import { shellAddress } from "../../rules/shell";
 import { PlannedClass } from "./storage-classes";
 
 export function declareStorageClass(scope: Construct, planned: PlannedClass, config: TerraformMetaArguments): void {
@@ -24,6 +25,6 @@ export function declareStorageClass(scope: Construct, planned: PlannedClass, con
     "complete",
     `\${${parameters.map((parameter) => `can(${addressOf(resource)}.${parameter})`).join(" && ")}}`,
     `The storage class "${name}" names no controller-publish Secret, which driver 3 needs on Prism Element. ` +
-      `Replace the class, which deletes no volume: terraform apply -replace=${addressOf(resource)}`,
+      `Replace the class, which deletes no volume: terraform apply -replace=${shellAddress(addressOf(resource))}`,
   );
 }

@@ -5,6 +5,7 @@ import { Lookup } from "../../plugin/definitions";
 import { messageOf, Refusal } from "../../plugin/diagnostics";
 import { bool, list, optional, string } from "../../plugin/schema";
 import { coded } from "../../rules/reasons";
+import { shellAddress } from "../../rules/shell";
 import { Session } from "../session";
 import { emptyClusterUrl } from "./empty-cluster";
 import { kubeconfigParts, partsOf } from "./kubeconfig";
@@ -61,7 +62,9 @@ export const ephemeralKubeconfig: Lookup<Session, typeof attributes> = {
     try {
       return { service_name, ...partsOf(await workingKubeconfig(cluster, found.status, session)) };
     } catch (error) {
-      const targets = config.repair_targets?.length ? config.repair_targets : ["<its reset or its IP restrictions>"];
+      const targets = config.repair_targets?.length
+        ? config.repair_targets.map(shellAddress)
+        : ["<its reset or its IP restrictions>"];
       throw new Refusal(
         coded("The API server does not answer", "api-server-down"),
         `Cluster ${await cluster.title()}: ${messageOf(error)}\n\nThe run stops here, because the Helm provider ` +

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { shellAddress, shellWord } from "../../../rules/shell";
 import { ResetKind } from "../../operations/reset-kinds";
 
 /** Commands about one reset, to paste in the project's folder. Terraform does not wrap a line that is indented. */
@@ -10,7 +11,7 @@ export class Commands {
     private readonly kind: ResetKind,
     private readonly guardKey: string | null | undefined,
   ) {
-    this.address = guardKey ? shellWord(guardKey) : "<its address>";
+    this.address = guardKey ? shellAddress(guardKey) : "<its address>";
   }
 
   public get askAnew(): string {
@@ -44,8 +45,4 @@ function stackFolder(): string | undefined {
   if (!existsSync("cdk.tf.json")) return undefined;
   const folder = process.cwd();
   return basename(dirname(dirname(folder))) === "cdktf.out" ? `cdktf.out/stacks/${basename(folder)}` : folder;
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
