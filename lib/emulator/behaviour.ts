@@ -1,6 +1,9 @@
 /**
  * Each point on which OVH's documentation is silent or inconsistent, with every value that the emulator can play.
  * The first value is the default. Where a source has settled a point, that value comes first: see docs/assumptions.md.
+ *
+ * These assumptions have no switch: a client certificate stays valid until its CA is replaced; the CA changes only in a
+ * reset; a rotation keeps the id, the address and the pools; and the `/` of an IP range in a path is encoded.
  */
 export const behaviourSwitches = {
   /** Whether the OAuth2 client may also identify itself in form fields, or only with HTTP Basic. */

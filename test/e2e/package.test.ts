@@ -40,7 +40,7 @@ beforeAll(async () => {
     .map(([location]) => location.replace("node_modules/", ""));
   installation = { folder: path.join(project.directory, "node_modules", name), output, packages };
   project.borrow(...TOOLS, ".bin/cdktf", ".bin/tsx", ".bin/jest");
-  project.write("cdktf.json", firstBlock("docs/installation.md", "json"));
+  project.write("cdktf.json", firstBlock("docs/tutorial.md", "json"));
 });
 
 beforeEach(() => project.write("main.ts", example));
