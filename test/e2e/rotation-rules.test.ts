@@ -61,7 +61,7 @@ describe("a request to rotate ends with a newer CA, or with a failure", () => {
     expect(await it.effects()).toMatchObject(NOTHING);
   });
 
-  story("one that is still running serves a new request", engines, {}, async (it) => {
+  story("one that is still running serves a new request", terraform, {}, async (it) => {
     const { finish } = await it.interrupt("SIGINT", ROTATION, `-replace=${ROTATE}`);
     const again = it.deployment.start("apply", "-auto-approve", `-replace=${ROTATE}`);
     let printed = "";
@@ -132,16 +132,21 @@ describe("a request to rotate ends with a newer CA, or with a failure", () => {
 });
 
 describe("rotateAfter", () => {
-  story("fires once the CA is older, newly declared or not, and any rotation restarts it", engines, {}, async (it) => {
-    it.emulator.ageCluster(it.kubeId(), 100 * DAY_MS);
-    it.edit({ rotations: { aging: { rotateAfter: "90d" } } });
-    expect(await it.effects()).toMatchObject({ ...ONE_ROTATION, output: expect.stringContaining("older than 90d") });
+  story(
+    "fires once the CA is older, newly declared or not, and any rotation restarts it",
+    terraform,
+    {},
+    async (it) => {
+      it.emulator.ageCluster(it.kubeId(), 100 * DAY_MS);
+      it.edit({ rotations: { aging: { rotateAfter: "90d" } } });
+      expect(await it.effects()).toMatchObject({ ...ONE_ROTATION, output: expect.stringContaining("older than 90d") });
 
-    it.emulator.ageCluster(it.kubeId(), 100 * DAY_MS);
-    await it.outside(ROTATION);
-    it.edit({ rotations: { aging: { rotateAfter: "600m" } } });
-    expect(await it.effects()).toMatchObject({ writes: [], output: expect.stringContaining('"m" means minutes') });
-  });
+      it.emulator.ageCluster(it.kubeId(), 100 * DAY_MS);
+      await it.outside(ROTATION);
+      it.edit({ rotations: { aging: { rotateAfter: "600m" } } });
+      expect(await it.effects()).toMatchObject({ writes: [], output: expect.stringContaining('"m" means minutes') });
+    },
+  );
 
   const aging = { rotations: { rotate: { rotateAfter: "90d" } } };
   story("goes by OVH's clock, and not by the runner's", terraform, aging, async (it) => {

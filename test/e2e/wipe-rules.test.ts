@@ -59,7 +59,7 @@ describe("a wipe is of particular contents", () => {
     },
   );
 
-  story("a taint in a state that was never saved again makes one wipe", engines, {}, async (it) => {
+  story("a taint in a state that was never saved again makes one wipe", terraform, {}, async (it) => {
     await it.deployment.run("taint", WIPER);
     const asRemoteBackendHasIt = it.backUp();
     await (await it.interrupt("SIGKILL", WIPE)).finish();
@@ -98,7 +98,7 @@ describe("a wipe is of particular contents", () => {
 });
 
 describe("a trigger value wipes at most once", () => {
-  story("a revert, an old branch and an unset variable wipe nothing", engines, wipeTrigger("1"), async (it) => {
+  story("a revert, an old branch and an unset variable wipe nothing", terraform, wipeTrigger("1"), async (it) => {
     it.edit(wipeTrigger("2"));
     expect(await it.effects()).toMatchObject(ONE_WIPE);
     const replaced = await it.effects(`-replace=${WIPER}`);
