@@ -25,10 +25,6 @@ export function printable(message: string): string {
   return message.replace(/(?!\n)[\p{C}\p{Zl}\p{Zp}]/gu, escaped);
 }
 
-export function shellWord(text: string): string {
-  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 export function nameOf({ kind, namespace, name }: Identity): string {
   return `${word(kind)} ${word(namespace ? `${namespace}/${name}` : name)}`;
 }

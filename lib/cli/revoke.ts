@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { shellWord } from "../audit/text";
+import { shellWord } from "../rules/shell";
 import type { AccountEntry } from "../core/inventory-format";
 import type { ApiServer } from "../kube/client";
 import { throughConnection } from "./audit/credentials";

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { isMapping } from "../../core/mapping";
 import { apiVersionOf, familyOf, type Kind, kindNamed, OIDC } from "../kinds";
 import type { Expectation, Fields, Identity, LiveEntry, Verdict } from "../model";
-import { asciiJson, shellWord } from "../text";
+import { asciiJson } from "../text";
+import { shellWord } from "../../rules/shell";
 
 export interface Remedy {
   /** For a POSIX shell. Absent where no command is safe to suggest. */

@@ -1,4 +1,5 @@
 import { isMapping } from "../../core/mapping";
+import { camelCase } from "../../rules/names";
 import { KINDS } from "../kinds";
 import type { Fields } from "../model";
 import { at, listOf } from "./fields";
@@ -42,7 +43,6 @@ export function typedObject(type: string, attributes: Fields): Fields | undefine
 }
 
 function mapping(block: Fields): Fields {
-  const camelCase = (key: string): string => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
   return Object.fromEntries(
     Object.entries(block).map(([key, value]) => [RENAMED[key] ?? camelCase(key), field(key, value)]),
   );

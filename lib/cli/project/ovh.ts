@@ -1,6 +1,7 @@
 import { OvhClient } from "../../ovh/client";
 import { ClusterApi } from "../../ovh/cluster";
 import { loadConfiguration } from "../../ovh/configuration";
+import { camelCase } from "../../rules/names";
 import type { Values } from "./plan";
 import type { Block, Stack } from "./stacks";
 import type { Terraform } from "./terraform";
@@ -15,7 +16,6 @@ const RETRY_BUDGET_MS = 10_000;
 export async function openCluster(terraform: Terraform, address: string, attributes: Values): Promise<ClusterApi> {
   const { alias: _alias, ...block } = providerOf(terraform.stack, address);
   const settings = Object.entries(await terraform.evaluate(block)).filter(([, value]) => value !== null);
-  const camelCase = (name: string): string => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
   const args = Object.fromEntries(settings.map(([name, value]) => [camelCase(name), value]));
   const client = new OvhClient(loadConfiguration(args), { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
   return new ClusterApi(client, String(attributes.service_name), String(attributes.kube_id ?? attributes.id));

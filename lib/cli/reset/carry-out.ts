@@ -1,4 +1,4 @@
-import { shellWord } from "../../audit/text";
+import { shellWord } from "../../rules/shell";
 import { KubeApiError } from "../../kube/client";
 import type { AdminKubeconfig } from "../../ovh/kubeconfig";
 import type { Consent } from "../deploy/approval";
