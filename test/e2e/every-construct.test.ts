@@ -17,7 +17,12 @@ test("the main job and every construct move from Kubernetes provider 2.38 to 3.1
   const stack = mainStack(cloud, { rotations: { rotate: { triggers: { leaver: "none" } } } });
   const everything = (kubernetes?: string, pullSecret?: string) => (cluster: lib.Cluster) => {
     new lib.ProviderVersions(cluster, "versions", { kubernetes });
-    addEveryConstruct(lib, cluster.connect(), folder, pullSecret);
+    const connection = cluster.connect();
+    addEveryConstruct(lib, connection, folder, pullSecret);
+    const oidc = { issuerUrl: "https://issuer.invalid", clientId: "kube", groups: ["readers"] };
+    new lib.ClusterAccess(cluster, "readers", { connection, namespace: "default", role: "view", oidc });
+    const objects = [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "applied" }, data: { a: "b" } }];
+    new lib.Manifests(cluster, "objects", { connection, namespace: "default", objects });
   };
   const asAdmin = async (method: string, url: string, body?: object) =>
     (await kubernetesRequest<any>(await stack.kubeconfig(), method, url, body)).body;
@@ -70,6 +75,11 @@ test("the main job and every construct move from Kubernetes provider 2.38 to 3.1
   expect(await status(deployment.output("ci-kubeconfig"), "/api/v1/namespaces/default/secrets")).toBe(200);
   const { parameters } = await asAdmin("GET", "/apis/storage.k8s.io/v1/storageclasses/nutanix-volume");
   expect(parameters["csi.storage.k8s.io/controller-publish-secret-name"]).toBe("nutanix-csi-credentials");
+  expect((await asAdmin("GET", "/api/v1/namespaces/default/configmaps/applied")).data).toEqual({ a: "b" });
+  const bindings = await asAdmin("GET", "/apis/rbac.authorization.k8s.io/v1/namespaces/default/rolebindings");
+  expect(bindings.items.flatMap(({ subjects }) => subjects)).toContainEqual(
+    expect.objectContaining({ kind: "Group", name: "readers" }),
+  );
   expect(deployment.transcript).not.toMatch(/deprecat|Check block assertion/i);
 
   // Removing all of it along with the resets is where Terraform is quickest to find a cycle.
