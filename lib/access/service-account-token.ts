@@ -2,7 +2,6 @@ import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import type { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { Fn, ITerraformDependable, Postcondition, Token } from "cdktf";
 import { Construct } from "constructs";
-import { addressOf } from "../bindings/blocks";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
@@ -14,6 +13,7 @@ import { replaceOnRotation } from "./private/rotation";
 import { checkConnection, place } from "./placement";
 import { leaveToOthers, SHARED_ACCOUNT_FIELDS } from "./shared-fields";
 import { secretValue } from "../core/values";
+import { addressOf } from "../core/references";
 
 /** How a token is issued and replaced. */
 export interface TokenOptions {

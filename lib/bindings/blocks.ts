@@ -11,6 +11,7 @@ import {
 import { Construct } from "constructs";
 import { blockFragment, Fragment, withSettings } from "../core/fragments";
 import { listReset } from "../core/inventory";
+import { addressOf } from "../core/references";
 import { Layout, toArguments } from "./arguments";
 import { installAtSynth, PROVIDER_SOURCE, providerVersion } from "./install";
 
@@ -27,11 +28,6 @@ export interface BlockType {
 
 function elementConfig(type: BlockType, config: TerraformMetaArguments): TerraformResourceConfig {
   return { ...config, terraformResourceType: type.name, terraformGeneratorMetadata: { providerName: PROVIDER_NAME } };
-}
-
-/** What Terraform calls a resource, as in `terraform taint`. */
-export function addressOf(resource: TerraformResource): string {
-  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 }
 
 export abstract class ResourceBlock extends TerraformResource {

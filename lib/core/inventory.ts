@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
+import { argumentsOf } from "./fragments";
 import { Inventory, INVENTORY_FILE, INVENTORY_FORMAT, ResetEntry } from "./inventory-format";
 import { isModule, providersGivenTo } from "./modules";
 import { perStack } from "./per-stack";
-import { resolved } from "./references";
+import { addressOf, resolved } from "./references";
 import { writeInStackFolder } from "./stack-file";
 
 interface Connection extends IConstruct {
@@ -24,8 +25,7 @@ export function listCluster(
 ): void {
   list(cluster, ({ clusters }) => {
     const resource = ownResource(cluster, "ovhkube_cluster");
-    const name =
-      resource && resolved(cluster, resource.toTerraform().resource.ovhkube_cluster[resource.friendlyUniqueId].name);
+    const name = resource && resolved(cluster, argumentsOf(resource).name);
     clusters.push({
       path: cluster.node.path,
       address: resource && addressOf(resource),
@@ -130,8 +130,4 @@ function ownResource(construct: IConstruct, type: string): TerraformResource | u
   return construct.node.children
     .filter(TerraformResource.isTerraformResource)
     .find(({ terraformResourceType }) => terraformResourceType === type);
-}
-
-function addressOf({ terraformResourceType, friendlyUniqueId }: TerraformResource): string {
-  return `${terraformResourceType}.${friendlyUniqueId}`;
 }

@@ -1,9 +1,14 @@
-import { DefaultTokenResolver, StringConcat, TerraformStack, Tokenization } from "cdktf";
+import { DefaultTokenResolver, StringConcat, TerraformResource, TerraformStack, Tokenization } from "cdktf";
 import { IConstruct } from "constructs";
 
 const REFERENCE = /[A-Za-z_][\w-]*(?:\.[\w-]+)+/g;
 const NOT_MADE_BY_APPLY = /^(var|local|data|ephemeral|path|terraform)\./;
 const resolver = new DefaultTokenResolver(new StringConcat());
+
+/** What Terraform calls a resource, as in `terraform taint`. */
+export function addressOf(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
 
 /** `value` as it will stand in the synthesized JSON of the stack that holds `scope`. */
 export function resolved<T>(scope: IConstruct, value: T): T {

@@ -1,6 +1,7 @@
 import { TerraformElement, TerraformResource } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { perStack } from "./per-stack";
+import { addressOf } from "./references";
 
 const ALIAS = "kubecreds";
 
@@ -39,7 +40,7 @@ export function replaceOnChange(
 ): TerraformResource {
   const record = newRecord(scope, id);
   record.addOverride("input", value);
-  for (const resource of resources) addReplaceTrigger(resource, `terraform_data.${record.friendlyUniqueId}.input`);
+  for (const resource of resources) addReplaceTrigger(resource, `${addressOf(record)}.input`);
   return record;
 }
 

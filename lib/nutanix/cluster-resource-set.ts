@@ -1,8 +1,8 @@
 import { Annotations, DataResource, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { addressOf } from "../bindings/blocks";
 import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
+import { addressOf } from "../core/references";
 import { manifestRelease } from "../connection/manifest-release";
 import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
 import { valueAt } from "./formats/text";

@@ -1,9 +1,9 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { DataResource, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
-import { addressOf } from "../../bindings/blocks";
 import { prebuilt } from "../../bindings/prebuilt";
 import { constructError } from "../../core/errors";
+import { addressOf } from "../../core/references";
 
 /** The TokenRequest API's own bounds. */
 const MIN_LIFETIME_SECONDS = 600;

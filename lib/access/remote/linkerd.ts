@@ -1,11 +1,11 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
-import { addressOf } from "../../bindings/blocks";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../core/literal";
 import { addReplaceTrigger, replaceOnChange } from "../../core/replace-on-change";
 import { encoded } from "../../core/values";
+import { addressOf } from "../../core/references";
 import { checkName } from "../private/names";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 

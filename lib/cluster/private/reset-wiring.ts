@@ -5,6 +5,7 @@ import { OvhKubeResetWitness } from "../../bindings/generated/reset-witness";
 import { listReset } from "../../core/inventory";
 import { literal } from "../../core/literal";
 import { named } from "../../core/naming";
+import { addressOf } from "../../core/references";
 import { ResetProps } from "../reset-props";
 import { referenceTo } from "./cluster-part";
 import { placed, resumable } from "./managed-resource";
@@ -21,7 +22,7 @@ export function wireReset(scope: Construct, kind: Kind, reset: ResourceBlock, pr
   if (props.movedFrom) reset.addOverride("moved_from", literal(props.movedFrom));
 
   const guard = guardOf(scope, props);
-  reset.dependsOn = [...(reset.dependsOn ?? []), `terraform_data.${guard.friendlyUniqueId}`];
+  reset.dependsOn = [...(reset.dependsOn ?? []), addressOf(guard)];
   const parts = ClusterParts.of(props.cluster, scope);
   parts.order(kind, guard);
   parts.add(kind, { address: reset.address, witness: witnessOf(scope, kind, reset, props).address });

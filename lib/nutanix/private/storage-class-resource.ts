@@ -1,9 +1,9 @@
 import { TerraformMetaArguments } from "cdktf";
 import { Construct } from "constructs";
-import { addressOf } from "../../bindings/blocks";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../core/literal";
 import { PlanWarning } from "../../core/plan-warning";
+import { addressOf } from "../../core/references";
 import { shellAddress } from "../../rules/shell";
 import { PlannedClass } from "./storage-classes";
 

@@ -1,8 +1,8 @@
 import { TerraformDataSource, TerraformLocal, TerraformMetaArguments, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { leaveToOthers, SHARED_ACCOUNT_FIELDS } from "../../access/shared-fields";
-import { addressOf } from "../../bindings/blocks";
 import { literal } from "../../core/literal";
+import { addressOf } from "../../core/references";
 import { KubernetesObject } from "../definition/objects";
 import { notingPullSecrets, PULL_SECRETS_ANNOTATION, pullSecretsOf } from "../definition/pull-secrets";
 import { TypedObject } from "./typed-object";
