@@ -26,7 +26,17 @@ const allowedImports = {
   plugin: [],
   provider: ["plugin", "ovh", "http", "kube", "rules"],
   emulator: [],
-  cli: [...constructFolders, "audit", "bindings", "core", "emulator", "http", "kube", "ovh", "rules"],
+  operations: [
+    "audit",
+    "core/inventory-format.ts",
+    "core/mapping.ts",
+    "core/user-file.ts",
+    "http",
+    "kube",
+    "ovh",
+    "rules",
+  ],
+  cli: [...constructFolders, "audit", "bindings", "core", "emulator", "http", "kube", "operations", "ovh", "rules"],
 };
 const layers = layersRule(fileURLToPath(new URL("lib", import.meta.url)), allowedImports);
 

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Interruption } from "../../lib/cli/project/interruption";
-import { demandSuccess, type Outcome, runProgram } from "../../lib/cli/project/program";
+import type { Interruption } from "../../lib/operations/project/interruption";
+import { demandSuccess, type Outcome, runProgram } from "../../lib/operations/project/program";
 
 const repository = join(__dirname, "../..");
 const STACK = "rotate";

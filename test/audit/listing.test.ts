@@ -1,4 +1,4 @@
-import { listCluster } from "../../lib/cli/audit/listing";
+import { listCluster } from "../../lib/operations/audit/listing";
 import { NetworkError } from "../../lib/kube/client";
 
 const ADMISSION = "admissionregistration.k8s.io";

@@ -1,4 +1,4 @@
-import { readSettings } from "../../lib/cli/audit/settings";
+import { readSettings } from "../../lib/operations/audit/settings";
 import { auditOf } from "./cluster";
 
 const DAY_MS = 86_400_000;

@@ -1,6 +1,6 @@
 import { Cluster, ClusterAccess } from "../../lib";
 import { chooseAccess, contextName } from "../../lib/cli/kubeconfig/access";
-import type { Stack } from "../../lib/cli/project/stacks";
+import type { Stack } from "../../lib/operations/project/stacks";
 import { useSynthesis } from "./synthesized";
 
 const synthesize = useSynthesis();

@@ -1,4 +1,4 @@
-import { findLosses } from "../../lib/cli/reset/losses";
+import { findLosses } from "../../lib/operations/reset/losses";
 
 const [SETUP, LATER] = ["2030-01-01T00:00:00Z", "2030-02-01T00:00:00Z"];
 const object = (id: string, more = {}, spec = {}) => {

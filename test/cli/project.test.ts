@@ -4,11 +4,11 @@ import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
 import { TerraformHclModule } from "cdktf";
 import { Construct } from "constructs";
 import { Cluster, ClusterAccess, ClusterReset, KubeconfigReset } from "../../lib";
-import { accessOf, accountsOf, connectionsOf } from "../../lib/cli/project/catalogue";
-import { choose } from "../../lib/cli/project/choose";
-import { expressionOf } from "../../lib/cli/project/expression";
-import { readStacks } from "../../lib/cli/project/stacks";
-import { State } from "../../lib/cli/project/state";
+import { accessOf, accountsOf, connectionsOf } from "../../lib/operations/project/catalogue";
+import { choose } from "../../lib/operations/project/choose";
+import { expressionOf } from "../../lib/operations/project/expression";
+import { readStacks } from "../../lib/operations/project/stacks";
+import { State } from "../../lib/operations/project/state";
 import { INVENTORY_FILE } from "../../lib/core/inventory-format";
 import { useSynthesis } from "./synthesized";
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { examineSample } from "../../lib/cli/proof/other-tokens";
+import { examineSample } from "../../lib/operations/proof/other-tokens";
 import { closingLine, describeProof, shortfallOf } from "../../lib/cli/proof/outcome";
-import { Examiner } from "../../lib/cli/proof/verdicts";
+import { Examiner } from "../../lib/operations/proof/verdicts";
 import { endingOf } from "../../lib/cli/reset/ending";
 import { ROTATION, WIPE } from "../../lib/cli/reset/kinds";
 import { Progress } from "../../lib/cli/reset/progress";

@@ -3,7 +3,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { App, TerraformStack } from "cdktf";
 import { OvhKubeProvider } from "../../lib";
-import { readStacks } from "../../lib/cli/project/stacks";
+import { readStacks } from "../../lib/operations/project/stacks";
 
 /** Gives a function that synthesizes a project, and reads it back as the command does. */
 export function useSynthesis() {

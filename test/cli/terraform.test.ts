@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { Interruption } from "../../lib/cli/project/interruption";
-import { Terraform } from "../../lib/cli/project/terraform";
+import { Interruption } from "../../lib/operations/project/interruption";
+import { Terraform } from "../../lib/operations/project/terraform";
 import { coded } from "../../lib/rules/reasons";
 
 test.each([

@@ -1,6 +1,6 @@
-import { blockOf, changesOf, listChanges, type Plan, type ResourceChange, verbOf } from "../project/plan";
-import type { Stack } from "../project/stacks";
-import type { Terraform } from "../project/terraform";
+import { blockOf, changesOf, listChanges, type Plan, type ResourceChange, verbOf } from "../../operations/project/plan";
+import type { Stack } from "../../operations/project/stacks";
+import type { Terraform } from "../../operations/project/terraform";
 import { approve, type Consent } from "./approval";
 import { type Causes, kubeconfigsOf, unrelatedChanges } from "./consequences";
 import { Dependents } from "./dependents";

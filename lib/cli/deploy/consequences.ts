@@ -1,5 +1,5 @@
-import { blockOf, changesOf, type Plan, type ResourceChange, type Values, verbOf } from "../project/plan";
-import type { Stack } from "../project/stacks";
+import { blockOf, changesOf, type Plan, type ResourceChange, type Values, verbOf } from "../../operations/project/plan";
+import type { Stack } from "../../operations/project/stacks";
 import { blocksOf, Dependents } from "./dependents";
 import { touchesCluster } from "./effect";
 

@@ -1,5 +1,5 @@
-import type { ConfiguredResource, Plan } from "../project/plan";
-import type { Stack } from "../project/stacks";
+import type { ConfiguredResource, Plan } from "../../operations/project/plan";
+import type { Stack } from "../../operations/project/stacks";
 
 /** What takes a value from some addresses, directly or not, by the references that Terraform lists in a plan. */
 export class Dependents {

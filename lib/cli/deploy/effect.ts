@@ -1,4 +1,4 @@
-import type { ResourceChange } from "../project/plan";
+import type { ResourceChange } from "../../operations/project/plan";
 
 const WIPE_TYPE = "ovhkube_reset";
 /** A witness fires a rotation that was lost from state. */

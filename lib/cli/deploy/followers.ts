@@ -1,6 +1,6 @@
-import type { Project } from "../project";
-import type { Plan } from "../project/plan";
-import type { Stack } from "../project/stacks";
+import type { Project } from "../../operations/project";
+import type { Plan } from "../../operations/project/plan";
+import type { Stack } from "../../operations/project/stacks";
 import type { Debt } from "../proof/outcome";
 import type { CaughtUp } from "./catch-up";
 import { mentions } from "./dependents";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addProjectOptions, type ProjectOptions } from "../project";
+import { addProjectOptions, type ProjectOptions } from "../../operations/project";
 import type { Consent } from "./approval";
 
 export interface ChangeOptions extends ProjectOptions, Consent {

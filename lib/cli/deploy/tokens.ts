@@ -1,7 +1,7 @@
 import type { AccountEntry } from "../../core/inventory-format";
-import type { Plan, Values } from "../project/plan";
-import type { Stack } from "../project/stacks";
-import type { State } from "../project/state";
+import type { Plan, Values } from "../../operations/project/plan";
+import type { Stack } from "../../operations/project/stacks";
+import type { State } from "../../operations/project/state";
 import { blocksOf, Dependents } from "./dependents";
 
 const NOT_RESOURCES = ["data.", "ephemeral."];

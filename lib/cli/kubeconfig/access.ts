@@ -2,7 +2,7 @@ import type { AccessEntry } from "../../core/inventory-format";
 import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
 import { messageOf } from "../../ovh/errors";
 import { Deadline, WaitExpiredError } from "../../ovh/wait";
-import { type ProjectOptions, withProject } from "../project";
+import { type ProjectOptions, withProject } from "../../operations/project";
 import {
   accessOf,
   clusterNames,
@@ -10,11 +10,11 @@ import {
   connectionsOf,
   type Listed,
   type ListedConnection,
-} from "../project/catalogue";
-import { choose, matching } from "../project/choose";
-import { openCluster } from "../project/ovh";
-import type { Stack } from "../project/stacks";
-import type { Terraform } from "../project/terraform";
+} from "../../operations/project/catalogue";
+import { choose, matching } from "../../operations/project/choose";
+import { openCluster } from "../../operations/project/ovh";
+import type { Stack } from "../../operations/project/stacks";
+import type { Terraform } from "../../operations/project/terraform";
 import { busyNotice, busyStatus } from "./admin";
 import { probe, type Verdict } from "./probe";
 

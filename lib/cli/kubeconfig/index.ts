@@ -8,7 +8,7 @@ import { kubeconfigText } from "../../kube/kubeconfig-text";
 import { adminContext } from "../../ovh/kubeconfig";
 import { durationOption } from "../duration-option";
 import { addOvhOptions, openProject, type ProjectOptions as OvhOptions } from "../ovh-project";
-import { addProjectOptions, type ProjectOptions } from "../project";
+import { addProjectOptions, type ProjectOptions } from "../../operations/project";
 import { readAccessKubeconfig } from "./access";
 import { chooseCluster, fetchAdminKubeconfig } from "./admin";
 import { checkOutput, kubectlFiles } from "./destination";

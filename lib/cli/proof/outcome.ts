@@ -1,7 +1,7 @@
 import { printable } from "../../audit/text";
-import { CHECK_FOUND_SOMETHING, DEPLOY_MUST_FOLLOW, ExitError } from "../project/exit";
+import { CHECK_FOUND_SOMETHING, DEPLOY_MUST_FOLLOW, ExitError } from "../../operations/project/exit";
 import { columns } from "../text";
-import { type Answer, type Finding, isFailure } from "./verdicts";
+import { type Answer, type Finding, isFailure } from "../../operations/proof/verdicts";
 
 /** A stack that has yet to catch up with a change. */
 export interface Debt {

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { ExitError, FAILED } from "../project/exit";
+import { ExitError, FAILED } from "../../operations/project/exit";
 import type { Outcome } from "./outcome";
 
 /** One cluster or account of a report. */

@@ -1,7 +1,7 @@
 import type { ClusterEntry, ResetEntry } from "../../core/inventory-format";
-import { clusterNames, clustersOf, type Listed } from "../project/catalogue";
-import { choose, matching } from "../project/choose";
-import type { Stack } from "../project/stacks";
+import { clusterNames, clustersOf, type Listed } from "../../operations/project/catalogue";
+import { choose, matching } from "../../operations/project/choose";
+import type { Stack } from "../../operations/project/stacks";
 import type { Kind } from "./kinds";
 
 /** One reset of the project. */

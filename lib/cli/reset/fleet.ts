@@ -1,13 +1,13 @@
 import { approve, type Consent, NOTHING_CHANGED } from "../deploy/approval";
-import type { Project } from "../project";
-import { listChanges } from "../project/plan";
+import type { Project } from "../../operations/project";
+import { listChanges } from "../../operations/project/plan";
 import { closingLine, describeProof, type Outcome, shortfallOf } from "../proof/outcome";
 import type { ReportEntry } from "../proof/report";
 import { columns, counted } from "../text";
 import { ResetJob } from "./carry-out";
 import type { Reset } from "./choose";
 import { WIPE } from "./kinds";
-import { findLosses, type Losses } from "./losses";
+import { findLosses, type Losses } from "../../operations/reset/losses";
 import { type Proposal, propose, type Survey, survey } from "./proposal";
 import { summarize, summarizeFleet } from "./summary";
 import { adminClient, Target } from "./target";

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { demandTerminal } from "../deploy/approval";
 import { addChangeOptions, type ChangeOptions } from "../deploy/options";
 import { durationOption } from "../duration-option";
-import { withProject } from "../project";
+import { withProject } from "../../operations/project";
 import { reporting } from "../proof/report";
 import { chooseResets, type Selection } from "./choose";
 import { Fleet, type FleetOptions } from "./fleet";

@@ -1,12 +1,12 @@
 import { printable, some as someOf } from "../../audit/text";
 import type { Consent } from "../deploy/approval";
 import { changedOutputs, usedBy } from "../deploy/followers";
-import { accessOf } from "../project/catalogue";
-import { changesOf, entryOf, type ResourceChange, verbOf } from "../project/plan";
-import type { Stack } from "../project/stacks";
+import { accessOf } from "../../operations/project/catalogue";
+import { changesOf, entryOf, type ResourceChange, verbOf } from "../../operations/project/plan";
+import type { Stack } from "../../operations/project/stacks";
 import { columns, counted, firstOf, type Section, sections } from "../text";
 import { type Kind, WIPE } from "./kinds";
-import type { Losses } from "./losses";
+import type { Losses } from "../../operations/reset/losses";
 import type { Proposal } from "./proposal";
 
 const NAMES = 4;

@@ -3,10 +3,10 @@ import type { ClusterApi } from "../../ovh/cluster";
 import { type AdminKubeconfig, parseAdminKubeconfig } from "../../ovh/kubeconfig";
 import type { Cluster } from "../../ovh/model";
 import { NOTHING_CHANGED } from "../deploy/approval";
-import type { Project } from "../project";
-import { openCluster } from "../project/ovh";
-import type { State } from "../project/state";
-import type { Terraform } from "../project/terraform";
+import type { Project } from "../../operations/project";
+import { openCluster } from "../../operations/project/ovh";
+import type { State } from "../../operations/project/state";
+import type { Terraform } from "../../operations/project/terraform";
 import type { Reset } from "./choose";
 import { WIPE } from "./kinds";
 

@@ -1,13 +1,13 @@
 import type { AccountEntry } from "../../core/inventory-format";
 import type { AdminKubeconfig } from "../../ovh/kubeconfig";
-import { spelledAlike } from "../audit/target";
+import { spelledAlike } from "../../operations/audit/target";
 import { type Causes, caSignals } from "../deploy/consequences";
 import { usedBy } from "../deploy/followers";
-import type { Project } from "../project";
-import { connectionsOf, type ListedConnection } from "../project/catalogue";
-import type { Stack } from "../project/stacks";
-import { type Instance, State } from "../project/state";
-import { type HeldCredential, issuedUnder, tokensIn } from "../proof/credentials";
+import type { Project } from "../../operations/project";
+import { connectionsOf, type ListedConnection } from "../../operations/project/catalogue";
+import type { Stack } from "../../operations/project/stacks";
+import { type Instance, State } from "../../operations/project/state";
+import { type HeldCredential, issuedUnder, tokensIn } from "../../operations/proof/credentials";
 import { type Kind, WIPE } from "./kinds";
 import type { Target } from "./target";
 

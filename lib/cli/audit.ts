@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { Command } from "commander";
 import writeFileAtomic from "write-file-atomic";
-import { audit, type Audit, type Baseline } from "../../audit/audit";
-import { parseBaseline, renderBaseline } from "../../audit/baseline";
-import { BLIND_SPOTS, findingLines, renderReport, type Report } from "../../audit/report";
-import { asciiJson, printable } from "../../audit/text";
-import { readUserFile, resolveUserPath } from "../../core/user-file";
-import { addProjectOptions } from "../project";
-import { CHECK_FOUND_SOMETHING } from "../project/exit";
-import { throughFile } from "./credentials";
-import type { Gathered, Options } from "./gathered";
-import { listCluster } from "./listing";
-import { gatherInProject } from "./project";
+import { audit, type Audit, type Baseline } from "../audit/audit";
+import { parseBaseline, renderBaseline } from "../audit/baseline";
+import { BLIND_SPOTS, findingLines, renderReport, type Report } from "../audit/report";
+import { asciiJson, printable } from "../audit/text";
+import { readUserFile, resolveUserPath } from "../core/user-file";
+import { addProjectOptions } from "../operations/project";
+import { CHECK_FOUND_SOMETHING } from "../operations/project/exit";
+import { throughFile } from "../operations/audit/credentials";
+import type { Gathered, Options } from "../operations/audit/gathered";
+import { listCluster } from "../operations/audit/listing";
+import { gatherInProject } from "../operations/audit/project";
 
 const MAX_BASELINE_BYTES = 16 * 2 ** 20;
 
