@@ -152,6 +152,7 @@ for (const [name, command] of Object.entries({
   generate: "tsx scripts/generate/main.ts",
   lint: "eslint --max-warnings 0 . && prettier --check --log-level warn '**/*.{ts,mjs}'",
   test: `${setUp} && jest`,
+  "test:full": `${setUp} && KUBECREDS_TEST_FULL=1 jest`,
   "test:unit": `${install} && tsx scripts/bundle-provider.ts && jest --selectProjects unit --maxWorkers=100%`,
   "test:e2e": `${setUp} && jest --selectProjects e2e --verbose`,
   "test:model": `${quickSetUp} && KUBECREDS_MODEL_RUNS=25 jest test/e2e/model`,
