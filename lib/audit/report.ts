@@ -21,9 +21,11 @@ export interface Setting {
 }
 
 /** What `--json` prints. */
-export interface Report {
+export interface AuditReport {
   readonly cluster: { readonly name: string; readonly host: string; readonly version: string };
   readonly auditedAt: string;
+  /** Whether everything was checked, and all of it is explained. */
+  readonly passed: boolean;
   readonly settings: Setting[];
   readonly subjects: SubjectRights[];
   readonly findings: Finding[];
@@ -31,6 +33,7 @@ export interface Report {
   readonly counts: Record<Status, number>;
   readonly warnings: string[];
   readonly blindSpots: string[];
+  readonly baseline: { readonly file: string; readonly newlyAccepted: Finding[] };
 }
 
 function subjectLines(subject: SubjectRights): string[] {
@@ -68,7 +71,7 @@ export function renderReport({
   counts,
   warnings,
   blindSpots,
-}: Report): string {
+}: AuditReport): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [[`== ${title}`, ...lines].join("\n")] : [];
   const { unexplained, declared, accepted } = counts;

@@ -28,7 +28,7 @@ export async function renderCharts(
   terraform: Terraform,
   releases: Values[],
   listing: Listing,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Rendering[]> {
   const { directory } = terraform.stack;
   const providers = resolve(directory, process.env.TF_DATA_DIR || ".terraform", "providers");
@@ -47,7 +47,7 @@ export async function renderCharts(
     try {
       await run("apply", "-auto-approve");
     } catch (error) {
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       if (some.length === 1) return [{ error: complaintOf(error) }];
       const results: Rendering[] = [];
       for (const release of some) results.push(...(await render([release])));

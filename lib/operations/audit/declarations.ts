@@ -2,35 +2,47 @@ import { declaredBy, declaredByChart, manifestsIn, objectsOf } from "../../audit
 import { forgedIn, recordName } from "../../audit/helm-record";
 import type { Expectation, KubeObject } from "../../audit/model";
 import { some } from "../../audit/text";
-import type { Project } from "../project";
 import type { Values } from "../project/plan";
-import type { Stack } from "../project/stacks";
 import type { Instance } from "../project/state";
+import type { Terraform } from "../project/terraform";
 import { renderCharts } from "./charts";
 import type { Listing } from "./listing";
-import type { Target } from "./target";
 
 /** Helm makes a record just after it notes the time, by another machine's clock. */
 const RECORD_DELAY_MS = 300_000;
+
+/** The state of one stack or root module. It may hold objects of other clusters too. */
+export interface DeployedState {
+  readonly name: string;
+  readonly instances: Instance[];
+  /** Its Helm provider renders the charts of its releases. */
+  readonly terraform: Terraform;
+  /** The providers whose cluster is known. Any other counts if something that it made is in this cluster. */
+  readonly connections?: { readonly alias: string; readonly contents: string[]; readonly isToThisCluster: boolean }[];
+}
 
 export interface Declarations {
   readonly declared: Expectation[];
   readonly warnings: string[];
 }
 
-/** What the state of the project's stacks puts in this cluster. What it puts in another explains nothing here. */
-export async function declarationsFor(project: Project, target: Target, listing: Listing): Promise<Declarations> {
+/** What the states put in this cluster. What they put in another explains nothing here. */
+export async function declarationsOf(
+  states: DeployedState[],
+  listing: Listing,
+  signal?: AbortSignal,
+): Promise<Declarations> {
   const declared: Expectation[] = [];
   const warnings: string[] = [];
   const cluster = new Evidence(listing.objects);
-  for (const stack of project.stacks) {
-    const instances = instancesIn(stack, target, cluster);
+  for (const stack of states) {
+    const instances = instancesIn(stack, cluster);
     for (const instance of instances) declared.push(...declaredBy(stack.name, instance.address, objectsOf(instance)));
 
     const releases = instances.filter(({ type }) => type === "helm_release");
     if (releases.length === 0) continue;
     const values = releases.map(({ attributes }) => attributes);
-    const renderings = await renderCharts(project.terraform(stack), values, listing, project.signal);
+    const renderings = await renderCharts(stack.terraform, values, listing, signal);
     for (const [index, rendering] of renderings.entries()) {
       const { address, attributes } = releases[index];
       const release = `${address} in stack ${stack.name}`;
@@ -57,10 +69,9 @@ export async function declarationsFor(project: Project, target: Target, listing:
 }
 
 /** A provider points here if it is one of this cluster's connections, or else if something that it made is here. */
-function instancesIn(stack: Stack, target: Target, cluster: Evidence): Instance[] {
-  const managed = target.stateOf(stack).instances.filter(({ mode }) => mode === "managed");
-  const { connections } = stack.inventory;
-  const own = connections.filter(({ path }) => target.connections.has(path));
+function instancesIn({ instances, connections = [] }: DeployedState, cluster: Evidence): Instance[] {
+  const managed = instances.filter(({ mode }) => mode === "managed");
+  const own = connections.filter(({ isToThisCluster }) => isToThisCluster);
   const [aliases, contents] = [own.map(({ alias }) => alias), new Set(own.flatMap((entry) => entry.contents))];
   const providerOf = ({ type, providerAlias = "" }: Instance): string => `${type.split("_")[0]}.${providerAlias}`;
   const isOfConnection = ({ providerAlias }: Instance): boolean =>

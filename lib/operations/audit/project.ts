@@ -1,42 +1,51 @@
+import type { AuditReport } from "../../audit/report";
 import { KubeApiError, KubeClient } from "../../kube/client";
 import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
-import { type Project, withProject } from "../project";
+import type { Project } from "../project";
+import type { Stack } from "../project/stacks";
+import { baselineFileOf } from "./baseline-file";
+import { auditCluster, type ClusterAuditOptions } from "./cluster";
 import { type Access, throughConnection, throughFile } from "./credentials";
-import { declarationsFor } from "./declarations";
-import type { Gathered, Options } from "./gathered";
-import { listCluster } from "./listing";
-import { readSettings } from "./settings";
+import type { DeployedState } from "./declarations";
 import { findTarget, spelledAlike, type Target } from "./target";
 
-/** Reads one of the project's clusters, and what the project declares in it. */
-export function gatherInProject(wanted: string | undefined, options: Options): Promise<Gathered> {
-  return withProject(options, async (project) => {
-    const target = await findTarget(project, wanted, options.stack);
-    const { api, path } = target;
-    const admin = api && parseAdminKubeconfig(await api.fetchKubeconfig());
-    const { client, kubectlFlags } = options.kubeconfig
-      ? givenAccess(project, admin?.host ?? target.host, path, options.kubeconfig, options.context)
-      : admin
-        ? { client: new KubeClient(admin, admin, { keepAlive: true, signal: project.signal }), kubectlFlags: [] }
-        : await connectionAccess(project, target);
+export interface ProjectAuditOptions extends ClusterAuditOptions {
+  /** The cluster's name, id, stack or construct path. @default - the only one */
+  readonly cluster?: string;
+  /** @default - the cluster may be in any stack */
+  readonly stack?: string;
+  /** A file to sign in with. @default - OVH's admin kubeconfig, or else the connection's credentials */
+  readonly kubeconfig?: string;
+  /** @default - the file's current context */
+  readonly context?: string;
+}
 
-    const listing = await listCluster(client);
-    const { declared, warnings } = await declarationsFor(project, target, listing);
-    const resources = project.stacks.flatMap((stack) =>
-      target.stateOf(stack).instances.map((instance) => ({ ...instance, stack: stack.name })),
-    );
-    const settings = api && admin && (await readSettings(api, admin, resources));
-    return {
-      name: path,
-      host: client.server.host,
-      version: listing.version,
-      objects: [...listing.objects, ...(settings?.objects ?? [])],
-      declared: [...declared, ...(settings?.declared ?? [])],
-      reach: { kubectlFlags, ovh: api && { serviceName: api.serviceName, kubeId: api.kubeId } },
-      warnings,
-      describeSettings: settings?.describe,
-    };
-  });
+/** Audits one of an open project's clusters. Each call reads state and fetches credentials again. */
+export async function auditInProject(project: Project, options: ProjectAuditOptions = {}): Promise<AuditReport> {
+  const { signal } = project;
+  const target = await findTarget(project, options.cluster, options.stack);
+  const { api, path } = target;
+  const ovh = api && { api, admin: parseAdminKubeconfig(await api.fetchKubeconfig()) };
+  const access = options.kubeconfig
+    ? givenAccess(project, ovh?.admin.host ?? target.host, path, options.kubeconfig, options.context)
+    : ovh
+      ? { client: new KubeClient(ovh.admin, ovh.admin, { keepAlive: true, signal }) }
+      : await connectionAccess(project, target);
+  const states = project.stacks.map((stack) => deployedState(project, stack, target));
+  return auditCluster({ name: path, ...access, ovh, states, defaultBaseline: baselineFileOf(path), signal }, options);
+}
+
+function deployedState(project: Project, stack: Stack, target: Target): DeployedState {
+  return {
+    name: stack.name,
+    instances: target.stateOf(stack).instances,
+    terraform: project.terraform(stack),
+    connections: stack.inventory.connections.map(({ path, alias, contents }) => ({
+      alias,
+      contents,
+      isToThisCluster: target.connections.has(path),
+    })),
+  };
 }
 
 function givenAccess(project: Project, host: string | undefined, path: string, file: string, context?: string): Access {

@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import type { AuditReport } from "../../audit/report";
+import { type ProjectOptions, withProject } from "../project";
+import { auditCluster } from "./cluster";
+import { throughFile } from "./credentials";
+import { auditInProject, type ProjectAuditOptions } from "./project";
+
+export type { AuditReport } from "../../audit/report";
+export { auditCluster, type AuditedCluster, type ClusterAuditOptions } from "./cluster";
+export type { DeployedState } from "./declarations";
+export { auditInProject, type ProjectAuditOptions } from "./project";
+
+export interface AuditOptions extends ProjectOptions, ProjectAuditOptions {}
+
+/**
+ * Audits a cluster of the project in the current folder. Given a `kubeconfig` and neither `cluster` nor `stack`, it
+ * reads no project. It changes nothing in the cluster.
+ */
+export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
+  const { kubeconfig, context, cluster, stack } = options;
+  if (context && !kubeconfig) throw new Error("--context chooses within a file. Give --kubeconfig too.");
+  if (kubeconfig === undefined || cluster !== undefined || stack !== undefined) {
+    return withProject(options, (project) => auditInProject(project, options));
+  }
+  const report = await auditCluster({ name: kubeconfig, ...throughFile(kubeconfig, context) }, options);
+  const unread = "No project was read, so nothing counts as declared. To read the one here, also name the cluster.";
+  return existsSync("cdktf.json") ? { ...report, warnings: [...report.warnings, unread] } : report;
+}
