@@ -11,7 +11,8 @@ import {
   OvhKubeCluster,
   OvhKubeProvider,
 } from "../../lib";
-import { kubernetesRequest, terraformEnvironment } from "../../lib/emulator";
+import { kubernetesRequest } from "../../lib/emulator";
+import { engineEnvironment } from "../support/engine-environment";
 import { kubectlManifest, KubectlProvider } from "../connection/kubectl-provider";
 import { widget, WIDGET_CRD, WIDGETS } from "../connection/widgets";
 import { converge, useCloud } from "../support/cloud";
@@ -87,7 +88,7 @@ describe("a cluster of another provider, with the kubectl provider", () => {
 
   test("contents stay through a rotation, and one apply puts them back after a wipe and after a replacement", async () => {
     const { deployment, emulator } = cloud;
-    Object.assign(deployment.env, await terraformEnvironment(["kubernetes", "helm", "kubectl"]));
+    Object.assign(deployment.env, await engineEnvironment(["kubernetes", "helm", "kubectl"]));
     // A file in place of this folder keeps the provider from remembering kinds that a wipe has removed.
     fs.writeFileSync(path.join(deployment.root, ".kube"), "");
     const declare = ({ size = 1, rotation = "1", wipe = "1", region = "GRA11", replaceable = true }) =>

@@ -1,5 +1,6 @@
 import * as lib from "../../lib";
-import { kubernetesRequest, terraformEnvironment } from "../../lib/emulator";
+import { kubernetesRequest } from "../../lib/emulator";
+import { engineEnvironment } from "../support/engine-environment";
 import { expectRevoked, requestToken, status, tokenOf, withToken } from "../access/holder";
 import { scratchFolders } from "../nutanix/fixtures";
 import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
@@ -36,7 +37,7 @@ test("the main job and every construct move from Kubernetes provider 2.38 to 3.1
   // Neither the new provider nor what others added gives a plan anything to do.
   const admin = await stack.kubeconfig();
   await actAsOtherController(deployment, () => admin);
-  Object.assign(deployment.env, await terraformEnvironment(undefined, { kubernetes: "3.1.0" }));
+  Object.assign(deployment.env, await engineEnvironment(undefined, { kubernetes: "3.1.0" }));
   stack.edit({ more: everything("~> 3.1") });
   expect((await deployment.start("init", "-upgrade").finished).output).toContain("hashicorp/kubernetes v3.1.0");
   expect(await deployment.plannedChanges()).toEqual([]);

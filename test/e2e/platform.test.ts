@@ -1,7 +1,8 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { Emulator, findProgram, kubernetesRequest, startEmulator, terraformEnvironment } from "../../lib/emulator";
+import { Emulator, findProgram, kubernetesRequest, startEmulator } from "../../lib/emulator";
+import { engineEnvironment } from "../support/engine-environment";
 import { withUser, userOf } from "../emulator/harness";
 import { ROTATION, WIPE } from "../support/cloud";
 import { eventually } from "../support/eventually";
@@ -36,7 +37,7 @@ beforeAll(async () => {
     OIDC_ISSUER_URL: issuer.settings.issuerUrl,
     OVHKUBE_SETTLE_TIME: "4s",
     ...emulator.env,
-    ...(await terraformEnvironment()),
+    ...(await engineEnvironment()),
   };
   terminal = new Terminal(project, env, {
     terraform: await findProgram("terraform"),

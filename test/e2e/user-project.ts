@@ -1,7 +1,8 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { findProgram, terraformEnvironment } from "../../lib/emulator";
+import { findProgram } from "../../lib/emulator";
+import { engineEnvironment } from "../support/engine-environment";
 import { start } from "../cli/kubecreds-process";
 
 export const repository = path.resolve(__dirname, "../..");
@@ -26,7 +27,7 @@ export class UserProject {
       npm_config_offline: "true",
       npm_config_yes: "false",
       npm_config_update_notifier: "false",
-      ...(await terraformEnvironment()),
+      ...(await engineEnvironment()),
     });
   }
 

@@ -4,12 +4,13 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { App, LocalBackend, TerraformStack } from "cdktf";
 import { findProgram, terraformEnvironment } from "../../lib/emulator";
+import { engineEnvironment } from "./engine-environment";
 
 export const engines = ["terraform", "tofu"] as const;
 export type Engine = (typeof engines)[number];
 
-/** Collecting garbage less often saves Terraform and its providers a fifth of their CPU time. Benchmarks go without. */
-const GO_SETTINGS = process.env.JEST_WORKER_ID ? { GOGC: "1000", GOMEMLIMIT: "600MiB" } : {};
+/** The benchmarks use this class too, and must measure what users get. */
+const environment = process.env.JEST_WORKER_ID ? engineEnvironment : terraformEnvironment;
 
 export interface Run {
   code: number | null;
@@ -27,8 +28,7 @@ export class Deployment {
     return new Deployment(root, program, {
       PATH: process.env.PATH!,
       HOME: root,
-      ...GO_SETTINGS,
-      ...(await terraformEnvironment()),
+      ...(await environment()),
       ...env,
     });
   }
