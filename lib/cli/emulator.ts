@@ -5,6 +5,7 @@ interface Options {
   readonly port?: number;
   readonly controlPlane: boolean;
   readonly workloads: boolean;
+  readonly addOns?: boolean;
   readonly failImage?: string[];
   readonly json?: boolean;
   readonly operationMs?: number;
@@ -38,6 +39,7 @@ export function emulatorCommand(): Command {
     .option("--port <number>", "the port to listen on, on 127.0.0.1 (default: any free port)", wholeNumber(65_535))
     .option("--no-control-plane", "keep clusters as records only, with no Kubernetes API server")
     .option("--no-workloads", "give clusters no Node objects, scheduler or workload controllers")
+    .option("--add-ons", "give clusters stand-ins for OVH's network plugin, DNS and other add-ons")
     .option("--fail-image <images...>", "make the containers of these images exit with an error")
     .option("--json", "print the variables as one JSON object instead of export lines")
     .option("--operation-ms <number>", "the least time that an operation takes (default: 100)", milliseconds)

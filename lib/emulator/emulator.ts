@@ -172,6 +172,16 @@ export class Emulator {
     this.project.cluster(id).age(checkDuration("milliseconds", milliseconds, oldestAgeMs));
   }
 
+  /** Replaces a cluster's add-ons with their next release, as OVH does unasked: new images, and one more right. */
+  async upgradeAddOns(id: string): Promise<void> {
+    await this.project.cluster(id).upgradeAddOns();
+  }
+
+  /** Releases a patch of every Kubernetes version. Existing clusters are out of date until a call upgrades them. */
+  releasePatch(): void {
+    this.project.latestPatch++;
+  }
+
   /** Resizes a pool as the autoscaler would, and waits for its nodes. The pool must have `autoscale` on. */
   async autoscale(id: string, poolId: string, desiredNodes: number): Promise<void> {
     const path = `/kube/${id}/nodepool/${poolId}`;

@@ -33,6 +33,12 @@ export interface EmulatorOptions {
    */
   readonly workloads?: boolean;
   /**
+   * Whether each cluster gets stand-ins for what OVH runs in `kube-system` on its plan, such as the network plugin, with
+   * their service accounts and rights. It needs `workloads`.
+   * @default false
+   */
+  readonly addOns?: boolean;
+  /**
    * The images whose containers exit with an error. A name with no tag stands for all its tags.
    * @default none
    */
@@ -56,7 +62,17 @@ export interface EmulatorOptions {
 
 /** Starts an emulator of OVHcloud's Managed Kubernetes API on loopback. Call `stop` on it when done. */
 export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
-  const { port = 0, controlPlanes = true, workloads = true, operationMs = 100, latencyMs = 0 } = options;
+  const {
+    port = 0,
+    controlPlanes = true,
+    workloads = true,
+    addOns = false,
+    operationMs = 100,
+    latencyMs = 0,
+  } = options;
+  if (addOns && !(controlPlanes && workloads)) {
+    throw new Error("Add-ons are workloads, and this emulator runs none. Leave control planes and workloads on.");
+  }
   const behaviour = { ...defaultBehaviour };
   changeBehaviour(behaviour, options.behaviour ?? {});
   checkDuration("latencyMs", latencyMs);
@@ -65,7 +81,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   failingImages.names = options.failingImages ?? [];
 
   const host = controlPlanes ? await startRealHost(workloads, failingImages) : standInHost;
-  const project = new Project(behaviour, operations, host);
+  const project = new Project(behaviour, operations, host, addOns);
   const gateway = new Gateway(project, latencyMs);
   const app = new Hono().route("/emulator", controlApp(gateway, failingImages)).route("/", publicApp(gateway));
   // Closing an idle connection just as a client reuses it would be a fault that nobody injected.

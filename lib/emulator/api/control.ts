@@ -32,6 +32,14 @@ export function controlApp(gateway: Gateway, failingImages: FailingImages): Hono
       gateway.permissions = parsePermissions(await context.req.json());
       return context.body(null, 204);
     })
+    .post("/clusters/:id/add-on-upgrades", async (context) => {
+      await gateway.project.cluster(context.req.param("id")).upgradeAddOns();
+      return context.body(null, 204);
+    })
+    .post("/patch-releases", (context) => {
+      gateway.project.latestPatch++;
+      return context.body(null, 204);
+    })
     .get("/calls", (context) => context.json<object>(gateway.calls))
     .get("/settled", async (context) => {
       await operations.settled();

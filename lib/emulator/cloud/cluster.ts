@@ -10,6 +10,7 @@ import { describeCustomization, enabledPlugins } from "./customization";
 import { machinesOf } from "./machines";
 import type { Steps } from "./operations";
 import type { Node, Pool } from "./pool";
+import type { Project } from "./project";
 import { Refusal } from "./refusal";
 import { Resource } from "./resource";
 import type { Oidc } from "./schemas";
@@ -23,6 +24,10 @@ export class Cluster extends Resource {
   storageId: string = randomUUID();
   serviceAccountKeyId: string = randomUUID();
   installed = false;
+  /** The last part of its version. */
+  patch: number;
+  /** Absent if the emulator installs no add-ons. */
+  addOnRelease?: number;
   oidc?: Oidc;
   ipRestrictions: string[] = [];
   pools: Pool[] = [];
@@ -31,17 +36,23 @@ export class Cluster extends Resource {
   readonly logSubscriptions = new Map<string, object>();
 
   constructor(
-    readonly behaviour: Behaviour,
+    private readonly project: Project,
     readonly region: string,
     readonly plan: Plan,
     public settings: ClusterSettings,
     public controlPlane: ControlPlane,
   ) {
-    super(behaviour.creationStatus);
+    super(project.behaviour.creationStatus);
+    this.patch = project.latestPatch;
+    if (project.installsAddOns) this.addOnRelease = 1;
+  }
+
+  get behaviour(): Behaviour {
+    return this.project.behaviour;
   }
 
   get fullVersion(): string {
-    return `${this.settings.version}.1${this.behaviour.versionSuffix ? "-2" : ""}`;
+    return `${this.settings.version}.${this.patch}${this.behaviour.versionSuffix ? "-2" : ""}`;
   }
 
   get nextVersion(): ClusterSettings["version"] | undefined {
@@ -67,9 +78,27 @@ export class Cluster extends Resource {
       admissionPlugins: enabledPlugins(this.settings.customization),
       oidc: this.oidc,
     });
+    await this.installContents();
     this.installed = true;
     this.outgoingAuthority = undefined;
     await this.showNodes();
+  }
+
+  /** Moves to the latest patch of a version, which comes with a new release of the add-ons. */
+  async upgradeTo(version: ClusterSettings["version"]): Promise<void> {
+    const before = this.fullVersion;
+    this.settings.version = version;
+    this.patch = this.project.latestPatch;
+    if (this.addOnRelease && this.fullVersion !== before) this.addOnRelease++;
+    await this.serve();
+  }
+
+  async upgradeAddOns(): Promise<void> {
+    if (!this.addOnRelease) throw new Error("The cluster has no add-ons. Start the emulator with add-ons on.");
+    await this.queue.runExclusive(async () => {
+      if (this.addOnRelease) this.addOnRelease++;
+      await this.installContents();
+    });
   }
 
   /** Brings the Node objects in line with the pools. */
@@ -111,6 +140,7 @@ export class Cluster extends Resource {
 
   describe(): object {
     const domain = `c1.${this.region.toLowerCase()}.k8s.ovh.invalid`;
+    const isUpToDate = this.patch === this.project.latestPatch;
     const noUpgrade = this.behaviour.noUpgradeVersions === "empty" ? [] : null;
     return {
       ...this.settings,
@@ -125,9 +155,14 @@ export class Cluster extends Resource {
       nextUpgradeVersions: this.nextVersion ? [this.nextVersion] : noUpgrade,
       customization: describeCustomization(this.settings.customization, this.behaviour),
       auditLogsSubscribed: this.logSubscriptions.size > 0,
-      controlPlaneIsUpToDate: true,
-      isUpToDate: true,
+      controlPlaneIsUpToDate: isUpToDate,
+      isUpToDate,
     };
+  }
+
+  private async installContents(): Promise<void> {
+    const { storageId, plan, addOnRelease } = this;
+    await this.controlPlane.workloads?.install({ storageId, plan, addOnRelease });
   }
 
   private notReady(): Refusal {

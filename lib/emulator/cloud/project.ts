@@ -12,11 +12,14 @@ export class Project {
   /** Deleted clusters stay here, with the status DELETED. */
   readonly clusters = new Map<string, Cluster>();
   readonly logOperations = new Map<string, { progress: Resource; subscriptionId: string }>();
+  /** The last part of the newest release of every minor version. */
+  latestPatch = 1;
 
   constructor(
     readonly behaviour: Behaviour,
     readonly operations: Operations,
     readonly controlPlanes: ControlPlaneHost,
+    readonly installsAddOns: boolean,
   ) {}
 
   cluster(id: string): Cluster {

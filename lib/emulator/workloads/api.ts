@@ -11,6 +11,7 @@ export interface KubeObject {
     readonly namespace?: string;
     readonly uid: string;
     readonly resourceVersion: string;
+    readonly labels?: Record<string, string>;
     readonly annotations?: Record<string, string | undefined>;
     readonly ownerReferences?: { kind: string }[];
     readonly deletionTimestamp?: string;

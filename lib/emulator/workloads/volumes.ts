@@ -1,3 +1,4 @@
+import type { Plan } from "../cloud/cluster-settings";
 import { tolerate, type Api, type KubeObject } from "./api";
 
 export interface Claim extends KubeObject {
@@ -21,7 +22,7 @@ const volumes = "/api/v1/persistentvolumes";
 const provisionedBy = "pv.kubernetes.io/provisioned-by";
 
 /** Adds some of the storage classes that OVH gives a new cluster. */
-export async function addStorageClasses(api: Api): Promise<void> {
+export async function addStorageClasses(api: Api, plan: Plan): Promise<void> {
   for (const type of ["high-speed", "high-speed-gen2", "classic"]) {
     const annotations = type === "high-speed" ? { "storageclass.kubernetes.io/is-default-class": "true" } : {};
     const storageClass = {
@@ -29,6 +30,7 @@ export async function addStorageClasses(api: Api): Promise<void> {
       provisioner: "cinder.csi.openstack.org",
       parameters: { type },
       allowVolumeExpansion: true,
+      volumeBindingMode: plan === "standard" ? "WaitForFirstConsumer" : "Immediate",
     };
     await api.send("POST", storageClasses, storageClass).catch(tolerate(409));
   }

@@ -1,4 +1,6 @@
 import { Mutex } from "async-mutex";
+import { addCiliumIdentity, installAddOns } from "../add-ons/install";
+import type { Plan } from "../cloud/cluster-settings";
 import { addressesIn } from "./addresses";
 import type { Api, KubeObject } from "./api";
 import type { FailingImages } from "./failing-images";
@@ -12,6 +14,15 @@ interface Service extends KubeObject {
   readonly status: { readonly loadBalancer?: { readonly ingress?: object[] } };
 }
 
+/** What OVH puts in a cluster. */
+export interface InitialContents {
+  /** Changes in a wipe. */
+  readonly storageId: string;
+  readonly plan: Plan;
+  /** Absent if the cluster gets no add-ons. */
+  readonly addOnRelease?: number;
+}
+
 /** Stands in for one cluster's kubelets, load balancers and storage drivers. It outlives restarts of the API server. */
 export class Workloads {
   private readonly nextPodAddress = addressesIn("10.2");
@@ -20,23 +31,32 @@ export class Workloads {
   private readonly nodeLock = new Mutex();
   private readonly warnings = new Set<string>();
   private machines = new Map<string, Machine>();
-  private furnishedStorageId?: string;
+  private installed?: InitialContents;
   private api?: Api;
 
   constructor(private readonly failingImages: FailingImages) {}
 
   /** Begins to tend a started API server. `assertViable` throws once a program of the control plane has stopped. */
-  async connect(api: Api, storageId: string, assertViable: () => void): Promise<void> {
+  async connect(api: Api, _storageId: string, assertViable: () => void): Promise<void> {
     this.api = api;
-    // Only a new or wiped cluster gets them, so that a class that the user has deleted stays deleted.
-    if (this.furnishedStorageId !== storageId) await addStorageClasses(api);
-    this.furnishedStorageId = storageId;
     const report = this.reporter(api);
     follow<Pod>(api, "pods", (pod) => this.tendPod(api, pod), report);
     follow<Service>(api, "services", (service) => this.tendService(api, service), report);
     follow<Claim>(api, "persistentvolumeclaims", (claim) => tendClaim(api, claim), report);
     follow<Volume>(api, "persistentvolumes", (volume) => tendVolume(api, volume), report);
     void repeat(api, assertViable, report);
+  }
+
+  /** Writes only to a new, wiped or upgraded cluster, so that what the user has changed survives a restart. */
+  async install(contents: InitialContents): Promise<void> {
+    const { api, installed } = this;
+    if (!api) throw new Error("The cluster's API server is down.");
+    const { storageId, plan, addOnRelease } = contents;
+    const isEmpty = installed?.storageId !== storageId;
+    if (isEmpty) await addStorageClasses(api, plan);
+    const needsAddOns = isEmpty || installed.addOnRelease !== addOnRelease;
+    if (addOnRelease && needsAddOns) await installAddOns(api, plan, addOnRelease);
+    this.installed = contents;
   }
 
   disconnect(): void {
@@ -61,6 +81,8 @@ export class Workloads {
     if (!machine?.inService || isOver) return;
     const status = podStatus(pod, (image) => this.failingImages.includes(image), new Date());
     if (isSameStatus(status, pod.status)) return;
+    const runsCilium = this.installed?.plan === "standard" && this.installed.addOnRelease !== undefined;
+    if (runsCilium && !pod.status.podIP && !pod.spec.hostNetwork) await addCiliumIdentity(api, pod);
     const podIP = pod.status.podIP ?? (pod.spec.hostNetwork ? machine.address : this.nextPodAddress());
     await api.patchStatus("pods", pod, { ...status, podIP, hostIP: machine.address });
   }

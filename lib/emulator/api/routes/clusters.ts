@@ -24,7 +24,7 @@ async function create({ project, behaviour, route, body, start }: RouteContext):
     pools.push(new Pool(createPoolSettings({ region, plan, behaviour }, takenNames, pool)));
   }
 
-  const cluster = new Cluster(behaviour, region, plan, settings, await project.controlPlanes.create());
+  const cluster = new Cluster(project, region, plan, settings, await project.controlPlanes.create());
   cluster.pools = pools;
   project.clusters.set(cluster.id, cluster);
   start(cluster, { status: cluster.status, finish: () => cluster.serve() });
@@ -46,8 +46,8 @@ function upgrade(context: RouteContext): void {
   context.start(cluster, {
     status: behaviour.changeStatus,
     finish: () => {
-      if (toNextMinor) cluster.settings.version = cluster.nextVersion ?? cluster.settings.version;
-      return cluster.serve();
+      const { version } = cluster.settings;
+      return cluster.upgradeTo(toNextMinor ? (cluster.nextVersion ?? version) : version);
     },
   });
 }

@@ -78,6 +78,7 @@ function resetEverything(context: RouteContext): void {
   const settings = settingsAfter(cluster, request);
   startReset(context, cluster, behaviour.fullResetStatus, async () => {
     cluster.settings = settings;
+    cluster.patch = project.latestPatch;
     cluster.storageId = randomUUID();
     cluster.serviceAccountKeyId = randomUUID();
     cluster.ipRestrictions = [];
