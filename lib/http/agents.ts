@@ -14,18 +14,30 @@ export function agentFor(url: URL, keepAlive: boolean, proxyUrl?: string): http.
   return pool;
 }
 
+/** Terraform, kubectl and curl take an address with no scheme for an http proxy. The library takes it for https. */
+function proxyFromEnvironment(url: URL): string {
+  const proxy = getProxyForUrl(url.href);
+  const bare = proxy.replace(/^https:\/\//, "");
+  const { https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY } = process.env;
+  const given = https_proxy || HTTPS_PROXY || all_proxy || ALL_PROXY;
+  return given === bare && !bare.includes("://") ? `http://${bare}` : proxy;
+}
+
 /* eslint-disable @typescript-eslint/no-require-imports -- loaded on demand, to keep start-up short */
 function createAgent(url: URL, keepAlive: boolean, proxyUrl?: string): http.Agent {
   // The time-out only closes idle connections, ahead of the server doing so under a request.
   const options = { keepAlive, timeout: keepAlive ? 4_000 : undefined };
   if (url.protocol === "http:") return new http.Agent(options);
-  const proxy = proxyUrl || (isLoopback(url) ? "" : getProxyForUrl(url.href));
+  const proxy = proxyUrl || (isLoopback(url) ? "" : proxyFromEnvironment(url));
   if (!proxy) return new https.Agent(options);
   if (!URL.canParse(proxy)) throw new Error(`${proxyUrl ? "The proxy's address" : "HTTPS_PROXY"} is not a valid URL.`);
-  if (proxyUrl?.startsWith("socks5:")) {
+  if (/^socks5h?:/.test(proxy)) {
     const { SocksProxyAgent } = require("socks-proxy-agent") as typeof import("socks-proxy-agent");
     // With "socks5h" the proxy looks up the name, as it does for kubectl.
-    return new SocksProxyAgent(proxyUrl.replace("socks5:", "socks5h:"), { keepAlive });
+    return new SocksProxyAgent(proxy.replace("socks5:", "socks5h:"), { keepAlive });
+  }
+  if (!/^https?:/i.test(proxy)) {
+    throw new Error(`A proxy's address must begin with http://, https:// or socks5://, and not with ${new URL(proxy).protocol}//.`);
   }
   const { HttpsProxyAgent } = require("https-proxy-agent") as typeof import("https-proxy-agent");
   return new HttpsProxyAgent(proxy, options);

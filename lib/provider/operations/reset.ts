@@ -20,6 +20,8 @@ export interface ResetOrder {
   readonly contentsId?: string | null;
   /** Whether a later run sends it again, should it prove never to have arrived. */
   readonly isOwed?: boolean;
+  /** The command's plan may have waited for approval, and a kubeconfig that was fetched meanwhile must die too. */
+  readonly needsCaChangeAfterApplyBegan?: boolean;
   /** Runs just before each call, and throws to stop it. */
   check?(): Promise<void>;
 }
@@ -55,7 +57,7 @@ export class ResetRun {
 
   private async work(earlier: Ticket | undefined, order: ResetOrder | undefined): Promise<Ticket | undefined> {
     this.cluster.memory.restarted = true;
-    if (order) await this.noteArrival(earlier);
+    if (order) await this.noteArrival(earlier, order);
     const joins = order && earlier?.stage === "running" && this.wouldServe(earlier, order);
     if (joins) this.listener.adopt?.();
 
@@ -73,11 +75,11 @@ export class ResetRun {
   }
 
   /** On a cluster that is at rest, the baseline of the call notes it, which saves a fetch. */
-  private async noteArrival(earlier: Ticket | undefined): Promise<void> {
+  private async noteArrival(earlier: Ticket | undefined, order: ResetOrder): Promise<void> {
     const { kind, cluster } = this;
     if (kind.destructive || cluster.memory.caOnArrival) return;
     // A plan with a connection waits for a running rotation to end, so only its refresh saw that the CA was yet to change.
-    const seenAt = earlier?.stage === "running" && earlier.old_ca_seen_at;
+    const seenAt = earlier?.stage === "running" && !order.needsCaChangeAfterApplyBegan && earlier.old_ca_seen_at;
     if (seenAt && (await cluster.api.now()) - seenAt < RECENT_REFRESH_MS) {
       cluster.memory.caOnArrival = earlier.ca_fingerprint ?? undefined;
       return;

@@ -5,6 +5,7 @@ import { Resource } from "../../plugin/definitions";
 import { Refusal } from "../../plugin/diagnostics";
 import { bool, computed, defaulted, optional, StateOf, string } from "../../plugin/schema";
 import { knownParts, UNKNOWN } from "../../plugin/values";
+import { isCheck, REQUEST_VARIABLE } from "../../rules/reset-request";
 import { Session } from "../session";
 import { planProject } from "./shared/identity";
 
@@ -42,6 +43,11 @@ async function readPublicFacts(cluster: LiveCluster): Promise<StateOf<typeof pub
   return { host, cluster_ca_certificate: clusterCaCertificate, ca_fingerprint: caFingerprint };
 }
 
+/** The command's check must show what is pending apart from a new CA, so it plans with the CA that state has. */
+function keepsStoredCa(): boolean {
+  return isCheck(process.env[REQUEST_VARIABLE]);
+}
+
 export const connection: Resource<Session, typeof attributes> = {
   description:
     "Tells the ephemeral kubeconfig which cluster to open in each phase, and tells the cluster's contents when they " +
@@ -51,6 +57,7 @@ export const connection: Resource<Session, typeof attributes> = {
   // Never null: the contents of a deleted cluster can be forgotten only while the connection still names it.
   async read(state, { session }) {
     const planning = { planning_service_name: state.service_name, planning_kube_id: state.kube_id };
+    if (keepsStoredCa()) return planning;
     const cluster = session.cluster(state);
     const status = (await cluster.summary.get())?.status;
     return status === "READY" ? { ...planning, ...(await readPublicFacts(cluster)) } : planning;
@@ -80,7 +87,7 @@ export const connection: Resource<Session, typeof attributes> = {
     if (!address || after_rotation === undefined || after_wipe === undefined) {
       planned.cluster_ca_certificate = planned.ca_fingerprint = UNKNOWN;
       if (!address || after_wipe === undefined) planned.host = UNKNOWN;
-    } else if (!isDeepStrictEqual(planned, prior)) {
+    } else if (!isDeepStrictEqual(planned, prior) && !(prior?.kube_id === kube_id && keepsStoredCa())) {
       Object.assign(planned, await readPublicFacts(await existingCluster(address, session)));
     }
   },

@@ -62,6 +62,7 @@ class ResetApply {
     const order: ResetOrder | undefined = fire && {
       contentsId: decision.contentsId,
       isOwed: !kind.destructive && fire.cause !== "command" && fire.cause !== "age",
+      needsCaChangeAfterApplyBegan: fire.cause === "command",
       check: async () => policy.beforeSending?.(fire, call.config, cluster),
     };
     const deadline = deadlineFor(this.prior ? "update" : "create", call.config, call.session);

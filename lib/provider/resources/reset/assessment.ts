@@ -1,7 +1,8 @@
 import { Definition, PlanCall, ResourceCall } from "../../../plugin/definitions";
+import { Refusal } from "../../../plugin/diagnostics";
 import { ConfigOf } from "../../../plugin/schema";
 import { Fields, knownParts, Planned, UNKNOWN } from "../../../plugin/values";
-import { REQUEST_VARIABLE, requestFor } from "../../../rules/reset-request";
+import { isCheck, isHeld, REQUEST_VARIABLE, requestFor } from "../../../rules/reset-request";
 import { LiveCluster } from "../../live-cluster";
 import { ResetKind } from "../../operations/reset-kinds";
 import { ResetMemory } from "../../run-memory";
@@ -62,20 +63,29 @@ export async function assess(
   const { config, session } = call;
   const known = knownParts(config);
   const kind = policy.kind(known);
-  const age = await policy.age?.(config, call);
+  const request = process.env[REQUEST_VARIABLE];
+  if (phase === "apply") refuseCheckPlan();
+  // A command fires only the reset that it was asked for. One that is due stays due for the next deploy.
+  const age = request ? undefined : await policy.age?.(config, call);
   const facts: Facts = {
     isWipe: kind.destructive,
     config,
     stored: prior ?? replacedState(policy, known, session, phase),
     isCreation: !prior,
     isNewCluster: config.kube_id === UNKNOWN || session.memory.cluster(config.kube_id).created,
-    command: known.guard_key ? requestFor(known.guard_key, process.env[REQUEST_VARIABLE]) : undefined,
+    command: known.guard_key ? requestFor(known.guard_key, request) : undefined,
     age: age?.age,
   };
-  const decision = decide(facts);
+  const decision = isHeld(kind.noun, known.kube_id, request) ? {} : decide(facts);
   if (decision.emptyTrigger !== undefined) throw emptyTriggerRefusal(decision.emptyTrigger);
   policy.review?.(decision, config, new Commands(kind, known.guard_key));
   return { ...age, kind, facts, decision };
+}
+
+/** Applying such a plan would use up a taint or a trigger, and send nothing. */
+export function refuseCheckPlan(): void {
+  if (!isCheck(process.env[REQUEST_VARIABLE])) return;
+  throw new Refusal("This plan is only for a check", `Nothing was sent. Unset ${REQUEST_VARIABLE}, and plan again.`);
 }
 
 /** A state under this key may be that of a reset which has moved on, so apply trusts only one that it has destroyed. */

@@ -5,13 +5,14 @@ import { computed, ConfigOf, list, nullable, optional, required, StateOf, string
 import { knownParts, mapFields, UNKNOWN } from "../../../plugin/values";
 import { oneOf } from "../../../rules/checks";
 import { coded } from "../../../rules/reasons";
+import { isHeld, REQUEST_VARIABLE } from "../../../rules/reset-request";
 import { ResetRun, restoreRestrictions } from "../../operations/reset";
 import { rotation } from "../../operations/reset-kinds";
 import { NO_CALL } from "../../operations/reset-ticket";
 import { findWipeNote } from "../../operations/wipe-note";
 import { Session } from "../../session";
 import { announce, Subject } from "../reset/announcements";
-import { nameCluster } from "../reset/assessment";
+import { nameCluster, refuseCheckPlan } from "../reset/assessment";
 import { Commands } from "../reset/commands";
 import { isLostRotation } from "../reset/decision";
 import { explainEnding } from "../reset/endings";
@@ -61,7 +62,8 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
         "changed. To leave the cluster alone, put the trigger back or give it a new key. To wipe it, give a new value.",
     );
   }
-  const isLost = isRotation && isLostRotation(prior.declaration_id, config);
+  const isHeldBack = isHeld(known.kind, known.kube_id, process.env[REQUEST_VARIABLE]);
+  const isLost = isRotation && !isHeldBack && isLostRotation(prior.declaration_id, config);
   if (isLost) planned.reset_id = UNKNOWN;
   if (isLost && config.after_reset === null) {
     announce({ fire: { cause: "missing" } }, await rotationSubject(known, session), diagnostics);
@@ -92,6 +94,7 @@ async function announceLoss(call: PlanCall<Session, Attributes>, prior: State, r
 }
 
 async function apply(prior: State | null, call: ApplyCall<Session, Attributes>): Promise<Partial<State>> {
+  refuseCheckPlan();
   const { config, session } = call;
   const cluster = session.cluster(config);
   const isWipe = config.kind === "wipe";
