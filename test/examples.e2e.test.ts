@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { startEmulator } from "../lib/emulator";
+import { withBase64Decoded } from "./support/base64";
 import { Deployment } from "./support/deployment";
 
 const examples = path.resolve(__dirname, "../examples");
@@ -17,6 +18,7 @@ beforeAll(async () => {
   const emulator = await startEmulator({ controlPlanes: false });
   fs.writeFileSync(kubeconfig, (await emulator.createCluster()).kubeconfig);
   await emulator.stop();
+  expect(withBase64Decoded(fs.readFileSync(kubeconfig, "utf8"))).toContain("PRIVATE KEY");
   jest.replaceProperty(process, "env", {
     CDKTF_OUTDIR: path.join(deployment.root, "cdktf.out"),
     CLUSTER_KUBECONFIG: kubeconfig,
@@ -33,6 +35,6 @@ test.each(apps)("examples/%s synthesizes a stack of that name, which Terraform f
   const stack = deployment.at(name);
 
   expect(Object.keys(JSON.parse(stack.configuration()).resource)).toContainEqual(expect.stringMatching(/^kubernetes_/));
-  expect(stack.configuration()).not.toContain("PRIVATE KEY");
+  expect(withBase64Decoded(stack.configuration())).not.toContain("PRIVATE KEY");
   expect(JSON.parse((await stack.run("validate", "-json")).stdout)).toMatchObject({ valid: true, diagnostics: [] });
 });

@@ -16,6 +16,16 @@ test("an ES module can import every export by name", () => {
   expect(names).toEqual(expect.arrayContaining(Object.keys(source)));
 });
 
+test("the file that every app loads holds no code of the provider, the emulator or the command", () => {
+  const bundled = fs.readFileSync(path.join(__dirname, "../dist/constructs.js"), "utf8");
+  // The bundler labels each file that it takes in with its path.
+  const folders = new Set([...bundled.matchAll(/"dist\/([\w-]+)\/[^"]+\.js"/g)].map(([, folder]) => folder));
+  expect(folders).toContain("cluster");
+  expect(["provider", "plugin", "ovh", "emulator", "cli", "operations"].filter((name) => folders.has(name))).toEqual(
+    [],
+  );
+});
+
 test("an app loads only the libraries and prebuilt classes that it uses", () => {
   const outdir = fs.mkdtempSync(path.join(os.tmpdir(), "kubecreds-load-"));
   const script = `
@@ -38,7 +48,6 @@ test("an app loads only the libraries and prebuilt classes that it uses", () => 
     const matching = (files: string[], pattern: RegExp) => files.flatMap((file) => pattern.exec(file)?.[0] ?? []);
     expect(clusterOnly).toContain(path.join(__dirname, "../dist/index.js"));
     expect(matching(clusterOnly, /(node_modules\/|dist\/vendor\/)(@cdktf|yaml|zod|hono|commander).*/)).toEqual([]);
-    expect(matching(clusterOnly, /dist\/(provider|ovh|emulator|cli)\/.*/)).toEqual([]);
     expect(matching(connected, /@cdktf\/.*/).sort()).toEqual([
       "@cdktf/provider-helm/lib/provider/index.js",
       "@cdktf/provider-kubernetes/lib/provider/index.js",

@@ -20,9 +20,10 @@ import {
 } from "../../lib";
 import { findProgram, kubernetesRequest } from "../../lib/emulator";
 import { expectRevoked, expectStatuses, requestToken, status, tokenOf, withToken } from "../access/holder";
+import { withBase64Decoded } from "../support/base64";
 import { converge, ROTATION, useCloud } from "../support/cloud";
-import { engines } from "../support/deployment";
 import { eventually } from "../support/eventually";
+import { isFullRun, testedEngines, testInFullRun } from "../support/full";
 import { startIssuer } from "../support/issuer";
 import { actAsOtherController, THEIR_METADATA, THEIR_PULL_SECRET } from "../support/other-controller";
 
@@ -30,9 +31,9 @@ const AWKWARD = 'a "b": ${c} %{d} \\ é\n#';
 const DEPLOYMENTS = "/apis/apps/v1/namespaces/linkerd-multicluster/deployments";
 const pods = (namespace: string) => `/api/v1/namespaces/${namespace}/pods`;
 
-describe.each(engines)("scoped access on %s", (engine) => {
+describe.each(testedEngines)("scoped access on %s", (engine) => {
   const cloud = useCloud(engine);
-  const testOnce = engine === (process.env.KUBECREDS_TEST_ENGINE ?? "terraform") ? test : () => {};
+  const testOnce = engine === "terraform" ? test : () => {};
   const output = (name: string): string => cloud.deployment.output(name);
   const kubeId = () => cloud.deployment.attributes("ovhkube_cluster.prod").id;
   let issuer: Awaited<ReturnType<typeof startIssuer>>;
@@ -252,7 +253,7 @@ describe.each(engines)("scoped access on %s", (engine) => {
     const printed = cloud.deployment.transcript + cloud.deployment.configuration();
     for (const kubeconfig of Object.values(await handedOut())) expect(printed).not.toContain(tokenOf(kubeconfig));
     expect(cloud.deployment.stateText()).not.toContain(parse(tools).users[0].user["client-key-data"]);
-    expect(cloud.deployment.stateText()).not.toContain("PRIVATE KEY");
+    expect(withBase64Decoded(cloud.deployment.stateText())).not.toContain("PRIVATE KEY");
   });
 
   test("the other cluster's Secrets have the form that each tool looks for", async () => {
@@ -356,23 +357,24 @@ describe.each(engines)("scoped access on %s", (engine) => {
     await expectReissued(before);
   });
 
-  testOnce("after an apply that was interrupted while rotating, the next apply does", async () => {
-    const before = await beforeRotation();
-    const hold = cloud.emulator.holdOperation(ROTATION);
-    const { child, finished } = cloud.deployment.start(
-      "apply",
-      "-auto-approve",
-      "-replace=ovhkube_kubeconfig_reset.rotate",
-    );
-    await Promise.race([hold.started, finished.then((run) => Promise.reject(new Error(run.output)))]);
-    process.kill(-child.pid!, "SIGINT");
-    expect((await finished).code).toBe(1);
-    hold.release();
-    await cloud.emulator.settled();
-    await cloud.deployment.apply();
-    expect(cloud.writes()).toEqual([ROTATION]);
-    await expectReissued(before);
-  });
+  if (isFullRun)
+    testOnce("after an apply that was interrupted while rotating, the next apply does", async () => {
+      const before = await beforeRotation();
+      const hold = cloud.emulator.holdOperation(ROTATION);
+      const { child, finished } = cloud.deployment.start(
+        "apply",
+        "-auto-approve",
+        "-replace=ovhkube_kubeconfig_reset.rotate",
+      );
+      await Promise.race([hold.started, finished.then((run) => Promise.reject(new Error(run.output)))]);
+      process.kill(-child.pid!, "SIGINT");
+      expect((await finished).code).toBe(1);
+      hold.release();
+      await cloud.emulator.settled();
+      await cloud.deployment.apply();
+      expect(cloud.writes()).toEqual([ROTATION]);
+      await expectReissued(before);
+    });
 
   testOnce("what another controller adds is left alone, and what the code sets is repaired", async () => {
     const prod = await admin();
@@ -391,7 +393,8 @@ describe.each(engines)("scoped access on %s", (engine) => {
     expect(account.body.imagePullSecrets).toEqual([THEIR_PULL_SECRET]);
   });
 
-  test("everything comes back in the apply that wipes the cluster", async () => {
+  // every-construct.test.ts also wipes a cluster that has these constructs.
+  testInFullRun("everything comes back in the apply that wipes the cluster", async () => {
     const before = await handedOut();
     await converge(cloud.deployment, "-replace=ovhkube_reset.wipe");
     await expectExactRights();

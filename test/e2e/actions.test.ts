@@ -1,4 +1,4 @@
-import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { converge, deploy, ROTATION, useCloud, WIPE } from "../support/cloud";
 import { inOneTest } from "../support/steps";
 import { mainStack } from "../support/main-stack";
 
@@ -14,7 +14,7 @@ describe("the resets as actions", () => {
   const step = inOneTest("are invoked only on request", cloud);
 
   step("an apply invokes neither", async () => {
-    await converge(stack.edit());
+    await deploy(stack.edit());
     expect(cloud.writes()).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
   });
 
@@ -32,7 +32,7 @@ describe("the resets as actions", () => {
 
     await stack.edit({ cluster: { allowFullReset: true } }).apply(invoke);
     expect(await stack.get("/nodepool")).toEqual([]);
-    await converge(cloud.deployment);
+    await deploy(cloud.deployment);
     expect(cloud.writes()).toEqual([WIPE, "POST /kube/{kubeId}/nodepool"]);
   });
 });

@@ -15,7 +15,7 @@ import { kubernetesRequest } from "../../lib/emulator";
 import { engineEnvironment } from "../support/engine-environment";
 import { kubectlManifest, KubectlProvider } from "../connection/kubectl-provider";
 import { widget, WIDGET_CRD, WIDGETS } from "../connection/widgets";
-import { converge, useCloud } from "../support/cloud";
+import { converge, deploy, useCloud } from "../support/cloud";
 import { addWorkload, inspectWorkload, isAccepted } from "../support/workload";
 
 /** It stands for another provider's cluster: it has the official resource's attributes, and stores the kubeconfig. */
@@ -54,7 +54,7 @@ describe("fromCredentials", () => {
 
     await emulator.request("POST", `/kube/${deployment.attributes("ovhkube_cluster.kube").id}/kubeconfig/reset`);
     await emulator.settled();
-    await converge(deployment);
+    await deploy(deployment);
     const second = deployment.output("kubeconfig");
     const { token } = userOf(second);
     expect(await isAccepted(second)).toBe(true);
@@ -121,7 +121,7 @@ describe("a cluster of another provider, with the kubectl provider", () => {
 
     const moved = { size: 2, rotation: "2", wipe: "2", region: "SBG5" };
     expect(await declare({ ...moved, replaceable: false }).refused("plan")).toContain("set `replaceable`");
-    await converge(declare(moved));
+    await deploy(declare(moved));
     expect((await live()).uid).not.toBe(wiped.uid);
   });
 });

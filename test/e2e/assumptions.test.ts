@@ -1,6 +1,7 @@
 import { Behaviour, behaviourSwitches } from "../../lib/emulator";
 import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
 import { contractViolations } from "../support/contract";
+import { isFullRun } from "../support/full";
 import { expectEditedCluster, synthFullCluster, timesDone } from "../support/full-cluster";
 import { testWithReference } from "../support/reference";
 
@@ -9,7 +10,10 @@ const rounds = Math.max(...Object.values(behaviourSwitches).map((values) => valu
 const behaviourOf = (round: number) =>
   Object.fromEntries(Object.entries(behaviourSwitches).map(([name, values]) => [name, values[round % values.length]]));
 
-describe.each([...Array(rounds).keys()])("with every unconfirmed switch at its value %d", (round) => {
+// Round 0 has the defaults, on which every other test runs.
+const playedRounds = [...Array(rounds).keys()].slice(isFullRun ? 0 : 1);
+
+describe.each(playedRounds)("with every unconfirmed switch at its value %d", (round) => {
   const behaviour = behaviourOf(round) as Behaviour;
   const cloud = useCloud(round % 2 ? "tofu" : "terraform", { controlPlanes: false, behaviour });
   const nodeIds = async () => {

@@ -5,7 +5,7 @@ import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { Cluster, ClusterReset, KubeconfigReset, OvhKubeProvider } from "../../lib";
 import { kubernetesRequest } from "../../lib/emulator";
-import { converge, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { deploy, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
 import { inOneTest } from "../support/steps";
 import { addWorkload, CONTENTS, inspectWorkload } from "../support/workload";
 
@@ -81,7 +81,7 @@ describe("a cluster that is managed elsewhere", () => {
       cloud.emulator.injectFault({ kind: "dropConnection", route: FETCH, skip: 1 });
       await cloud.deployment.run("taint", ROTATE);
       await cloud.deployment.apply(`-target=${ROTATE}`);
-      await converge(cloud.deployment);
+      await deploy(cloud.deployment);
 
       expect(cloud.writes()).toEqual([ROTATION]);
       expect(await workload()).toEqual(installed);
@@ -91,7 +91,7 @@ describe("a cluster that is managed elsewhere", () => {
   step("a wipe with no visible status and the same CA is still seen through, once", async () => {
     cloud.emulator.setBehaviour({ caAfterFullReset: "kept" });
     cloud.emulator.injectFault({ kind: "neverStatus", route: WIPE });
-    await converge(connected(kubeId, true), "-replace=ovhkube_reset.wipe");
+    await deploy(connected(kubeId, true), "-replace=ovhkube_reset.wipe");
 
     expect(cloud.writes()).toEqual([WIPE]);
     expect((await workload()).uids).not.toContain(installed.uids[0]);
@@ -102,7 +102,7 @@ describe("a cluster that is managed elsewhere", () => {
     const created = await kubernetesRequest<any>(other.kubeconfig, "POST", "/api/v1/namespaces", {
       metadata: { name: "app" },
     });
-    await converge(connected(other.id, true));
+    await deploy(connected(other.id, true));
 
     expect((await inspectWorkload(other.kubeconfig)).uids[0]).toBe(created.body.metadata.uid);
     expect(await workload()).toEqual(before);

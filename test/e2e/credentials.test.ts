@@ -16,7 +16,9 @@ import {
   scratchFolders,
 } from "../nutanix/fixtures";
 import { LiveCluster } from "../nutanix/live-cluster";
-import { Deployment, engines } from "../support/deployment";
+import { withBase64Decoded } from "../support/base64";
+import { Deployment } from "../support/deployment";
+import { testedEngines } from "../support/full";
 
 const folder = scratchFolders();
 const allSources = ["literal", "variable", "file", "ephemeral"] as const;
@@ -37,9 +39,7 @@ const openShiftData = (source: Source, mark = "first") => {
 
 /** Whose passwords a text gives away, plainly or under up to two layers of base64. */
 function leaks(text: string) {
-  const decode = (layer: string) =>
-    (layer.match(/[A-Za-z0-9+/]{24,}/g) ?? []).map((run) => Buffer.from(run, "base64").toString("latin1")).join("\n");
-  const layers = [text, decode(text), decode(decode(text))].join("\n");
+  const layers = withBase64Decoded(text);
   return allSources.filter((source) => layers.includes(`-${source}-mark`));
 }
 
@@ -62,7 +62,7 @@ beforeAll(async () => {
 });
 afterAll(() => emulator?.stop());
 
-describe.each(engines)("one credential, every consumer, on %s", (engine) => {
+describe.each(testedEngines)("one credential, every consumer, on %s", (engine) => {
   // To save time, OpenTofu gets the sources that depend on the engine. The OpenShift test gives it a file.
   const sources: readonly Source[] = engine === "terraform" ? allSources : ["variable", "ephemeral"];
   const chart = folder(chartFiles("3.7.1"));

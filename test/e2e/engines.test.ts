@@ -1,17 +1,24 @@
-// The main job at both ends of the range of Terraform that we support. rotate-and-wipe.test.ts runs it on OpenTofu.
+// The main job on the engines that most other tests do not use.
 import * as path from "node:path";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { ClusterAccess } from "../../lib";
+import { findProgram } from "../../lib/emulator";
 import { installPackage } from "../../lib/emulator/tools/conda";
 import { converge, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { inFullRun } from "../support/full";
 import { mainStack } from "../support/main-stack";
 import { isAccepted } from "../support/workload";
 
-// Given no upper bound, conda-forge installs its newest.
+const oldestTerraform = async () => path.join(await installPackage("terraform=1.10.0", "Terraform"), "bin/terraform");
+
 describe.each([
-  ["oldest", "terraform=1.10.0", /^1\.10\.0$/],
-  ["newest", "terraform>=1.14", /^1\.(1[4-9]|[2-9]\d)\./],
-])("on the %s Terraform", (_end, specification, version) => {
+  { engine: "OpenTofu", find: () => findProgram("tofu"), version: /^OpenTofu v/ },
+  ...inFullRun({
+    engine: "the oldest Terraform that we support",
+    find: oldestTerraform,
+    version: /^Terraform v1\.10\.0/,
+  }),
+])("on $engine", ({ find, version }) => {
   const cloud = useCloud("terraform");
   const stack = mainStack(cloud, {
     more: (cluster) => {
@@ -23,13 +30,11 @@ describe.each([
 
   test("a cluster with contents is deployed, rotated, wiped and destroyed", async () => {
     const { deployment, emulator } = cloud;
-    Object.assign(deployment, {
-      program: path.join(await installPackage(specification, "Terraform"), "bin/terraform"),
-    });
+    Object.assign(deployment, { program: await find() });
     const handedOut = () => deployment.output("ci_kubeconfig");
 
     await stack.edit().apply();
-    expect(JSON.parse(deployment.stateText()).terraform_version).toMatch(version);
+    expect((await deployment.run("version")).stdout).toMatch(version);
     const [admin, scoped, before] = [await stack.kubeconfig(), handedOut(), await stack.workload()];
     cloud.forgetCalls();
 

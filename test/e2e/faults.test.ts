@@ -1,6 +1,7 @@
 import { Emulator, Fault, startEmulator } from "../../lib/emulator";
 import { ROTATION, WIPE } from "../support/cloud";
 import { Deployment } from "../support/deployment";
+import { inFullRun } from "../support/full";
 import { expectEditedCluster, synthFullCluster, timesDone } from "../support/full-cluster";
 
 const under = (method: string, ...paths: string[]) => paths.map((path) => `${method} /kube/{kubeId}${path}`);
@@ -19,20 +20,31 @@ const EDITS = [
 ];
 const DELETIONS = under("DELETE", "", "/nodepool/{nodePoolId}", "/openIdConnect", "/log/subscription/{subscriptionId}");
 
-const faults: [string, Fault][] = [
+const LOST_REPLY: Fault = { kind: "lostReply" };
+const apiFaults: [string, Fault][] = [
+  ["a brief 404 after creation", { kind: "notFoundAfterCreate" }],
+  ["an error status", { kind: "errorStatus" }],
   ["a 500", { kind: "serverError" }],
   ["a 500 after the call took effect", { kind: "serverError", afterEffect: true }],
   ["a 429", { kind: "rateLimit" }],
   ["an HTML error page", { kind: "htmlError" }],
   ["a dropped connection", { kind: "dropConnection" }],
-  ["a lost reply", { kind: "lostReply" }],
-  ["a brief 404 after creation", { kind: "notFoundAfterCreate" }],
   ["a busy refusal", { kind: "busy" }],
   ["a late status", { kind: "lateStatus", delayMs: 300 }],
   ["a status that is never seen", { kind: "neverStatus" }],
-  ["an error status", { kind: "errorStatus" }],
+];
+// test/ovh tries these two without Terraform.
+const authenticationFaults: [string, Fault][] = [
   ["an expired token", { kind: "expiredToken" }],
   ["clock drift", { kind: "clockDrift" }],
+];
+
+const WRITES = [...CREATIONS, ...EDITS, ROTATION, WIPE, ...DELETIONS];
+type FaultOn = (route: string) => Fault;
+const cases: [string, FaultOn][] = [
+  ["a lost reply", () => LOST_REPLY],
+  ["one fault after another", (route) => apiFaults[WRITES.indexOf(route) % apiFaults.length][1]],
+  ...inFullRun(...apiFaults, ...authenticationFaults).map(([name, fault]): [string, FaultOn] => [name, () => fault]),
 ];
 
 function environment({ env, credentials }: Emulator, { kind }: Fault) {
@@ -48,11 +60,17 @@ function environment({ env, credentials }: Emulator, { kind }: Fault) {
 }
 
 /** Strikes each route once. A run may fail only if a fault struck in it, so the first run without one converges. */
-async function runThrough(emulator: Emulator, deployment: Deployment, command: string, fault: Fault, routes: string[]) {
+async function runThrough(
+  emulator: Emulator,
+  deployment: Deployment,
+  command: string,
+  fault: FaultOn,
+  routes: string[],
+) {
   let waiting = routes;
   for (;;) {
     const seen = emulator.calls.length;
-    for (const route of waiting) emulator.injectFault({ ...fault, route });
+    for (const route of waiting) emulator.injectFault({ ...fault(route), route });
     const { code, output } = await deployment.attempt(command, "-auto-approve");
     await emulator.settled();
     emulator.clearFaults();
@@ -65,9 +83,9 @@ async function runThrough(emulator: Emulator, deployment: Deployment, command: s
   }
 }
 
-test.concurrent.each(faults)("%s on each write leaves nothing doubled, lost or undone", async (_name, fault) => {
+test.concurrent.each(cases)("%s on each write leaves nothing doubled, lost or undone", async (_name, fault) => {
   const emulator = await startEmulator({ controlPlanes: false });
-  const deployment = await Deployment.create("terraform", environment(emulator, fault));
+  const deployment = await Deployment.create("terraform", environment(emulator, fault(WIPE)));
   try {
     await runThrough(emulator, synthFullCluster(deployment), "apply", fault, CREATIONS);
     await runThrough(emulator, synthFullCluster(deployment, { edited: true, rotation: "1" }), "apply", fault, [

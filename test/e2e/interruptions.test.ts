@@ -1,4 +1,5 @@
-import { converge, ROTATION, WIPE } from "../support/cloud";
+import { converge, deploy, ROTATION, WIPE } from "../support/cloud";
+import { inFullRun, testedEngines } from "../support/full";
 import { timesDone } from "../support/full-cluster";
 import { SENTINEL } from "../support/sentinel";
 import { Ending, IPS, ROTATE, Story, story, WIPER } from "./reset-story";
@@ -22,18 +23,27 @@ async function interrupt(it: Story, ending: Ending, route: string, ...args: stri
   return result.output;
 }
 
-for (const [ending, engine] of [
-  ["a timeout", "terraform"],
-  ["SIGINT", "tofu"],
-  ["SIGTERM", "terraform"],
-  ["SIGTERM", "tofu"],
-  ["SIGHUP to the provider", "terraform"],
+async function interruptCreation(it: Story, ending: Ending) {
+  const reason = ending === "a timeout" ? "Timed out after 3s" : "Interrupted while waiting";
+  expect(await interrupt(it, ending, CREATE)).toContain(reason);
+  expect(await it.emulator.request("GET", "/kube")).toEqual([it.kubeId()]);
+}
+
+for (const ending of ["a timeout", "SIGINT", "SIGHUP to the provider"] as const) {
+  story(`after ${ending}, state holds the new cluster`, ["terraform"], { isUndeployed: true }, (it) =>
+    interruptCreation(it, ending),
+  );
+}
+
+for (const [ending, engines] of [
+  ["SIGTERM", testedEngines],
+  ["a timeout", inFullRun("terraform" as const)],
+  ["SIGINT", inFullRun("tofu" as const)],
+  ["SIGHUP to the provider", inFullRun("terraform" as const)],
 ] as const) {
   const name = `after ${ending}, state holds each creation and reset that was under way, and none is sent twice`;
-  story(name, [engine], { isUndeployed: true }, async (it) => {
-    const reason = ending === "a timeout" ? "Timed out after 3s" : "Interrupted while waiting";
-    expect(await interrupt(it, ending, CREATE)).toContain(reason);
-    expect(await it.emulator.request("GET", "/kube")).toEqual([it.kubeId()]);
+  story(name, engines, { isUndeployed: true }, async (it) => {
+    await interruptCreation(it, ending);
     await interrupt(it, ending, CREATE_POOL);
     expect(it.deployment.stateText()).toContain((await it.get("/nodepool"))[0].id);
     await converge(it.deployment);
@@ -64,7 +74,7 @@ story(name, ["terraform"], { isUndeployed: true }, async (it) => {
     expect(timesDone(it.emulator, route)).toBe(1);
   }
 
-  await converge(it.deployment);
+  await deploy(it.deployment);
   await interrupt(it, "a killed provider", WIPE, `-replace=${WIPER}`);
   expect(await converge(it.deployment)).toContain("The wipe does not fire");
   expect([it.wipes(), (await it.get("/nodepool")).length]).toEqual([1, 1]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { TerraformStack } from "cdktf";
 import * as kubecreds from "../../lib";
 import { converge, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { inFullRun } from "../support/full";
 import { STREAM } from "../support/full-cluster";
 import { isAccepted } from "../support/workload";
 
@@ -50,11 +51,13 @@ describe("a new low-level cluster", () => {
     expect(cloud.writes()).toEqual([]);
   });
 
-  test.each([
-    [{ OVH_ACCESS_TOKEN: "" }, /No OVH credentials/i],
+  test.each<[object, RegExp]>([
     [{ OVH_CLIENT_ID: "id", OVH_CLIENT_SECRET: "hunter2" }, /more than one kind/],
-    [{ OVH_ENDPOINT: "ovh-moon" }, /Unknown endpoint "ovh-moon"/],
     [{ OVH_CLOUD_PROJECT_SERVICE: "" }, /Set service_name/],
+    ...inFullRun<[object, RegExp]>(
+      [{ OVH_ACCESS_TOKEN: "" }, /No OVH credentials/i],
+      [{ OVH_ENDPOINT: "ovh-moon" }, /Unknown endpoint "ovh-moon"/],
+    ),
   ])("an environment with %j is refused at plan", async (changes, message) => {
     const { env } = cloud.deployment;
     Object.assign(env, changes);

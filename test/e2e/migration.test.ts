@@ -11,7 +11,7 @@ import {
   ResourceOptions,
 } from "../../lib";
 import { converge, useCloud } from "../support/cloud";
-import { engines } from "../support/deployment";
+import { testedEngines } from "../support/full";
 import { STREAM } from "../support/full-cluster";
 import { writeOfficialState } from "../support/official-state";
 import { addSentinels, SENTINEL, TOKEN } from "../support/sentinel";
@@ -23,7 +23,7 @@ const template = {
   spec: { unschedulable: false, taints: [{ key: "gpu", value: "", effect: "NoSchedule" }] },
 };
 
-describe.each(engines)("taking over a live cluster, on %s", (engine) => {
+describe.each(testedEngines)("taking over a live cluster, on %s", (engine) => {
   const cloud = useCloud(engine, { controlPlanes: false });
   let live: { project: string; id: string; pool: string; subscription: string; kubeconfig: string };
 

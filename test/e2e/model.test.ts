@@ -5,10 +5,11 @@ import { REQUEST_VARIABLE, requestValue } from "../../lib/rules/reset-request";
 import { predict } from "../provider/reset/simulation/build";
 import type { Event } from "../provider/reset/simulation/script";
 import { converge, ROTATION, WIPE } from "../support/cloud";
+import { isFullRun } from "../support/full";
 import { ROTATE, rotationTrigger, Story, story, WIPER, wipeTrigger } from "./reset-story";
 
 // `npm run test:model` runs many more sequences. KUBECREDS_MODEL_SEED picks others.
-const runs = Number(process.env.KUBECREDS_MODEL_RUNS ?? 2);
+const runs = Number(process.env.KUBECREDS_MODEL_RUNS ?? (isFullRun ? 2 : 1));
 const seed = Number(process.env.KUBECREDS_MODEL_SEED ?? 20261);
 
 const ADDRESS = { wipe: WIPER, rotation: ROTATE };

@@ -1,7 +1,8 @@
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { NodePool } from "../../lib";
 import { converge, useCloud } from "../support/cloud";
-import { engines } from "../support/deployment";
+import { Engine } from "../support/deployment";
+import { testedEngines } from "../support/full";
 import { NETWORK, SUBNETS } from "../support/full-cluster";
 import { mainStack, Settings } from "../support/main-stack";
 
@@ -9,7 +10,7 @@ const POOLS = "/kube/{kubeId}/nodepool";
 const [CREATE, UPDATE, DELETE] = [`POST ${POOLS}`, `PUT ${POOLS}/{nodePoolId}`, `DELETE ${POOLS}/{nodePoolId}`];
 
 /** A deployed cluster with one autoscaled pool, for the one test of a `describe`. */
-function useDeployedPool(engine: (typeof engines)[number] = "terraform", settings: Partial<Settings> = {}) {
+function useDeployedPool(engine: Engine = "terraform", settings: Partial<Settings> = {}) {
   const cloud = useCloud(engine, { controlPlanes: false });
   const pool = { autoscale: true, desiredNodes: 1, minNodes: 1, maxNodes: 5 };
   const stack = mainStack(cloud, { workload: false, rotations: {}, wipes: {}, pool, ...settings });
@@ -45,7 +46,7 @@ describe("an autoscaled pool", () => {
   });
 });
 
-describe.each(engines)("settings that are deleted from the code, on %s", (engine) => {
+describe.each(testedEngines)("settings that are deleted from the code, on %s", (engine) => {
   const customizationKubeProxy = { ipvs: { scheduler: "lc", tcpTimeout: "PT45S" } };
   const cluster = { version: "1.34", updatePolicy: "NEVER_UPDATE", customizationKubeProxy };
   const { cloud, stack, pools } = useDeployedPool(engine, { cluster });

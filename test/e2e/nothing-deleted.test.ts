@@ -3,7 +3,8 @@ import { TerraformResource, TerraformStack } from "cdktf";
 import { Cluster, ClusterProps, ICluster, NodePoolOptions, OvhKubeProvider } from "../../lib";
 import { listen } from "../ovh/servers";
 import { converge, useCloud } from "../support/cloud";
-import { engines } from "../support/deployment";
+import { Engine } from "../support/deployment";
+import { testedEngines } from "../support/full";
 import { NETWORK, SUBNETS } from "../support/full-cluster";
 
 const APPLY = ["apply", "-auto-approve"];
@@ -14,7 +15,7 @@ function furnish(cluster: ICluster, pool: Partial<NodePoolOptions> = {}, poolId 
 }
 
 /** One deployed cluster with a pool and IP restrictions. Each test leaves it deployed. */
-function useFurnishedCluster(engine: (typeof engines)[number], initial: Partial<ClusterProps>) {
+function useFurnishedCluster(engine: Engine, initial: Partial<ClusterProps>) {
   const cloud = useCloud(engine, { controlPlanes: false });
   const synth = (props: Partial<ClusterProps> = {}, pool = {}, ids = { cluster: "prod", pool: "workers" }) =>
     cloud.deployment.synth((stack) => {
@@ -25,7 +26,7 @@ function useFurnishedCluster(engine: (typeof engines)[number], initial: Partial<
   return { cloud, synth };
 }
 
-describe.each(engines)("a protected cluster that has left the state, on %s", (engine) => {
+describe.each(testedEngines)("a protected cluster that has left the state, on %s", (engine) => {
   const { cloud, synth } = useFurnishedCluster(engine, {});
 
   test("loses no pool or restriction: the plan is refused, with an import command that works", async () => {
@@ -63,7 +64,7 @@ describe("a protected cluster that OVH briefly denies", () => {
   });
 });
 
-describe.each(engines)("an unprotected cluster, on %s", (engine) => {
+describe.each(testedEngines)("an unprotected cluster, on %s", (engine) => {
   const { cloud, synth } = useFurnishedCluster(engine, { deletionProtection: false });
 
   test("is not deleted for a successor in Paris that lacks a plan and a network, or whose pool lacks a zone", async () => {

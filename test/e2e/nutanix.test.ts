@@ -8,6 +8,7 @@ import { Emulator, startEmulator } from "../../lib/emulator";
 import { awkwardPassword, awkwardUser, chartFiles, credentialsFile, scratchFolders } from "../nutanix/fixtures";
 import { customResourceDefinition, LiveCluster } from "../nutanix/live-cluster";
 import { Deployment } from "../support/deployment";
+import { testInFullRun } from "../support/full";
 
 const folder = scratchFolders();
 const set = "/apis/addons.cluster.x-k8s.io/v1beta2/namespaces/default/clusterresourcesets/extras";
@@ -158,7 +159,8 @@ describe("on a cluster that the same stack creates", () => {
     expect(deployment.stateText()).not.toContain(key);
   });
 
-  test("everything is back in the apply that wipes the cluster", async () => {
+  // every-construct.test.ts also wipes a cluster that has these constructs.
+  testInFullRun("everything is back in the apply that wipes the cluster", async () => {
     const { uid } = (await live.secret("storage", "ntnx-secret")).metadata;
     configure("silver", "2");
     await deploy();

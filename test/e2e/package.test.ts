@@ -5,6 +5,7 @@ import * as path from "node:path";
 import { pathToFileURL } from "node:url";
 import ts from "typescript";
 import { name, version } from "../../package.json";
+import { isFullRun } from "../support/full";
 import { UserCloud } from "./user-cloud";
 import { repository, UserProject } from "./user-project";
 
@@ -98,12 +99,13 @@ describe("the installed package", () => {
 });
 
 describe("a project that uses it", () => {
-  test("deploys the README's example, rotates it, and destroys it once the protection is lifted", async () => {
+  test("deploys the README's example and rotates it, and in a full run destroys it", async () => {
     cloud = await UserCloud.start(project, "npx kubecreds");
     await project.run("npx cdktf deploy --auto-approve");
     expect(await cloud.rotations()).toBe(0);
 
     await cloud.expectRotation("npx kubecreds rotate --yes");
+    if (!isFullRun) return;
 
     project.write("main.ts", edited(example, 'region: "GRA11"', 'region: "GRA11", deletionProtection: false'));
     await project.run("npx cdktf deploy --auto-approve");

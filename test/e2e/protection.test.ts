@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { Construct } from "constructs";
 import { Cluster, ClusterReset, OvhKubeProvider } from "../../lib";
 import { converge, FETCH, useCloud } from "../support/cloud";
-import { engines } from "../support/deployment";
+import { testedEngines } from "../support/full";
 import { Terminal } from "../support/guide";
 import { mainStack } from "../support/main-stack";
 
-describe.each(engines)("a protected cluster, on %s", (engine) => {
+describe.each(testedEngines)("a protected cluster, on %s", (engine) => {
   const cloud = useCloud(engine, { controlPlanes: false });
   const stack = mainStack(cloud, { workload: false, cluster: { deletionProtection: undefined } });
   const HOW_TO_GO_ON = /The cluster is protected.*To go on, set deletionProtection: false/;

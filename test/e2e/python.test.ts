@@ -5,6 +5,7 @@ import * as path from "node:path";
 import { promisify } from "node:util";
 import { version } from "../../package.json";
 import { commandLineOf } from "../released/command-line";
+import { isFullRun } from "../support/full";
 import { synthTwin } from "./python-twin";
 import { UserCloud } from "./user-cloud";
 import { repository, UserProject } from "./user-project";
@@ -35,11 +36,13 @@ const run = (program: string, ...args: string[]) => promisify(execFile)(program,
     project?.remove();
   });
 
-  test("deploys the README's app, rotates it and destroys it", async () => {
+  test("deploys the README's app and rotates it, and in a full run destroys it", async () => {
     cloud = await UserCloud.start(project, "kubecreds");
     await project.run("npx cdktf deploy --auto-approve");
     expect(await cloud.rotations()).toBe(0);
     await cloud.expectRotation("kubecreds rotate --yes --skip-synth");
+    if (!isFullRun) return;
+
     await project.run("npx cdktf destroy --auto-approve --skip-synth --skip-provider-lock");
     expect(await cloud.clusterIds()).toEqual([]);
   });

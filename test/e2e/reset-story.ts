@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { TerraformStack } from "cdktf";
 import { EmulatorOptions } from "../../lib/emulator";
-import { Cloud, converge, ROTATION, WIPE, withCloud } from "../support/cloud";
+import { Cloud, deploy, ROTATION, WIPE, withCloud } from "../support/cloud";
 import { Engine } from "../support/deployment";
 import { eventually } from "../support/eventually";
 import { timesDone } from "../support/full-cluster";
@@ -64,12 +64,12 @@ function storyIn(cloud: Cloud, engine: Engine, { more, createBeforeDestroy, ...s
       await emulator.settled();
     },
 
-    /** Applies, sees an empty plan, and tells what OVH was sent and which sentinels were replaced. */
+    /** Applies, and tells what OVH was sent and which sentinels were replaced. */
     async effects(...args: string[]) {
       const ids = () => [SENTINEL, TOKEN].map((address) => deployment.attributes(address)?.id);
       const before = ids();
       cloud.forgetCalls();
-      const output = await converge(deployment, ...args);
+      const output = await deploy(deployment, ...args);
       const [contentsLost, tokenReissued] = ids().map((id, index) => id !== before[index]);
       return { output, writes: cloud.writes(), contentsLost, tokenReissued };
     },

@@ -5,7 +5,7 @@ import { TerraformResource } from "cdktf";
 import { OvhKubeKubeconfigReset, OvhKubeReset } from "../../lib";
 import { read } from "../released/records";
 import { ROTATION, WIPE } from "../support/cloud";
-import { engines } from "../support/deployment";
+import { testedEngines } from "../support/full";
 import { Terminal } from "../support/guide";
 import { IPS, NOTHING, ONE_ROTATION, ONE_WIPE, ROTATE, Story, story, WIPER } from "./reset-story";
 
@@ -30,15 +30,20 @@ function downgrade(it: Story, { attributes = {}, ...wipe }: any = {}) {
   fs.writeFileSync(path.join(it.deployment.root, "main.tfstate"), JSON.stringify(state));
 }
 
-story("resets of release 0.1.0 upgrade with no write, and then fire as before", engines, asRecorded, async (it) => {
-  downgrade(it);
-  expect(await it.effects()).toMatchObject(NOTHING);
-  expect(await it.effects(`-replace=${ROTATE}`)).toMatchObject(ONE_ROTATION);
+story(
+  "resets of release 0.1.0 upgrade with no write, and then fire as before",
+  testedEngines,
+  asRecorded,
+  async (it) => {
+    downgrade(it);
+    expect(await it.effects()).toMatchObject(NOTHING);
+    expect(await it.effects(`-replace=${ROTATE}`)).toMatchObject(ONE_ROTATION);
 
-  downgrade(it);
-  await it.deployment.run("taint", WIPER);
-  expect(await it.effects()).toMatchObject(ONE_WIPE);
-});
+    downgrade(it);
+    await it.deployment.run("taint", WIPER);
+    expect(await it.effects()).toMatchObject(ONE_WIPE);
+  },
+);
 
 story("what release 0.1.0 left unfinished is seen through, and never sent", ["terraform"], asRecorded, async (it) => {
   const { contents_id } = it.deployment.attributes(WIPER);

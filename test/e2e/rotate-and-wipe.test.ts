@@ -3,15 +3,15 @@ import * as path from "node:path";
 import { unzipSync } from "fflate";
 import { parse } from "yaml";
 import { kubernetesRequest } from "../../lib/emulator";
-import { converge, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
+import { converge, deploy, FETCH, ROTATION, useCloud, WIPE } from "../support/cloud";
 import { inOneTest } from "../support/steps";
-import { engines } from "../support/deployment";
+import { inFullRun, isFullRun, testedEngines } from "../support/full";
 import { mainStack } from "../support/main-stack";
 import { CONTENTS, isAccepted } from "../support/workload";
 
 const ROTATE = "ovhkube_kubeconfig_reset.rotate";
 
-describe.each(engines)("a cluster with contents, on %s", (engine) => {
+describe.each(testedEngines)("a cluster with contents, on %s", (engine) => {
   const cloud = useCloud(engine);
   const stack = mainStack(cloud, {
     cluster: { updatePolicy: "NEVER_UPDATE", kubeProxyMode: "ipvs" },
@@ -58,12 +58,16 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
 
   for (const [greeting, request] of [
     ["a taint", async () => void (await cloud.deployment.run("taint", ROTATE))],
-    ["a new trigger value", async () => void stack.edit({ rotations: { rotate: { triggers: { leaver: "jo" } } } })],
+    // every-construct.test.ts also rotates by a trigger while the contents change.
+    ...inFullRun([
+      "a new trigger value",
+      async () => void stack.edit({ rotations: { rotate: { triggers: { leaver: "jo" } } } }),
+    ] as const),
   ] as const)
     step(`${greeting} rotates once, while a change to the contents lands`, async () => {
       const [old, before, release] = [await stack.kubeconfig(), await stack.workload(), releaseInState()];
       await request();
-      await converge(stack.edit({ greeting, outputKubeconfig: true }));
+      await deploy(stack.edit({ greeting, outputKubeconfig: true }));
 
       expect(cloud.writes()).toEqual([ROTATION]);
       expect(await isAccepted(old)).toBe(false);
@@ -80,7 +84,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     expect(await isAccepted(cloud.deployment.output("kubeconfig"))).toBe(false);
 
     // OpenTofu 1.11.5 fails a refresh-only run that has any ephemeral resource.
-    await converge(cloud.deployment, ...(engine === "terraform" ? ["-refresh-only"] : []));
+    await deploy(cloud.deployment, ...(engine === "terraform" ? ["-refresh-only"] : []));
 
     expect(cloud.writes()).toEqual([]);
     expect(await isAccepted(cloud.deployment.output("kubeconfig"))).toBe(true);
@@ -91,7 +95,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     const before = await stack.workload();
     const connection = Object.keys(JSON.parse(cloud.deployment.configuration()).resource.ovhkube_connection)[0];
     await cloud.deployment.run("taint", `ovhkube_connection.${connection}`);
-    await converge(stack.edit({ cluster: { name: "renamed" }, pool: { desiredNodes: 3 } }));
+    await deploy(stack.edit({ cluster: { name: "renamed" }, pool: { desiredNodes: 3 } }));
 
     expect(cloud.writes()).toEqual(["PUT /kube/{kubeId}", "PUT /kube/{kubeId}/nodepool/{nodePoolId}"]);
     expect(await stack.workload()).toEqual(before);
@@ -122,28 +126,30 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
 
   step("renaming, removing and adding the resets calls nothing and recreates nothing", async () => {
     const before = await stack.workload();
-    await converge(stack.edit({ rotations: { renamed_rotation: {} }, wipes: { renamed_wipe: {} } }));
-    await converge(stack.edit({ rotations: {}, wipes: {} }));
-    await converge(stack.edit({ rotations: { rotate: {} }, wipes: { wipe: {} } }));
+    await deploy(stack.edit({ rotations: { renamed_rotation: {} }, wipes: { renamed_wipe: {} } }));
+    await deploy(stack.edit({ rotations: {}, wipes: {} }));
+    await deploy(stack.edit({ rotations: { rotate: {} }, wipes: { wipe: {} } }));
 
     expect(cloud.writes()).toEqual([]);
     expect(await stack.workload()).toEqual(before);
   });
 
-  step("a cluster in another region gets the contents, with no reset", async () => {
-    const oldId = stack.kubeId();
-    await converge(stack.edit({ cluster: { region: "SBG5" } }));
+  // rotation-rules.test.ts and any-cluster.test.ts also replace a cluster that has contents.
+  if (isFullRun)
+    step("a cluster in another region gets the contents, with no reset", async () => {
+      const oldId = stack.kubeId();
+      await deploy(stack.edit({ cluster: { region: "SBG5" } }));
 
-    expect(await cloud.emulator.request("GET", "/kube")).toEqual([stack.kubeId()]);
-    expect(stack.kubeId()).not.toBe(oldId);
-    expect(await stack.workload()).toMatchObject({ revision: "1" });
-    expect(cloud.writes().filter((route) => route.endsWith("reset"))).toEqual([]);
-  });
+      expect(await cloud.emulator.request("GET", "/kube")).toEqual([stack.kubeId()]);
+      expect(stack.kubeId()).not.toBe(oldId);
+      expect(await stack.workload()).toMatchObject({ revision: "1" });
+      expect(cloud.writes().filter((route) => route.endsWith("reset"))).toEqual([]);
+    });
 
   step("a cluster deleted by hand is rebuilt with its contents", async () => {
     await cloud.emulator.request("DELETE", `/kube/${stack.kubeId()}`);
     await cloud.emulator.settled();
-    await converge(cloud.deployment);
+    await deploy(cloud.deployment);
 
     expect(cloud.writes()).toEqual(["POST /kube", "POST /kube/{kubeId}/nodepool"]);
     expect(await stack.workload()).toMatchObject({ revision: "1" });
@@ -153,6 +159,7 @@ describe.each(engines)("a cluster with contents, on %s", (engine) => {
     const output = await cloud.deployment.destroy();
 
     const poolGoes = output.search(/ovhkube_node_pool\.\S+ Destroying/);
+    expect(poolGoes).toBeGreaterThan(0);
     for (const address of CONTENTS) {
       expect(output.slice(0, poolGoes)).toContain(`${address}: Destruction complete`);
     }

@@ -1,10 +1,11 @@
+// The stories that only a full run plays have their rules tested in test/provider/reset, by table or by simulation.
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { ref, TerraformResource, TerraformStack, Token } from "cdktf";
 import { Cluster, KubeconfigReset } from "../../lib";
 import { ROTATION, WIPE } from "../support/cloud";
-import { engines } from "../support/deployment";
 import { eventually } from "../support/eventually";
+import { inFullRun, testedEngines } from "../support/full";
 import { DAY_MS, NOTHING, ONE_ROTATION, ROTATE, rotationTrigger, story, WIPER, wipeTrigger } from "./reset-story";
 
 const terraform = ["terraform"] as const;
@@ -12,24 +13,29 @@ const HOUR_MS = 3_600_000;
 const names = (count: number) => Array.from({ length: count }, (_, index) => `r${index}`);
 
 describe("declaring never fires", () => {
-  story("not when the first apply is stopped part-way", engines, { rotations: {}, wipes: {} }, async (it) => {
-    const resets = (prefix: string) => Object.fromEntries(names(12).map((name) => [prefix + name, {}]));
-    it.edit({ rotations: resets("rotate_"), wipes: resets("wipe_") });
-    const { child, finished } = it.deployment.start("apply", "-auto-approve", "-parallelism=1");
-    child.stdout!.once("data", function stop(text) {
-      if (/Creation complete/.test(text)) process.kill(-child.pid!, "SIGINT");
-      else child.stdout!.once("data", stop);
-    });
-    expect((await finished).code).not.toBe(0);
-    // Whatever the timing, this leaves guards whose resets have yet to be created.
-    const guards = Object.keys(JSON.parse(it.deployment.configuration()).resource.terraform_data);
-    await it.deployment.apply(`-target=terraform_data.${guards.find((name) => name.startsWith("rotate_"))}`);
+  story(
+    "not when the first apply is stopped part-way",
+    inFullRun(...testedEngines),
+    { rotations: {}, wipes: {} },
+    async (it) => {
+      const resets = (prefix: string) => Object.fromEntries(names(12).map((name) => [prefix + name, {}]));
+      it.edit({ rotations: resets("rotate_"), wipes: resets("wipe_") });
+      const { child, finished } = it.deployment.start("apply", "-auto-approve", "-parallelism=1");
+      child.stdout!.once("data", function stop(text) {
+        if (/Creation complete/.test(text)) process.kill(-child.pid!, "SIGINT");
+        else child.stdout!.once("data", stop);
+      });
+      expect((await finished).code).not.toBe(0);
+      // Whatever the timing, this leaves guards whose resets have yet to be created.
+      const guards = Object.keys(JSON.parse(it.deployment.configuration()).resource.terraform_data);
+      await it.deployment.apply(`-target=terraform_data.${guards.find((name) => name.startsWith("rotate_"))}`);
 
-    expect(await it.effects()).toMatchObject(NOTHING);
-    expect([it.rotations(), it.wipes()]).toEqual([0, 0]);
-  });
+      expect(await it.effects()).toMatchObject(NOTHING);
+      expect([it.rotations(), it.wipes()]).toEqual([0, 0]);
+    },
+  );
 
-  story("not when a reset is imported, moved or renamed", engines, {}, async (it) => {
+  story("not when a reset is imported, moved or renamed", testedEngines, {}, async (it) => {
     await it.deployment.run("state", "rm", ROTATE, WIPER);
     const importId = `${it.emulator.serviceName}/${it.kubeId()}`;
     it.edit({ rotations: { rotate: { importId } }, wipes: { wipe: { importId } } });
@@ -41,7 +47,7 @@ describe("declaring never fires", () => {
   });
 
   const aging = { rotations: { rotate: { rotateAfter: "90d" } } };
-  story("not when the cluster is replaced, even if tainted or due", engines, aging, async (it) => {
+  story("not when the cluster is replaced, even if tainted or due", testedEngines, aging, async (it) => {
     it.emulator.ageCluster(it.kubeId(), 100 * DAY_MS);
     await it.deployment.run("taint", WIPER);
     it.edit({ cluster: { region: "SBG5" } });
@@ -52,14 +58,19 @@ describe("declaring never fires", () => {
 
 describe("a request to rotate ends with a newer CA, or with a failure", () => {
   const impatient = { rotations: { rotate: { timeouts: { default: "2s" } } } };
-  story("a rotation that timed out and finished does not stand in for a new one", terraform, impatient, async (it) => {
-    await (await it.interrupt("a timeout", ROTATION, `-replace=${ROTATE}`)).finish();
-    await it.edit({ rotations: { rotate: {} } }).apply("-refresh-only");
+  story(
+    "a rotation that timed out and finished does not stand in for a new one",
+    inFullRun(...terraform),
+    impatient,
+    async (it) => {
+      await (await it.interrupt("a timeout", ROTATION, `-replace=${ROTATE}`)).finish();
+      await it.edit({ rotations: { rotate: {} } }).apply("-refresh-only");
 
-    await it.paste("npx kubecreds rotate", "--yes --skip-synth --include-other-changes");
-    expect(it.rotations()).toBe(2);
-    expect(await it.effects()).toMatchObject(NOTHING);
-  });
+      await it.paste("npx kubecreds rotate", "--yes --skip-synth --include-other-changes");
+      expect(it.rotations()).toBe(2);
+      expect(await it.effects()).toMatchObject(NOTHING);
+    },
+  );
 
   story("one that is still running serves a new request", terraform, {}, async (it) => {
     const { finish } = await it.interrupt("SIGINT", ROTATION, `-replace=${ROTATE}`);
@@ -73,15 +84,20 @@ describe("a request to rotate ends with a newer CA, or with a failure", () => {
     expect([it.rotations(), await it.deployment.plannedChanges()]).toEqual([1, []]);
   });
 
-  story("a taint fires straight after the deploy, and after a move", engines, { isUndeployed: true }, async (it) => {
-    await it.edit().apply();
-    await it.paste(" taint ovhkube_kubeconfig_reset");
-    expect(await it.effects()).toMatchObject(ONE_ROTATION);
+  story(
+    "a taint fires straight after the deploy, and after a move",
+    testedEngines,
+    { isUndeployed: true },
+    async (it) => {
+      await it.edit().apply();
+      await it.paste(" taint ovhkube_kubeconfig_reset");
+      expect(await it.effects()).toMatchObject(ONE_ROTATION);
 
-    await it.deployment.run("taint", ROTATE);
-    it.edit({ rotations: { moved: { movedFrom: ROTATE } } });
-    expect(await it.effects()).toMatchObject(ONE_ROTATION);
-  });
+      await it.deployment.run("taint", ROTATE);
+      it.edit({ rotations: { moved: { movedFrom: ROTATE } } });
+      expect(await it.effects()).toMatchObject(ONE_ROTATION);
+    },
+  );
 
   story("a taint that OVH refuses still stands, until it is taken back", terraform, {}, async (it) => {
     it.emulator.injectFault({ kind: "forbidden", route: ROTATION, times: 2 });
@@ -93,7 +109,7 @@ describe("a request to rotate ends with a newer CA, or with a failure", () => {
     expect((await it.effects()).writes).toEqual([]);
   });
 
-  story("a replacement that was cut short is made up for, unless it is called off", engines, {}, async (it) => {
+  story("a replacement that was cut short is made up for, unless it is called off", testedEngines, {}, async (it) => {
     await it.deployment.run("state", "rm", ROTATE);
     const result = await it.effects();
     expect(result).toMatchObject(ONE_ROTATION);
@@ -150,13 +166,22 @@ describe("rotateAfter", () => {
 
   const aging = { rotations: { rotate: { rotateAfter: "90d" } } };
   story("goes by OVH's clock, and not by the runner's", terraform, aging, async (it) => {
-    // It waits for the handshake, whose certificate Terraform checks by the real clock.
-    const clock = path.join(it.deployment.root, "clock.cjs");
-    const shift = `const now = Date.now; Date.now = () => now() + ${400 * DAY_MS};`;
-    const hook = `const emit = process.on; process.on = (name, ...rest) => { if (name === "SIGHUP" && process.listenerCount(name)) { ${shift} } return emit.call(process, name, ...rest); };`;
-    fs.writeFileSync(clock, hook);
+    // The clock moves when Terraform connects, since it checks the handshake's certificate by the real one.
+    const [clock, readings] = ["clock.cjs", "readings"].map((name) => path.join(it.deployment.root, name));
+    fs.writeFileSync(
+      clock,
+      `const now = Date.now;
+      require("node:diagnostics_channel").subscribe("net.server.socket", () => {
+        Date.now = () => {
+          const time = now() + ${400 * DAY_MS};
+          require("node:fs").writeFileSync(${JSON.stringify(readings)}, String(time));
+          return time;
+        };
+      });`,
+    );
     it.deployment.env.NODE_OPTIONS = `--require ${JSON.stringify(clock)}`;
     expect(await it.effects()).toMatchObject(NOTHING);
+    expect(Number(fs.readFileSync(readings, "utf8"))).toBeGreaterThan(Date.now() + 399 * DAY_MS);
     expect(await it.effects(`-replace=${ROTATE}`)).toMatchObject(ONE_ROTATION);
 
     delete it.deployment.env.NODE_OPTIONS;
@@ -208,7 +233,7 @@ story("resets that share a trigger run in the order of dependsOn", terraform, { 
 });
 
 const spreading = { createBeforeDestroy: true, ...wipeTrigger("1") };
-story("with create_before_destroy on the contents, which the resets inherit", engines, spreading, async (it) => {
+story("with create_before_destroy on the contents, which the resets inherit", testedEngines, spreading, async (it) => {
   await it.deployment.run("taint", ROTATE);
   expect(await it.effects()).toMatchObject(ONE_ROTATION);
 

@@ -1,4 +1,5 @@
 import { type Call, kubernetesRequest } from "../../lib/emulator";
+import { withBase64Decoded } from "../support/base64";
 import { ROTATION } from "../support/cloud";
 import { UserProject } from "./user-project";
 
@@ -36,7 +37,7 @@ export class UserCloud {
     expect(await this.rotations()).toBe(before + 1);
     await expect(kubernetesRequest(old, "GET", NAMESPACE)).rejects.toThrow(/certificate/);
     expect(await namespaceUid(await this.kubeconfig())).toBe(uid);
-    expect(this.project.read("terraform.prod.tfstate")).not.toMatch(/PRIVATE KEY|client-key-data/);
+    expect(withBase64Decoded(this.project.read("terraform.prod.tfstate"))).not.toMatch(/PRIVATE KEY|client-key-data/);
   }
 
   async stop() {

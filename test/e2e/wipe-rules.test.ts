@@ -1,6 +1,7 @@
+// The stories that only a full run plays have their rules tested in test/provider/reset, by table or by simulation.
 import { ref, TerraformResource, TerraformStack, Token } from "cdktf";
 import { ROTATION, WIPE } from "../support/cloud";
-import { engines } from "../support/deployment";
+import { inFullRun, testedEngines } from "../support/full";
 import { IPS, NOTHING, ONE_WIPE, story, WIPER, wipeTrigger } from "./reset-story";
 
 const terraform = ["terraform"] as const;
@@ -21,7 +22,7 @@ describe("consent to a wipe lasts for one apply", () => {
     expect(await it.effects()).toMatchObject(ONE_WIPE);
   });
 
-  story("a taint that meets a 502 is used up, and the message's command asks anew", engines, {}, async (it) => {
+  story("a taint that meets a 502 is used up, and the message's command asks anew", testedEngines, {}, async (it) => {
     it.emulator.injectFault({ kind: "htmlError", route: WIPE });
     await it.deployment.run("taint", WIPER);
     expect(await it.fails()).toMatch(/not-carried-out.*The next deploy does not send it again/);
@@ -46,7 +47,7 @@ describe("consent to a wipe lasts for one apply", () => {
 describe("a wipe is of particular contents", () => {
   story(
     "a killed run by trigger makes one wipe, and loses no IP restriction",
-    engines,
+    testedEngines,
     wipeTrigger("1"),
     async (it) => {
       await it.restrict();
@@ -59,7 +60,7 @@ describe("a wipe is of particular contents", () => {
     },
   );
 
-  story("a taint in a state that was never saved again makes one wipe", terraform, {}, async (it) => {
+  story("a taint in a state that was never saved again makes one wipe", inFullRun(...terraform), {}, async (it) => {
     await it.deployment.run("taint", WIPER);
     const asRemoteBackendHasIt = it.backUp();
     await (await it.interrupt("SIGKILL", WIPE)).finish();
@@ -70,7 +71,7 @@ describe("a wipe is of particular contents", () => {
     expect(it.wipes()).toBe(2);
   });
 
-  story("a lost reply and a late start make one wipe", terraform, wipeTrigger("1"), async (it) => {
+  story("a lost reply and a late start make one wipe", inFullRun(...terraform), wipeTrigger("1"), async (it) => {
     await it.restrict();
     it.emulator.injectFault({ kind: "dropConnection", route: WIPE });
     it.edit(wipeTrigger("2"));
@@ -124,7 +125,7 @@ describe("a trigger value wipes at most once", () => {
     expect(await it.effects()).toMatchObject(NOTHING);
   });
 
-  story("adding or removing a key fires nothing, whatever its name", terraform, {}, async (it) => {
+  story("adding or removing a key fires nothing, whatever its name", inFullRun(...terraform), {}, async (it) => {
     const edits = { triggers: { constructor: "1", "a.b": "${x}" }, timeouts: { create: "1h" } };
     it.edit({ rotations: { rotate: edits }, wipes: { wipe: { ...edits, workerNodesPolicy: "reinstall" } } });
     expect(await it.effects()).toMatchObject({ ...NOTHING, output: expect.stringContaining("gets its first value") });
@@ -153,7 +154,7 @@ describe("the API server is never left open in silence", () => {
   });
 
   const impatient = { wipes: { wipe: { timeouts: { default: "2s" } } } };
-  story("removing a wipe that timed out lists them", engines, impatient, async (it) => {
+  story("removing a wipe that timed out lists them", testedEngines, impatient, async (it) => {
     await it.restrict();
     const { output, finish } = await it.interrupt("a timeout", WIPE, `-replace=${WIPER}`);
     expect(output).toMatch(/unfinished.*cannot be called off.*Timed out after 2s/);
@@ -163,7 +164,7 @@ describe("the API server is never left open in silence", () => {
     expect((await it.effects()).output).toContain(`were: ${IPS.join(", ")}`);
   });
 
-  story("the next apply puts them back after a tainted wipe is killed", engines, {}, async (it) => {
+  story("the next apply puts them back after a tainted wipe is killed", testedEngines, {}, async (it) => {
     await it.restrict();
     await it.deployment.run("taint", WIPER);
     await (await it.interrupt("SIGKILL", WIPE)).finish();

@@ -8,6 +8,7 @@ import { ClusterConnection } from "../../lib/connection/connection";
 import { Emulator, findProgram, kubernetesRequest, startEmulator } from "../../lib/emulator";
 import { AWKWARD, SITE_TEMPLATE, hookEnvText, scratch, workspaceCli } from "../workspace/support";
 import { Deployment } from "../support/deployment";
+import { eventually } from "../support/eventually";
 import { describeWithReference, referencePath } from "../support/reference";
 
 const RBAC = "/apis/rbac.authorization.k8s.io/v1";
@@ -118,6 +119,14 @@ describe("a workspace made by Terraform", () => {
     const { annotations } = (await read("/api/v1/namespaces/user-jo-smith")).metadata;
     expect(annotations["openondemand.org/last-hook-execution"]).toMatch(/^\d{10}$/);
     expect(await deployment.plannedChanges()).toEqual([]);
+  });
+
+  test("comes back in one apply after the reaper has deleted it", async () => {
+    const [namespace, before] = ["/api/v1/namespaces/user-jo-smith", await contents("jo.smith", "user-jo-smith")];
+    await status(admin, "DELETE", namespace);
+    await eventually(async () => expect(await status(admin, "GET", namespace)).toBe(404));
+    await deployment.apply();
+    expect(await contents("jo.smith", "user-jo-smith")).toEqual(before);
   });
 });
 

@@ -1,3 +1,4 @@
+// On OpenTofu. On Terraform, every-construct.test.ts has the wipe and workspace-access.test.ts has the reaper.
 import { TerraformOutput } from "cdktf";
 import {
   Cluster,
@@ -11,6 +12,7 @@ import {
 import { Emulator, kubernetesRequest, startEmulator } from "../../lib/emulator";
 import { SITE_TEMPLATE, scratch } from "../workspace/support";
 import { Deployment } from "../support/deployment";
+import { testInFullRun } from "../support/full";
 import { eventually } from "../support/eventually";
 
 const { write } = scratch();
@@ -51,36 +53,39 @@ async function objectIds() {
   return replies.map(({ body }) => body.metadata.uid);
 }
 
-test("workspaces come with their cluster, and come back after a wipe or the reaper, in one apply each", async () => {
-  const site = {
-    namespacePrefix: "user-",
-    allowCidr: "fd00::/64",
-    imagePullSecret: { name: "registry", dockerConfigPath: write('{ "auths": {} }') },
-    parts: [WorkspacePart.templates(write(SITE_TEMPLATE))],
-    variables: { NOTE: "hello", PODS: "7" },
-  };
-  deployment.synth((stack) => {
-    new OvhKubeProvider(stack, "ovh");
-    const cluster = new Cluster(stack, "hpc", { name: "hpc", region: "GRA11", deletionProtection: false });
-    new ClusterReset(stack, "wipe", { cluster });
-    const connection = cluster.connect();
-    new WorkspaceRoles(stack, "roles", { connection });
-    const account = new WorkspaceBootstrapAccount(stack, "bootstrap", { connection, ...site });
-    new UserWorkspace(stack, "jo", { connection, username: "jo", ...site });
-    new TerraformOutput(stack, "id", { value: cluster.kubeId });
-    new TerraformOutput(stack, "kubeconfig", { value: account.kubeconfig });
-  });
+testInFullRun(
+  "workspaces come with their cluster, and come back after a wipe or the reaper, in one apply each",
+  async () => {
+    const site = {
+      namespacePrefix: "user-",
+      allowCidr: "fd00::/64",
+      imagePullSecret: { name: "registry", dockerConfigPath: write('{ "auths": {} }') },
+      parts: [WorkspacePart.templates(write(SITE_TEMPLATE))],
+      variables: { NOTE: "hello", PODS: "7" },
+    };
+    deployment.synth((stack) => {
+      new OvhKubeProvider(stack, "ovh");
+      const cluster = new Cluster(stack, "hpc", { name: "hpc", region: "GRA11", deletionProtection: false });
+      new ClusterReset(stack, "wipe", { cluster });
+      const connection = cluster.connect();
+      new WorkspaceRoles(stack, "roles", { connection });
+      const account = new WorkspaceBootstrapAccount(stack, "bootstrap", { connection, ...site });
+      new UserWorkspace(stack, "jo", { connection, username: "jo", ...site });
+      new TerraformOutput(stack, "id", { value: cluster.kubeId });
+      new TerraformOutput(stack, "kubeconfig", { value: account.kubeconfig });
+    });
 
-  await deployment.apply();
-  const before = await objectIds();
+    await deployment.apply();
+    const before = await objectIds();
 
-  await deployment.apply("-replace=ovhkube_reset.wipe");
-  const after = await objectIds();
-  expect(after.filter((id) => before.includes(id))).toEqual([]);
-  expect(await deployment.plannedChanges()).toEqual([]);
+    await deployment.apply("-replace=ovhkube_reset.wipe");
+    const after = await objectIds();
+    expect(after.filter((id) => before.includes(id))).toEqual([]);
+    expect(await deployment.plannedChanges()).toEqual([]);
 
-  await asAdmin("DELETE", NAMESPACE);
-  await eventually(async () => expect((await asAdmin("GET", NAMESPACE)).status).toBe(404));
-  await deployment.apply();
-  await objectIds();
-});
+    await asAdmin("DELETE", NAMESPACE);
+    await eventually(async () => expect((await asAdmin("GET", NAMESPACE)).status).toBe(404));
+    await deployment.apply();
+    await objectIds();
+  },
+);

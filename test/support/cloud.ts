@@ -1,5 +1,6 @@
 import { Emulator, EmulatorOptions, startEmulator } from "../../lib/emulator";
 import { Deployment, Engine } from "./deployment";
+import { isFullRun } from "./full";
 
 export const ROTATION = "POST /kube/{kubeId}/kubeconfig/reset";
 export const WIPE = "POST /kube/{kubeId}/reset";
@@ -61,3 +62,7 @@ export async function converge(deployment: Deployment, ...args: string[]) {
   expect(await deployment.plannedChanges()).toEqual([]);
   return output;
 }
+
+/** One apply, for a step whose point is not the empty plan after it. Only a full run checks that plan too. */
+export const deploy = (deployment: Deployment, ...args: string[]) =>
+  isFullRun ? converge(deployment, ...args) : deployment.apply(...args);

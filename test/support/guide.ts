@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import ts from "typescript";
+import type TypeScript from "typescript";
 import { start } from "../cli/kubecreds-process";
 
 const repository = path.resolve(__dirname, "../..");
@@ -36,6 +36,8 @@ export class Guide {
 
 /** Runs a `ts` block in this process. `declared` holds a value for each of its `declare const` lines. */
 export function runSample(code: string, declared: Record<string, unknown> = {}) {
+  // Loading it takes half a second, and most users of this file need only the terminal.
+  const ts = jest.requireActual<typeof TypeScript>("typescript");
   const compilerOptions = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
   const { outputText } = ts.transpileModule(code, { compilerOptions });
   const load = (name: string) => jest.requireActual(name.replace(/^cdktf-kubecreds/, path.join(repository, "lib")));
