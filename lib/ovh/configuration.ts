@@ -86,7 +86,7 @@ function lookupIn(args: OvhArguments, env: NodeJS.ProcessEnv, files: readonly Co
       { value: env[variableOf(setting)], origin: variableOf(setting), rank: Rank.variable },
       ...files.map(({ path, sections }) => ({
         value: sections.get(section)?.get(snakeCase(setting)),
-        origin: `[${section}] in ${path}`,
+        origin: `${sectionTitle(section)} in ${path}`,
         rank: Rank.file,
       })),
     ];
@@ -205,8 +205,13 @@ function rateLimitOf({ apiRateLimit }: OvhArguments): number | undefined {
   return apiRateLimit || undefined;
 }
 
+/** Terraform takes `[default]` in a message for a colour code, and drops it. */
+function sectionTitle(section: string): string {
+  return section === "default" ? "the default section" : `[${section}]`;
+}
+
 function placesFor(variable: string, section: string, files: readonly string[]): string {
-  const inFiles = files.length > 0 ? `, or under [${section}] in ${files.join(" or ")}` : "";
+  const inFiles = files.length > 0 ? `, or under ${sectionTitle(section)} in ${files.join(" or ")}` : "";
   return `in the arguments, in ${variable}${inFiles}`;
 }
 

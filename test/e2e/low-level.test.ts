@@ -77,7 +77,7 @@ describe("a new low-level cluster", () => {
     writeFileSync(join(root, ".ovh.conf"), `${plain}\n[profile:work]\naccess_token=${OVH_ACCESS_TOKEN};note\n`);
     try {
       env.OVH_ACCESS_TOKEN = "";
-      expect(await synth().refused("plan")).toMatch(/profile "work", from \[default\].* is not used.*HTTP 401/);
+      expect(await synth().refused("plan")).toMatch(/profile "work", from the default section.* is not used.*HTTP 401/);
       env.OVH_PROFILE = "work";
       await synth().run("plan");
       env.OVH_PROFILE = "default";
