@@ -172,6 +172,8 @@ const everyTest = {
   roots: ["<rootDir>/test"],
   transform: { "\\.ts$": ["ts-jest", { tsconfig: "tsconfig.json", diagnostics: false }] },
   testPathIgnorePatterns: ["/node_modules/", "/test/released/\\d"],
+  // jest prints the time of a file only if it counts as slow.
+  slowTestThreshold: 0,
 };
 const slow = "\\.slow\\.test\\.ts$";
 const withoutPrograms = (displayName: string, ignored: string[]): object => ({
