@@ -80,8 +80,13 @@ export class KubeClient {
     return this.request("POST", path, body);
   }
 
-  delete<T>(path: string): Promise<T> {
-    return this.request("DELETE", path);
+  /** `options` are Kubernetes' DeleteOptions, such as `preconditions`. */
+  delete<T>(path: string, options?: object): Promise<T> {
+    return this.request("DELETE", path, options);
+  }
+
+  mergePatch<T>(path: string, patch: object): Promise<T> {
+    return this.request("PATCH", path, patch);
   }
 
   /** Every object of a collection such as `/api/v1/secrets`, fetched in pages. */
@@ -112,16 +117,21 @@ export class KubeClient {
     const { host, clusterCaCertificate, tlsServerName, proxyUrl, insecure } = this.server;
     const { timeoutMs = 30_000, keepAlive = false, signal } = this.options;
     const credential = typeof this.credential === "function" ? await this.credential() : this.credential;
+    const text = body && JSON.stringify(body);
     const reply = await exchange({
       method,
       url: new URL(host.replace(/\/$/, "") + path),
       headers: {
         accept,
-        ...(body && { "content-type": "application/json" }),
+        ...(text && {
+          "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+          // Node sends the body of a DELETE with no length unless it is given one.
+          "content-length": String(Buffer.byteLength(text)),
+        }),
         ...(credential.token && { authorization: `Bearer ${credential.token}` }),
         ...credential.headers,
       },
-      body: body && JSON.stringify(body),
+      body: text,
       tls: {
         ca: clusterCaCertificate || undefined,
         cert: credential.clientCertificate,

@@ -102,6 +102,11 @@ export class ClusterApi {
     await this.client.request("POST", `${this.path}/kubeconfig/reset`);
   }
 
+  /** Restarts the API server, with no downtime according to OVH. */
+  async restart(): Promise<void> {
+    await this.client.request("POST", `${this.path}/restart`, { force: false });
+  }
+
   /** Erases everything in the cluster. */
   async reset(body: model.ClusterReset): Promise<void> {
     await this.client.request("POST", `${this.path}/reset`, body);

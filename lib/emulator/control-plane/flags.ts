@@ -126,6 +126,8 @@ export function controllerManagerFlags(files: Files, workloads: boolean): Flags 
   return {
     ...schedulerFlags(files),
     controllers: [...controllers, ...(workloads ? workloadControllers : [])].join(","),
+    // As on a real cluster, each controller signs in as its own account in kube-system.
+    "use-service-account-credentials": true,
     "root-ca-file": files.ca,
     "service-account-private-key-file": files.serviceAccountKey,
   };

@@ -87,7 +87,10 @@ export const clusterRoutes: Routes = {
     context.start(cluster, {
       status: context.behaviour.changeStatus,
       begin: () => (force ? cluster.controlPlane.stop() : undefined),
-      finish: () => cluster.serve(),
+      finish: async () => {
+        await cluster.controlPlane.stop();
+        await cluster.serve();
+      },
     });
   },
   "POST /kube/{kubeId}/kubeconfig": async ({ cluster }) => ({ content: await cluster().kubeconfig() }),
