@@ -10,6 +10,7 @@ import { constructError } from "../core/errors";
 import { isMadeInStack } from "../core/references";
 import { placed, resourceArguments, resumable } from "./private/managed-resource";
 import { ClusterParts } from "./private/parts";
+import { privateClusters } from "./private/private-clusters";
 import { keepKubeconfigOutOfImports } from "./provider";
 import { ResourceOptions } from "./resource-options";
 
@@ -76,6 +77,7 @@ export class Cluster extends ClusterBase {
     this.resource = resumable(placed(resource, props), "import_as");
     resource.addOverride("import_as", resource.address);
     keepKubeconfigOutOfImports(this);
+    if (props.disablePublicNetworking === true) privateClusters.add(this);
 
     this.address = resource.address;
     this.kubeId = resource.id;

@@ -9,6 +9,7 @@ import { checkProps, knownAtSynth } from "../core/check-props";
 import { partArguments, referenceTo, restoredAfterWipe } from "./private/cluster-part";
 import { constructError } from "../core/errors";
 import { resumable } from "./private/managed-resource";
+import { privateClusters } from "./private/private-clusters";
 import { named } from "../core/naming";
 import { ResourceOptions } from "./resource-options";
 
@@ -63,4 +64,7 @@ function checkPool(pool: Construct, props: NodePoolProps): void {
     maxNodes: knownAtSynth(props.maxNodes),
   });
   if (problem) throw constructError(pool, `${problem}.`);
+  if (props.attachFloatingIps?.enabled === true && privateClusters.has(props.cluster)) {
+    throw constructError(pool, "attachFloatingIps is on, but the cluster has disablePublicNetworking. Leave one out.");
+  }
 }

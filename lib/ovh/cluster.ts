@@ -73,6 +73,10 @@ export class ClusterApi {
     await this.client.request("POST", `${this.path}/update`, { strategy: "NEXT_MINOR" });
   }
 
+  async upgradeToLatestPatch(): Promise<void> {
+    await this.client.request("POST", `${this.path}/update`, { strategy: "LATEST_PATCH" });
+  }
+
   async customize(body: model.Customization): Promise<void> {
     await this.client.request("PUT", `${this.path}/customization`, body);
   }

@@ -3,6 +3,7 @@
 export interface PrivateNetworkConfiguration {
   defaultVrackGateway?: string;
   privateNetworkRoutingAsDefault?: boolean | null;
+  useUserGateway?: boolean | null;
 }
 
 export interface IpAllocationPolicy {
@@ -72,6 +73,7 @@ export interface Cluster {
   customization?: Customization | null;
   ipAllocationPolicy?: IpAllocationPolicy | null;
   kubeProxyMode?: string | null;
+  disablePublicNetworking?: boolean | null;
   privateNetworkId?: string | null;
   privateNetworkConfiguration?: PrivateNetworkConfiguration | null;
   nodesSubnetId?: string | null;
@@ -96,6 +98,7 @@ interface ClusterSettings {
 export interface ClusterCreation extends ClusterSettings {
   region: string;
   plan?: string | null;
+  disablePublicNetworking?: boolean | null;
   nodepools?: NodePoolCreation[];
 }
 

@@ -54,7 +54,7 @@ export interface Resource<S, A extends Attributes = Attributes> extends Definiti
   /** Takes over the stored state of another provider's resource type. */
   readonly movedFrom?: {
     readonly typeName: string;
-    convert(stored: Fields, session: S): Partial<StateOf<A>>;
+    convert(stored: Fields, call: Call<S>): Partial<StateOf<A>>;
   };
 }
 

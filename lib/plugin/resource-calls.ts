@@ -115,13 +115,20 @@ export function resourceCalls<S>({ resources }: Provider<S>, session: S): Resour
       }),
 
     moveResourceState: ({ sourceTypeName, sourceState, targetTypeName }) =>
-      diagnosed(`Cannot move to ${targetTypeName}`, () => {
+      diagnosed(`Cannot move to ${targetTypeName}`, (diagnostics) => {
         const { attributes, movedFrom } = definitionOf(resources, targetTypeName);
         if (movedFrom?.typeName !== sourceTypeName) {
           const accepted = movedFrom ? `only ${movedFrom.typeName}` : "no other type";
-          throw new Refusal("Unsupported move", `${targetTypeName} takes over ${accepted}, not ${sourceTypeName}.`);
+          const advice = movedFrom ? " Import the resource instead, and remove the old one from state." : "";
+          throw new Refusal(
+            "Unsupported move",
+            `${targetTypeName} takes over ${accepted}, not ${sourceTypeName}.${advice}`,
+          );
         }
-        const state = withDefaults(attributes, movedFrom.convert(decodeJson(sourceState?.json), session));
+        const state = withDefaults(
+          attributes,
+          movedFrom.convert(decodeJson(sourceState?.json), { session, diagnostics }),
+        );
         return { targetState: encodeFields(attributes, state) };
       }),
   };

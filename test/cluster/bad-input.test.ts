@@ -70,3 +70,10 @@ describe("the provider", () => {
     expect(warningsOf(declare({ accessToken: "hunter2" }))).toEqual([expect.stringMatching(/^accessToken is written/)]);
   });
 });
+
+test("a pool with floating IPs is refused in a cluster that disables public networking", () => {
+  const { cluster } = stackWithCluster({ disablePublicNetworking: true });
+  expect(refusal(() => cluster.addNodePool("web", { ...pool, attachFloatingIps: { enabled: true } }))).toContain(
+    "main/prod/web: attachFloatingIps is on, but the cluster has disablePublicNetworking",
+  );
+});

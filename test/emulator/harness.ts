@@ -11,9 +11,12 @@ export const subscription = { kind: "audit", streamId: subnetId };
 /** Calls an emulator over HTTP, as a client would. */
 export class Harness {
   emulator!: Emulator;
+  private lastVlanId = 0;
 
   url(path: string) {
-    const prefix = /^\/(kube|capabilities)/.test(path) ? `/cloud/project/${this.emulator.serviceName}` : "";
+    const prefix = /^\/(kube|capabilities|network|region|operation)/.test(path)
+      ? `/cloud/project/${this.emulator.serviceName}`
+      : "";
     return this.emulator.env.OVH_ENDPOINT + prefix + path;
   }
 
@@ -49,6 +52,23 @@ export class Harness {
   async pool(cluster: string, body: object = {}) {
     const { id } = await this.ok("POST", `${cluster}/nodepool`, { flavorName: "b3-8", name: "workers", ...body });
     return `${cluster}/nodepool/${id}`;
+  }
+
+  /** Creates a private network with one subnet and no gateway. `ids` are what a cluster on it is given. */
+  async network(region: string) {
+    const vlanId = ++this.lastVlanId;
+    const { id, regions } = await this.ok("POST", "/network/private", { name: "test", vlanId, regions: [region] });
+    const range = { network: "10.0.0.0/24", start: "10.0.0.2", end: "10.0.0.99", dhcp: true, noGateway: false, region };
+    const subnet = await this.ok("POST", `/network/private/${id}/subnet`, range);
+    const ids = { privateNetworkId: regions[0].openstackId as string, nodesSubnetId: subnet.id as string };
+    const regionalPath = `/region/${region}/network/${ids.privateNetworkId}`;
+    return {
+      ids,
+      range,
+      regionalPath,
+      path: `/network/private/${id}`,
+      subnetPath: `${regionalPath}/subnet/${subnet.id}`,
+    };
   }
 
   async kubeconfig(cluster: string): Promise<string> {

@@ -160,7 +160,7 @@ describeWithReference("OVH's published schema", () => {
     api.emulator.calls.length = 0;
     for (const [, scenario] of scenarios) await scenario();
     const published = [...publishedRoutes().keys()].sort();
-    const inProject = (route: string) => !/ \/(auth|dbaas|cloud)/.test(route);
+    const inProject = (route: string) => !/ \/(auth|dbaas|cloud|network|region|operation)/.test(route);
     const served = api.emulator.calls.filter(({ status }) => status === 200).map(({ route }) => route);
     expect(routes.filter(inProject).sort()).toEqual(published);
     expect([...new Set(served)].filter(inProject).sort()).toEqual(published);

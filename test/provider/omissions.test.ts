@@ -32,6 +32,8 @@ const table: Record<string, { required: object; rows: Row[] }> = {
       ["load_balancers_subnet_id", SUBNETS[1], null],
       ["private_network_configuration.default_vrack_gateway", "10.0.0.1", null],
       ["private_network_configuration.private_network_routing_as_default", true, false],
+      ["disable_public_networking", true, STAYS],
+      ["private_network_configuration.use_user_gateway", true, STAYS],
       ["ip_allocation_policy.pods_ipv4_cidr", "10.8.0.0/16", STAYS],
       ["ip_allocation_policy.services_ipv4_cidr", "10.9.0.0/16", STAYS],
       ["customization_apiserver.admissionplugins.disabled", ["AlwaysPullImages"], []],

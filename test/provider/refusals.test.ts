@@ -95,6 +95,10 @@ describe("OVH's reported replies", () => {
     badVersion: () => open().createCluster({ region: "GRA11", version: "" }),
     badPoolName: async () => (await clusterWith()).createPool({ flavorName: "b3-8", name: "my_pool" }),
     missingZone: async () => (await clusterWith(standardPlan)).createPool({ flavorName: "b3-8" }),
+    privateOnFreePlan: () => open().createCluster({ region: "GRA11", disablePublicNetworking: true }),
+    userGatewayWhilePublic: () =>
+      open().createCluster({ ...standardPlan, privateNetworkConfiguration: { useUserGateway: true } }),
+    noGateway: async () => open().createCluster({ ...standardPlan, ...(await api.network(standardPlan.region)).ids }),
     badConsumerKey: () => open({ ...keys(), consumerKey: "revoked" }).listClusterIds(),
     noAccessRule: () => (api.emulator.setPermissions({ accessRules: [] }), open(keys()).listClusterIds()),
     noIamAction: () => (api.emulator.setPermissions({ iamActions: [] }), open().listClusterIds()),

@@ -7,7 +7,7 @@ import type { Call } from "../../lib/emulator";
 
 const projectPrefix = "/cloud/project/{serviceName}";
 /** OVH publishes these in other schemas than the one for Kubernetes. */
-const outsideSchema = /^\w+ \/(auth\/|dbaas\/|cloud\b)/;
+const outsideSchema = /^\w+ \/(auth\/|dbaas\/|cloud\b|network\/|region\/|operation\/)/;
 
 /** Rewrites an OpenAPI 3.0 schema as JSON Schema in which unknown fields are errors. */
 function strict(schema: any, definitions: any): any {
@@ -43,6 +43,14 @@ export function publishedRoutes(): Map<string, RouteContract> {
   const folder = process.env.KUBECREDS_REFERENCE_DIR;
   if (!folder) throw new Error("Checking the contract needs KUBECREDS_REFERENCE_DIR.");
   const document = JSON.parse(readFileSync(join(folder, "ovh-api", "kube.openapi.json"), "utf8"));
+  // OVH added these in October 2026, after the copy of its schema was made.
+  const { schemas } = document.components;
+  const flag = { type: "boolean", nullable: true };
+  for (const schema of Object.values<any>(schemas)) {
+    const { properties = {} } = schema;
+    if (properties.privateNetworkConfiguration && properties.region) properties.disablePublicNetworking ??= flag;
+    if (properties.defaultVrackGateway) properties.useUserGateway ??= flag;
+  }
   const schemaOf = (message: any) => {
     const schema = message?.content?.["application/json"].schema;
     return schema && strict(schema, document.components.schemas);

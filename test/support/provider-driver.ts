@@ -32,6 +32,15 @@ export class Driven {
     this.stored = await this.read(service, { state: this.decode(importedResources[0].state) });
   }
 
+  /** Takes over another provider's state, as a `moved` block does, and returns the warnings. */
+  async move(sourceTypeName: string, state: object) {
+    const sourceState = { json: Buffer.from(JSON.stringify(state)) };
+    const request = { sourceTypeName, sourceState, targetTypeName: this.typeName };
+    const reply = checked(await (await this.start()).moveResourceState(request));
+    this.stored = { state: this.decode(reply.targetState) };
+    return textOf(reply);
+  }
+
   /** Refreshes and plans. An error among the diagnostics is thrown. */
   async plan(config: object) {
     const service = await this.start();
@@ -52,7 +61,8 @@ export class Driven {
     const reply = replaces ? await planFrom() : first;
     const planned = this.decode(reply.plannedState);
     const changes = replaces || !isDeepStrictEqual(planned, refreshed?.state);
-    return { refreshed, request: { ...request, ...reply }, planned, replaces, changes, warnings: textOf(reply) };
+    const warnings = [...new Set([textOf(first), textOf(reply)])].filter(Boolean).join("\n");
+    return { refreshed, request: { ...request, ...reply }, planned, replaces, changes, warnings };
   }
 
   async apply(config: object) {

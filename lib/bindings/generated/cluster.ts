@@ -48,6 +48,8 @@ export interface OvhKubeClusterSettings {
   readonly nodesSubnetId?: string;
   /** The load balancers' subnet. It needs `nodes_subnet_id`. */
   readonly loadBalancersSubnetId?: string;
+  /** Forbids floating IPs and public load balancers, on the `standard` plan. The API server stays public. It cannot change. */
+  readonly disablePublicNetworking?: boolean | cdktf.IResolvable;
   /** Routing in the private network. */
   readonly privateNetworkConfiguration?: OvhKubeClusterPrivateNetworkConfiguration;
   /** Address ranges, on the `standard` plan. */
@@ -58,15 +60,19 @@ export interface OvhKubeClusterSettings {
   readonly customizationKubeProxy?: OvhKubeClusterCustomizationKubeProxy;
   /** Cilium settings. What is omitted stays as it is. */
   readonly customizationCilium?: OvhKubeClusterCustomizationCilium;
+  /** Any text, such as a date. A new value upgrades an existing cluster to the latest patch of its version. */
+  readonly patchTrigger?: string;
   /** Creates it even if the region has a cluster of that name. */
   readonly allowDuplicateName?: boolean | cdktf.IResolvable;
 }
 
 export interface OvhKubeClusterPrivateNetworkConfiguration {
-  /** The gateway for traffic that leaves the nodes. Default: the one from DHCP. */
+  /** The gateway for traffic that leaves the nodes, on the `free` plan. Default: the one from DHCP. */
   readonly defaultVrackGateway?: string;
-  /** Whether nodes route through the private network by default. */
+  /** Whether nodes route through the private network by default, on the `free` plan. */
   readonly privateNetworkRoutingAsDefault?: boolean | cdktf.IResolvable;
+  /** Whether the gateway of the nodes' subnet is your own router. It needs `disable_public_networking`, and cannot change. */
+  readonly useUserGateway?: boolean | cdktf.IResolvable;
 }
 
 export interface OvhKubeClusterIpAllocationPolicy {
@@ -218,7 +224,12 @@ const type: blocks.BlockType = {
     privateNetworkId: true,
     nodesSubnetId: true,
     loadBalancersSubnetId: true,
-    privateNetworkConfiguration: { defaultVrackGateway: true, privateNetworkRoutingAsDefault: true },
+    disablePublicNetworking: true,
+    privateNetworkConfiguration: {
+      defaultVrackGateway: true,
+      privateNetworkRoutingAsDefault: true,
+      useUserGateway: true,
+    },
     ipAllocationPolicy: { podsIpv4Cidr: true, servicesIpv4Cidr: true },
     customizationApiserver: { admissionplugins: { enabled: true, disabled: true } },
     customizationKubeProxy: {
@@ -245,6 +256,7 @@ const type: blocks.BlockType = {
         },
       },
     },
+    patchTrigger: true,
     deletionProtection: true,
     allowDuplicateName: true,
     storeKubeconfig: true,
@@ -310,6 +322,11 @@ export class OvhKubeCluster extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("load_balancers_subnet_id"));
   }
 
+  /** Forbids floating IPs and public load balancers, on the `standard` plan. The API server stays public. It cannot change. */
+  public get disablePublicNetworking(): cdktf.IResolvable {
+    return this.interpolationForAttribute("disable_public_networking");
+  }
+
   /** Routing in the private network. */
   public get privateNetworkConfiguration(): cdktf.IResolvable {
     return this.interpolationForAttribute("private_network_configuration");
@@ -368,6 +385,11 @@ export class OvhKubeCluster extends blocks.ResourceBlock {
   /** The minors that it can move to. */
   public get nextUpgradeVersions(): string[] {
     return cdktf.Fn.tolist(this.interpolationForAttribute("next_upgrade_versions"));
+  }
+
+  /** Any text, such as a date. A new value upgrades an existing cluster to the latest patch of its version. */
+  public get patchTrigger(): string {
+    return cdktf.Token.asString(this.interpolationForAttribute("patch_trigger"));
   }
 
   /** Refuses, at plan, to destroy or replace the cluster. Default: true. */

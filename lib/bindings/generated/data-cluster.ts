@@ -73,6 +73,11 @@ export class DataOvhKubeCluster extends blocks.DataBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("load_balancers_subnet_id"));
   }
 
+  /** Forbids floating IPs and public load balancers, on the `standard` plan. The API server stays public. It cannot change. */
+  public get disablePublicNetworking(): cdktf.IResolvable {
+    return this.interpolationForAttribute("disable_public_networking");
+  }
+
   /** Routing in the private network. */
   public get privateNetworkConfiguration(): cdktf.IResolvable {
     return this.interpolationForAttribute("private_network_configuration");

@@ -9,7 +9,7 @@ export function offeredVersions({ oldestVersion }: Behaviour): readonly string[]
 
 export const regionsByPlan = {
   free: "GRA5 GRA7 GRA9 GRA11 SBG5 DE1 UK1 WAW1 SGP1 SYD1 BHS5 US-WEST-OR-1 US-EAST-VA-1".split(" "),
-  standard: ["EU-WEST-PAR", "EU-SOUTH-MIL", "EU-WEST-RBX", "AP-SOUTH-MUM"],
+  standard: ["EU-WEST-PAR", "EU-SOUTH-MIL", "EU-WEST-RBX", "RBX-A", "AP-SOUTH-MUM"],
 };
 
 export const regions = Object.values(regionsByPlan).flat();

@@ -17,6 +17,7 @@ export interface ClusterSettings {
   kubeProxyMode: "iptables" | "ipvs";
   customization: Customization;
   ipAllocationPolicy: { podsIpv4Cidr: string; servicesIpv4Cidr: string } | null;
+  disablePublicNetworking: boolean;
   privateNetworkId: string | null;
   nodesSubnetId: string | null;
   loadBalancersSubnetId: string | null;
@@ -68,6 +69,10 @@ export function resolveSettings(plan: Plan, request: SettingsRequest, behaviour:
   );
   demand(plan === "free" || nodesSubnetId, "The standard plan needs privateNetworkId and nodesSubnetId");
   const networkConfiguration = { ...defaultNetworkConfiguration, ...request.privateNetworkConfiguration };
+  const disablePublicNetworking = request.disablePublicNetworking ?? false;
+  const { useUserGateway } = networkConfiguration;
+  demand(plan === "standard" || !(disablePublicNetworking || useUserGateway), reportedMessage("privateOnFreePlan"));
+  demand(disablePublicNetworking || !useUserGateway, reportedMessage("userGatewayWhilePublic"));
   return {
     name: request.name ?? "unnamed",
     version: request.version ?? versions[versions.length - 1],
@@ -75,6 +80,7 @@ export function resolveSettings(plan: Plan, request: SettingsRequest, behaviour:
     kubeProxyMode: request.kubeProxyMode ?? "iptables",
     customization: customize({}, request.customization ?? {}),
     ipAllocationPolicy: allocateAddresses(plan, request.ipAllocationPolicy),
+    disablePublicNetworking,
     privateNetworkId: privateNetworkId || null,
     nodesSubnetId: nodesSubnetId || null,
     loadBalancersSubnetId: loadBalancersSubnetId ?? null,

@@ -28,6 +28,7 @@ export interface PoolParent {
   readonly region: string;
   readonly plan: Plan;
   readonly behaviour: Behaviour;
+  readonly settings: { readonly disablePublicNetworking: boolean };
 }
 
 const antiAffinityLimit = 5;
@@ -52,6 +53,7 @@ export function updatePoolSettings(parent: PoolParent, current: PoolSettings, up
     `A pool with antiAffinity has at most ${antiAffinityLimit} nodes`,
   );
   demand(!floatingIps || parent.plan === "standard", "[attachFloatingIps] Only the standard plan has floating IPs");
+  demand(!floatingIps || !parent.settings.disablePublicNetworking, "[attachFloatingIps] Public networking is disabled");
   return {
     ...current,
     minNodes,

@@ -8,6 +8,7 @@ export interface ReportedReply {
 }
 
 const provider = "https://github.com/ovh/terraform-provider-ovh/issues";
+const gatewayGuide = 'OVH\'s guide "Using a custom gateway"';
 
 /** The emulator gives these word for word. Every other message is its own invention. */
 export const reportedReplies = {
@@ -38,6 +39,13 @@ export const reportedReplies = {
     message: "availabilityZones is mandatory",
     source: "https://github.com/ovh/ovhcloud-cli/issues/119",
   },
+  privateOnFreePlan: { status: 400, message: "not supported", source: gatewayGuide },
+  userGatewayWhilePublic: {
+    status: 400,
+    message: "useUserGateway require publicConnectivityDisabled",
+    source: gatewayGuide,
+  },
+  noGateway: { status: 400, message: "missing a gateway in nodesSubnetId", source: gatewayGuide },
   badConsumerKey: {
     status: 403,
     message: "This credential is not valid",

@@ -49,7 +49,11 @@ export const customization = fields({
   }).nullable(),
 });
 
-export const privateNetworkConfiguration = fields({ defaultVrackGateway: text, privateNetworkRoutingAsDefault: flag });
+export const privateNetworkConfiguration = fields({
+  defaultVrackGateway: text,
+  privateNetworkRoutingAsDefault: flag,
+  useUserGateway: flag,
+});
 
 const template = z.strictObject({
   metadata: z.strictObject({
@@ -103,6 +107,7 @@ const clusterSettings = fields({
 
 export const clusterCreation = clusterSettings.extend({
   customization: customization.nullish(),
+  disablePublicNetworking: flag.optional(),
   ipAllocationPolicy: ipAllocationPolicy.nullish(),
   updatePolicy: updatePolicy.nullish(),
   nodepool: poolCreation.optional(),

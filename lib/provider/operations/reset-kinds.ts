@@ -1,5 +1,6 @@
 import { OvhApiError } from "../../ovh/errors";
 import { Cluster, ClusterReset } from "../../ovh/model";
+import { nodesInRotation, nodesInWipe } from "../../rules/nodes-in-reset";
 import { LiveCluster } from "../live-cluster";
 import { Ticket } from "./reset-ticket";
 
@@ -21,8 +22,8 @@ export const rotation: ResetKind = {
   noun: "rotation",
   destructive: false,
   consequence:
-    "Every existing kubeconfig stops working, the API server is away for a few minutes, and each node is " +
-    "reinstalled in turn. Kubernetes objects are kept.",
+    "Every existing kubeconfig stops working, and the API server is away for a few minutes. " +
+    `${nodesInRotation()} Kubernetes objects are kept.`,
   // OVH only implies that access settings survive, so they are noted too, where the credentials may read them.
   async baseline(cluster) {
     const oidc = await unlessForbidden(cluster.api.getOidc());
@@ -38,13 +39,12 @@ export const rotation: ResetKind = {
 };
 
 export function wipe(workerNodesPolicy: string): ResetKind {
-  const nodes = workerNodesPolicy === "delete" ? "deleted" : "reinstalled";
   return {
     noun: "wipe",
     destructive: true,
     consequence:
       "EVERYTHING INSIDE IS LOST: all Kubernetes objects, load balancers, and persistent volumes with their data. " +
-      `Its nodes are ${nodes}.`,
+      nodesInWipe(undefined, workerNodesPolicy),
     async baseline(cluster) {
       // A broken cluster is a reason to reset, so it may have no kubeconfig to give.
       const kubeconfig = await cluster.freshKubeconfig().catch(() => undefined);
@@ -68,7 +68,8 @@ export function wipe(workerNodesPolicy: string): ResetKind {
 
 /**
  * Whatever a reset omits goes back to OVH's default, which for the network means public. The version is the exception:
- * OVH keeps it, and would refuse one that is past its support.
+ * OVH keeps it, and would refuse one that is past its support. `disablePublicNetworking` has no field in a reset,
+ * and OVH says that it cannot change. `useUserGateway` is part of the routing.
  */
 function settingsToKeep(cluster: Cluster): ClusterReset {
   const { name, updatePolicy, kubeProxyMode, customization, privateNetworkId, ipAllocationPolicy } = cluster;

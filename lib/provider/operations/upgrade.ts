@@ -15,46 +15,70 @@ export function compareVersions(left: string, right: string): number {
   return leftMajor - rightMajor || leftMinor - rightMinor;
 }
 
+/** One call to OVH's upgrade route. */
+interface UpgradeStep {
+  /** Completes "for the cluster to". */
+  readonly goal: string;
+  send(): Promise<void>;
+  isDone(cluster: Cluster): boolean;
+}
+
 /** OVH moves one minor at a time. */
 export function upgrade(cluster: LiveCluster, target: string, deadline: Deadline): Promise<void> {
   return cluster.lock.runExclusive(async () => {
     let current = await cluster.ready(deadline);
     while (compareVersions(current.version, target) < 0) {
-      cluster.memory.restarted = true;
-      await startUnderAnyPolicy(cluster, current, deadline);
-      current = await nextMinor(cluster, current, deadline);
+      const from = current.version;
+      current = await carryOut(cluster, current, deadline, {
+        goal: `move on from ${minorOf(from)}`,
+        send: () => cluster.api.upgradeToNextMinor(),
+        isDone: ({ version }) => compareVersions(version, from) > 0,
+      });
     }
   });
 }
 
+/** Sends nothing if the control plane and every node run the latest patch already. */
+export function upgradeToLatestPatch(cluster: LiveCluster, deadline: Deadline): Promise<void> {
+  const isDone = (now: Cluster): boolean => now.isUpToDate && now.controlPlaneIsUpToDate;
+  return cluster.lock.runExclusive(async () => {
+    const current = await cluster.ready(deadline);
+    if (isDone(current)) return;
+    const send = (): Promise<void> => cluster.api.upgradeToLatestPatch();
+    await carryOut(cluster, current, deadline, { goal: "reach the latest patch", send, isDone });
+  });
+}
+
 /** OVH refuses every upgrade under NEVER_UPDATE, and advises MINIMAL_DOWNTIME for the occasion. */
-async function startUnderAnyPolicy(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<void> {
+async function carryOut(cluster: LiveCluster, from: Cluster, deadline: Deadline, step: UpgradeStep): Promise<Cluster> {
+  cluster.memory.restarted = true;
   const isForbidden = from.updatePolicy === "NEVER_UPDATE";
   if (isForbidden) await whenFree(deadline, cluster, () => cluster.api.setUpdatePolicy("MINIMAL_DOWNTIME"));
   try {
-    await start(cluster, from, deadline);
+    await start(cluster, from, deadline, step);
   } finally {
     if (isForbidden) await whenFree(deadline, cluster, () => cluster.api.setUpdatePolicy(from.updatePolicy));
   }
+  return completion(cluster, from, deadline, step);
 }
 
-function start(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<unknown> {
+function start(cluster: LiveCluster, from: Cluster, deadline: Deadline, step: UpgradeStep): Promise<unknown> {
   return sendOnce<unknown>(deadline, cluster, {
     description: `the upgrade from ${minorOf(from.version)}`,
-    send: () => cluster.api.upgradeToNextMinor(),
+    send: step.send,
     async findEffect() {
       const now = await cluster.api.get();
-      return now.status !== "READY" || compareVersions(now.version, from.version) > 0 ? now : undefined;
+      return now.status !== "READY" || step.isDone(now) ? now : undefined;
     },
   });
 }
 
-function nextMinor(cluster: LiveCluster, from: Cluster, deadline: Deadline): Promise<Cluster> {
-  return deadline.poll(`cluster ${from.id} to move on from ${minorOf(from.version)}`, async (saw) => {
+function completion(cluster: LiveCluster, from: Cluster, deadline: Deadline, step: UpgradeStep): Promise<Cluster> {
+  return deadline.poll(`cluster ${from.id} to ${step.goal}`, async (saw) => {
     const now = await cluster.current();
     saw(describeCluster(now));
     if (!now || !isIdle(now.status)) return undefined;
     if (now.status !== "READY") throw failedStatusError(`Cluster ${now.id}`, now.status);
-    return compareVersions(now.version, from.version) > 0 ? now : undefined;
+    return step.isDone(now) ? now : undefined;
   });
 }

@@ -152,6 +152,6 @@ export const logSubscription: Resource<Session, typeof attributes> = {
   import: (id) => parseImportId(id, "service_name", "kube_id", "id"),
   movedFrom: {
     typeName: "ovh_cloud_project_kube_log_subscription",
-    convert: (stored) => fromOfficialState(attributes, stored),
+    convert: (stored, { diagnostics }) => fromOfficialState(attributes, stored, diagnostics),
   },
 };

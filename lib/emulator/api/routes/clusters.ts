@@ -15,13 +15,14 @@ async function create({ project, behaviour, route, body, start }: RouteContext):
   demand(regionsByPlan[plan].includes(region), `[region] "${region}" is not a region of the ${plan} plan`);
   checkVersion(request.version, behaviour);
   const settings = resolveSettings(plan, request, behaviour);
+  project.networks.checkCluster(region, plan, settings);
   if (behaviour.createdKubeProxyMode === "other") {
     settings.kubeProxyMode = settings.kubeProxyMode === "ipvs" ? "iptables" : "ipvs";
   }
   const pools: Pool[] = [];
   for (const pool of nodepool ? [nodepool, ...nodepools] : nodepools) {
     const takenNames = pools.map((earlier) => earlier.settings.name);
-    pools.push(new Pool(createPoolSettings({ region, plan, behaviour }, takenNames, pool)));
+    pools.push(new Pool(createPoolSettings({ region, plan, behaviour, settings }, takenNames, pool)));
   }
 
   const cluster = new Cluster(project, region, plan, settings, await project.controlPlanes.create());
@@ -54,8 +55,7 @@ function upgrade(context: RouteContext): void {
 
 export const clusterRoutes: Routes = {
   "POST /kube": create,
-  "GET /kube": ({ project }) =>
-    [...project.clusters.values()].filter(({ status }) => status !== "DELETED").map(({ id }) => id),
+  "GET /kube": ({ project }) => project.existingClusters().map(({ id }) => id),
   "GET /kube/{kubeId}": ({ project, behaviour, parameters, cluster }) => {
     const evenIfDeleted = behaviour.deletedCluster === "readable" ? project.clusters.get(parameters.kubeId) : undefined;
     return (evenIfDeleted ?? cluster()).describe();

@@ -2,6 +2,7 @@ import type { Routes } from "../route";
 import { capabilityRoutes } from "./capabilities";
 import { clusterRoutes } from "./clusters";
 import { logRoutes } from "./logs";
+import { networkRoutes } from "./networks";
 import { poolRoutes } from "./pools";
 import { projectRoutes } from "./project";
 import { resetRoutes } from "./resets";
@@ -13,6 +14,7 @@ export const cloudRoutes: Routes = {
   ...settingRoutes,
   ...poolRoutes,
   ...logRoutes,
+  ...networkRoutes,
   ...capabilityRoutes,
   ...projectRoutes,
 };
@@ -40,5 +42,5 @@ export function checkRoute(route: string | undefined): void {
 
 /** Whether a path is written without its `/cloud/project/{serviceName}` prefix. */
 export function isInProject(path: string): boolean {
-  return /^\/(kube|capabilities)\b/.test(path);
+  return /^\/(kube|capabilities|network|region|operation)\b/.test(path);
 }

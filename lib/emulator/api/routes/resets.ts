@@ -40,12 +40,13 @@ function resetKubeconfig(context: RouteContext): void {
   });
 }
 
-/** Of what the request omits, only the version is sure to be kept. */
+/** Of what the request omits, only the version is sure to be kept, and `disablePublicNetworking`, which it cannot name. */
 function settingsAfter({ behaviour, plan, settings }: Cluster, request: FullReset): ClusterSettings {
-  const { version, name, kubeProxyMode, customization, ipAllocationPolicy } = settings;
+  const { version, name, kubeProxyMode, customization, ipAllocationPolicy, disablePublicNetworking } = settings;
   const keepsNetwork = plan === "standard" && behaviour.standardResetWithoutNetwork === "keepsNetwork";
   const kept: SettingsRequest = {
     version,
+    disablePublicNetworking,
     ...(behaviour.nameAfterFullReset === "kept" && { name }),
     ...(behaviour.settingsAfterFullReset === "kept" && { kubeProxyMode, customization, ipAllocationPolicy }),
     ...(keepsNetwork && {
@@ -76,6 +77,7 @@ function resetEverything(context: RouteContext): void {
   cluster.requireIdle();
   checkVersion(request.version, behaviour);
   const settings = settingsAfter(cluster, request);
+  project.networks.checkCluster(cluster.region, cluster.plan, settings);
   startReset(context, cluster, behaviour.fullResetStatus, async () => {
     cluster.settings = settings;
     cluster.patch = project.latestPatch;

@@ -57,12 +57,15 @@ export const settingRoutes: Routes = {
   "PUT /kube/{kubeId}/privateNetworkConfiguration": redeploying(({ settings }, { body }) => {
     const configuration = schemas.parseBody(schemas.privateNetworkConfiguration, body);
     demand(settings.privateNetworkId, "The cluster has no private network");
+    const hasUserGateway = Boolean(settings.privateNetworkConfiguration?.useUserGateway);
+    demand(Boolean(configuration.useUserGateway) === hasUserGateway, "[useUserGateway] It cannot change");
     settings.privateNetworkConfiguration = { ...defaultNetworkConfiguration, ...configuration };
     return { message: "The private network configuration is being applied" };
   }),
-  "PUT /kube/{kubeId}/updateLoadBalancersSubnetId": redeploying(({ settings }, { body }) => {
+  "PUT /kube/{kubeId}/updateLoadBalancersSubnetId": redeploying(({ region, plan, settings }, { project, body }) => {
     const { loadBalancersSubnetId = null } = schemas.parseBody(schemas.loadBalancersSubnet, body);
     demand(settings.nodesSubnetId, "[loadBalancersSubnetId] It needs privateNetworkId and nodesSubnetId");
+    project.networks.checkCluster(region, plan, { ...settings, loadBalancersSubnetId });
     settings.loadBalancersSubnetId = loadBalancersSubnetId;
   }),
 

@@ -142,8 +142,9 @@ export const cluster = withOmissions<ClusterAttributes>(omissions, {
 
   movedFrom: {
     typeName: "ovh_cloud_project_kube",
-    convert: (stored, { importsKubeconfig }) => ({
-      ...fromOfficialState(attributes, stored),
+    // The deprecated `customization` repeats `customization_apiserver`, which refresh reads from OVH.
+    convert: (stored, { session: { importsKubeconfig }, diagnostics }) => ({
+      ...fromOfficialState(attributes, { ...stored, customization: null }, diagnostics),
       ...(!importsKubeconfig && noKubeconfig),
       store_kubeconfig: importsKubeconfig,
     }),

@@ -1,3 +1,4 @@
+import { isFields } from "../../../plugin/values";
 import { cleared, kept, leavesOf, Omission, Omissions, released, restored } from "../shared/omissions";
 import { customization } from "./customization";
 import { settings } from "./schema";
@@ -18,6 +19,10 @@ export const omissions: Omissions = {
   load_balancers_subnet_id: cleared,
   plan: kept(({ plan }) => plan === null || plan === "free"),
   private_network_id: kept(({ private_network_id }) => !private_network_id),
+  disable_public_networking: kept(({ disable_public_networking }) => !disable_public_networking),
+  "private_network_configuration.use_user_gateway": kept(
+    ({ private_network_configuration: routing }) => !isFields(routing) || !routing.use_user_gateway,
+  ),
   ...all(["name", "version", "kube_proxy_mode", "nodes_subnet_id"], released),
   ...all(leavesOf({ ip_allocation_policy, customization_cilium }), released),
 };

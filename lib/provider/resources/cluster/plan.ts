@@ -7,6 +7,12 @@ import { Fields, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
 import { checkCreation, checkUpdate } from "./feasibility";
+import {
+  checkPrivateCreation,
+  refusePrivateChange,
+  warnOfIgnoredRouting,
+  warnOfPublicSuccessor,
+} from "./private-networking";
 import { protectedClusters, protectionRefusal } from "./protection";
 import { ClusterAttributes, ClusterState } from "./schema";
 import { noKubeconfig } from "./stored-kubeconfig";
@@ -21,6 +27,7 @@ export async function planCluster(call: Call): Promise<void> {
   if (!prior) await planCreation(call);
   else if (replacing.size > 0) await planReplacement(prior, call);
   else await planUpdate(prior, call);
+  warnOfIgnoredRouting(call);
 
   if (planned.store_kubeconfig === false) Object.assign(planned, noKubeconfig);
   else if (!prior?.kubeconfig || !prior.kubeconfig_attributes || planned.store_kubeconfig === UNKNOWN) {
@@ -57,6 +64,7 @@ async function planCreation(call: Call): Promise<void> {
     );
   }
 
+  checkPrivateCreation(call);
   await checkCreation(call);
   await checkName(call);
 }
@@ -67,6 +75,7 @@ async function planReplacement(prior: ClusterState, call: Call): Promise<void> {
   if (planned.deletion_protection !== false) {
     throw protectionRefusal(prior, `as ${[...replacing].join(" and ")} changed`, "To keep it, undo that change.");
   }
+  warnOfPublicSuccessor(prior, call);
   session.memory.cluster(prior.id).successorRegion = knownParts(planned).region;
   await checkName(call);
 }
@@ -97,6 +106,18 @@ async function planUpdate(prior: ClusterState, call: Call): Promise<void> {
       [name],
     );
   }
+  refusePrivateChange(prior, call);
   await checkUpdate(prior, call);
+  announcePatch(prior, call);
   planned.pending = null;
+}
+
+/** Also when the cluster is up to date now, since OVH may release a patch before a saved plan is applied. */
+function announcePatch(prior: ClusterState, { planned, diagnostics }: Call): void {
+  if (!planned.patch_trigger || planned.patch_trigger === prior.patch_trigger) return;
+  const isUpToDate = prior.is_up_to_date && prior.control_plane_is_up_to_date;
+  const outlook = isUpToDate
+    ? "It is up to date, so nothing happens unless OVH releases a patch before the apply."
+    : "OVH has a newer patch, so its nodes will be reinstalled or replaced.";
+  diagnostics.warn("This plan asks for a patch upgrade", `patch_trigger of cluster ${prior.id} changes. ${outlook}`);
 }

@@ -29,11 +29,15 @@ const range = { check: orEmpty(rules.ipRangeProblem) };
 export const networkRouting = {
   default_vrack_gateway: chosen(
     nullable(string),
-    "The gateway for traffic that leaves the nodes. Default: the one from DHCP.",
+    "The gateway for traffic that leaves the nodes, on the `free` plan. Default: the one from DHCP.",
   ),
   private_network_routing_as_default: chosen(
     nullable(bool),
-    "Whether nodes route through the private network by default.",
+    "Whether nodes route through the private network by default, on the `free` plan.",
+  ),
+  use_user_gateway: chosen(
+    nullable(bool),
+    "Whether the gateway of the nodes' subnet is your own router. It needs `disable_public_networking`, and cannot change.",
   ),
 };
 
@@ -65,6 +69,10 @@ export const settings = {
   load_balancers_subnet_id: optional(string, "The load balancers' subnet. It needs `nodes_subnet_id`.", {
     check: orEmpty(rules.uuidProblem),
   }),
+  disable_public_networking: chosen(
+    nullable(bool),
+    "Forbids floating IPs and public load balancers, on the `standard` plan. The API server stays public. It cannot change.",
+  ),
   private_network_configuration: chosen(nullable(object(networkRouting)), "Routing in the private network."),
   ip_allocation_policy: chosen(
     nullable(
@@ -94,6 +102,10 @@ export const reported = { ...settings, ...customization, ...facts };
 export const attributes = {
   service_name: inCluster.service_name,
   ...reported,
+  patch_trigger: optional(
+    string,
+    "Any text, such as a date. A new value upgrades an existing cluster to the latest patch of its version.",
+  ),
   deletion_protection: defaulted(bool, true, "Refuses, at plan, to destroy or replace the cluster."),
   allow_duplicate_name: optional(bool, "Creates it even if the region has a cluster of that name."),
   store_kubeconfig: defaulted(bool, true, "Whether to fill `kubeconfig`, which puts the admin key in state."),

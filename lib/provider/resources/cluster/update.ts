@@ -3,7 +3,7 @@ import { Customization, PrivateNetworkConfiguration } from "../../../ovh/model";
 import { Deadline } from "../../../ovh/wait";
 import { LiveCluster } from "../../live-cluster";
 import { whenFree } from "../../operations/sending";
-import { compareVersions, upgrade } from "../../operations/upgrade";
+import { compareVersions, upgrade, upgradeToLatestPatch } from "../../operations/upgrade";
 import { toApi } from "../shared/api-names";
 import { isEmpty, unmet } from "../shared/changes";
 import { customization } from "./customization";
@@ -36,6 +36,10 @@ export async function updateCluster(
     onRedeploy();
     await upgrade(cluster, version, deadline);
   }
+  if (wanted.patch_trigger && wanted.patch_trigger !== prior.patch_trigger) {
+    onRedeploy();
+    await upgradeToLatestPatch(cluster, deadline);
+  }
   if (!isEmpty(customized)) {
     // OVH replaces each section that is named, so a section goes whole. The others go too, to be safe.
     const body = toApi<Customization>(customization, { ...live, ...withBothLists(customized, live) });
@@ -43,7 +47,9 @@ export async function updateCluster(
   }
   const routing = routingOf(wanted);
   if (wanted.private_network_configuration && !isDeepStrictEqual(routing, routingOf(live))) {
-    await redeploy(() => api.setPrivateNetworkConfiguration(routing));
+    // The call replaces the whole object, so it must repeat what cannot change.
+    const unchanged = live.private_network_configuration?.use_user_gateway ? { useUserGateway: true } : {};
+    await redeploy(() => api.setPrivateNetworkConfiguration({ ...routing, ...unchanged }));
   }
   if (load_balancers_subnet_id !== undefined) {
     await redeploy(() => api.setLoadBalancersSubnet(load_balancers_subnet_id || null));

@@ -51,6 +51,15 @@ export function checkSettings({ config, planned, diagnostics }: Call, region: st
   }
 }
 
+export async function checkFloatingIps(call: Call): Promise<void> {
+  const wantsThem = knownParts(call.planned).attach_floating_ips?.enabled;
+  if (!wantsThem || call.prior?.attach_floating_ips?.enabled) return;
+  const cluster = await plannedCluster(call)?.summary.get();
+  if (!cluster?.disablePublicNetworking) return;
+  const detail = `Cluster ${cluster.id} was created with disable_public_networking. Leave attach_floating_ips out.`;
+  throw new Refusal("No floating IPs in a private cluster", detail, ["attach_floating_ips"]);
+}
+
 /** The pool's cluster, if that exists already. */
 export function plannedCluster({ session, planned }: Call): LiveCluster | undefined {
   const { service_name, kube_id } = knownParts(planned);

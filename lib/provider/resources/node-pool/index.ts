@@ -148,6 +148,6 @@ export const nodePool = withOmissions<PoolAttributes>(omissions, {
 
   movedFrom: {
     typeName: "ovh_cloud_project_kube_nodepool",
-    convert: (stored) => fromOfficialState(attributes, stored),
+    convert: (stored, { diagnostics }) => fromOfficialState(attributes, stored, diagnostics),
   },
 });

@@ -10,7 +10,7 @@ import { livePools, poolNameTaken } from "../../operations/pools";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
 import { checkCluster } from "../shared/membership";
-import { checkNewPool, checkSettings, plannedCluster } from "./feasibility";
+import { checkFloatingIps, checkNewPool, checkSettings, plannedCluster } from "./feasibility";
 import { attributes, fixed, PoolAttributes, PoolState } from "./schema";
 
 type Call = PlanCall<Session, PoolAttributes>;
@@ -33,6 +33,7 @@ export async function planPool(call: Call): Promise<void> {
   const { session, prior, config, planned, replacing } = call;
   planProject(call);
   await checkCluster(call);
+  await checkFloatingIps(call);
   planned.retiring_ids = null;
   if (!prior) return planCreation(call);
   if (replacing.size > 0) {

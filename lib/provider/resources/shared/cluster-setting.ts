@@ -84,6 +84,9 @@ export function settingResource<A extends Attributes>(setting: ClusterSetting<A>
     },
 
     import: (id) => parseImportId(id, "service_name", "kube_id"),
-    movedFrom: { typeName: setting.officialType, convert: (stored) => fromOfficialState<Common>(attributes, stored) },
+    movedFrom: {
+      typeName: setting.officialType,
+      convert: (stored, { diagnostics }) => fromOfficialState<Common>(attributes, stored, diagnostics),
+    },
   });
 }

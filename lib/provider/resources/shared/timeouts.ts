@@ -3,7 +3,7 @@ import { durationMs, durationProblem } from "../../../rules/duration";
 import { object, optional, StateOf, string } from "../../../plugin/schema";
 import { Session } from "../../session";
 
-// Nodes are reinstalled one at a time, at about five minutes each.
+// On the Free plan, nodes are reinstalled one at a time, at about five minutes each.
 export const DEFAULT_TIMEOUT = "10h";
 
 const check = { check: durationProblem };
