@@ -8,6 +8,8 @@ const object = (id: string, more = {}, spec = {}) => {
 const release = (name: string) => ({
   annotations: { "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": "shop" },
 });
+const applied = (kind: string, name: string, namespace?: string) =>
+  JSON.stringify({ kind, metadata: { name, namespace } });
 const cluster = {
   Namespace: [
     object("kube-system", { creationTimestamp: SETUP }),
@@ -19,6 +21,9 @@ const cluster = {
     object("kube-system/add-on", { creationTimestamp: SETUP }),
     object("kube-system/by-hand"),
     object("shop/declared"),
+    object("shop/notes"),
+    object("shop/applied", release("before-the-upgrade")),
+    object("default/applied"),
     object("shop/kube-root-ca.crt"),
     object("shop/owned", { ownerReferences: [{}] }),
     ...["app", "stray", "stray"].map((name, index) => object(`shop/${index}`, release(name))),
@@ -28,7 +33,12 @@ const cluster = {
   PersistentVolumeClaim: ["1Ti", "900Mi", "100G"].map((storage, index) =>
     object(`shop/${["db", "small", "middle"][index]}`, {}, { resources: { requests: { storage } } }),
   ),
-  Secret: undefined,
+  Secret: [object("kube-system/registry"), object("shop/login")],
+  ClusterRole: [object("added-by-an-upgrade"), object("applied")],
+  ClusterRoleBinding: [object("system:controller:job-controller", { creationTimestamp: SETUP })],
+  ServiceAccount: [object("kube-system/job-controller"), object("kube-system/add-on"), object("shop/add-on")],
+  CiliumIdentity: [object("4711")],
+  Role: undefined,
 };
 
 test("a wipe's losses: every volume, the largest first, and whatever no stack or add-on accounts for", async () => {
@@ -41,6 +51,17 @@ test("a wipe's losses: every volume, the largest first, and whatever no stack or
   const declared: any = [
     { type: "helm_release", attributes: { name: "app", namespace: "shop", create_namespace: true } },
     { type: "kubernetes_config_map_v1", attributes: { metadata: [{ uid: "shop/declared" }] } },
+    {
+      type: "ovhkube_manifests",
+      attributes: {
+        objects: {
+          inShop: applied("ConfigMap", "applied", "shop"),
+          inDefault: applied("ConfigMap", "applied"),
+          clusterWide: applied("ClusterRole", "applied", "ignored"),
+        },
+        secrets: { login: applied("Secret", "login", "shop") },
+      },
+    },
   ];
 
   expect(await findLosses(client, declared)).toEqual({
@@ -50,7 +71,15 @@ test("a wipe's losses: every volume, the largest first, and whatever no stack or
       { name: "shop/small", size: "900Mi" },
     ],
     loadBalancers: ["shop/front"],
-    undeclared: ["Namespace scratch", "Helm release shop/stray", "ConfigMap kube-system/by-hand"],
-    unread: ["/api/v1/secrets"],
+    undeclared: [
+      "Namespace scratch",
+      "Helm release shop/stray",
+      "Secret kube-system/registry",
+      "ConfigMap shop/notes",
+      "ServiceAccount shop/add-on",
+      "ClusterRole added-by-an-upgrade",
+      "ConfigMap kube-system/by-hand",
+    ],
+    unread: ["/api/v1/roles"],
   });
 });

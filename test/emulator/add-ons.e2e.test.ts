@@ -1,4 +1,7 @@
 import { kubernetesRequest } from "../../lib/emulator";
+import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
+import { KubeClient } from "../../lib/kube/client";
+import { findLosses } from "../../lib/operations/reset/losses";
 import { eventually } from "../support/eventually";
 import { idOf, standardPlan, useEmulator } from "./harness";
 
@@ -57,7 +60,7 @@ test("a Free cluster runs Canal with its own account, and an upgrade changes ima
 });
 
 test("a Standard cluster runs Cilium, binds a claim only for a pod, and has its add-ons again after a wipe", async () => {
-  const { path, kube, list, running } = await start(standardPlan, { availabilityZones: ["eu-west-par-a"] });
+  const { path, id, kube, list, running } = await start(standardPlan, { availabilityZones: ["eu-west-par-a"] });
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   await kube("POST", `${core}/persistentvolumeclaims`, { metadata: { name: "data" }, spec });
   await eventually(async () =>
@@ -73,6 +76,24 @@ test("a Standard cluster runs Cilium, binds a claim only for a pod, and has its 
   expect(await list("/apis/cilium.io/v2/ciliumidentities")).toContainEqual(
     expect.objectContaining({ "security-labels": { "io.kubernetes.pod.namespace": "default" } }),
   );
+
+  await kube("POST", `${core}/secrets`, { metadata: { name: "by-hand" } });
+  const admin = parseAdminKubeconfig(await api.emulator.kubeconfig(id));
+  const client = new KubeClient(admin, admin);
+  expect((await findLosses(client, [])).undeclared).toEqual(["Secret default/by-hand", "Pod default/db"]);
+
+  // With kube-system backdated, every add-on looks as if an upgrade had made it after the cluster's set-up.
+  const listLive = client.list.bind(client);
+  jest.spyOn(client, "list").mockImplementation(async (collection, options) => {
+    const objects = await listLive<any>(collection, options);
+    for (const { metadata } of objects)
+      if (metadata.name === "kube-system") metadata.creationTimestamp = "2020-01-01T00:00:00Z";
+    return objects;
+  });
+  const { undeclared } = await findLosses(client, []);
+  expect(undeclared.slice(0, 2)).toEqual(["Secret default/by-hand", "Pod default/db"]);
+  expect(undeclared).toContain("DaemonSet kube-system/cilium");
+  expect(undeclared.join()).not.toContain("CiliumIdentity");
 
   const { privateNetworkId, nodesSubnetId } = standardPlan;
   await api.ok("POST", `${path}/reset`, { privateNetworkId, nodesSubnetId, workerNodesPolicy: "reinstall" });

@@ -1,6 +1,7 @@
 import { Semaphore } from "async-mutex";
 import type { KubeClient } from "../../kube/client";
 import { type ApiResource, discover } from "../../kube/discovery";
+import { declaredObjects, MANIFESTS_TYPE } from "../../kube/manifests-state";
 import type { Values } from "../project/plan";
 import type { Instance } from "../project/state";
 
@@ -13,7 +14,17 @@ const DERIVED_KINDS = new Set(
   `APIService CSINode CertificateSigningRequest ComponentStatus EndpointSlice Endpoints Event IPAddress Lease Node
    NodeMetrics NodePool PersistentVolume PersistentVolumeClaim PodMetrics VolumeAttachment`.split(/\s+/),
 );
-const AUTOMATIC = ["Namespace/default", "ServiceAccount/default", "ConfigMap/kube-root-ca.crt", "Service/kubernetes"];
+/** The records that OVH's network plugins keep of pods and nodes. The user's policies are of other kinds. */
+const NETWORK_PLUGIN_KINDS = new Set(
+  `BlockAffinity CiliumEndpoint CiliumEndpointSlice CiliumIdentity CiliumNode ClusterInformation IPAMBlock IPAMHandle
+   KubeControllersConfiguration`.split(/\s+/),
+);
+const AUTOMATIC = [
+  ...["default", ...SYSTEM_NAMESPACES].map((name) => `Namespace/${name}`),
+  "ServiceAccount/default",
+  "ConfigMap/kube-root-ca.crt",
+  "Service/kubernetes",
+];
 const UNITS = ["", "K", "M", "G", "T", "P"];
 
 export interface LiveObject {
@@ -42,7 +53,7 @@ export interface Losses {
   readonly volumes: { readonly name: string; readonly size: string }[];
   /** Even a declared one comes back with another address. */
   readonly loadBalancers: string[];
-  /** What no stack declares, such as `ConfigMap shop/notes`. */
+  /** What no stack declares, such as `ConfigMap shop/notes`. What is surely the user's comes first. */
   readonly undeclared: string[];
   /** The lists that could not be read. */
   readonly unread: string[];
@@ -56,7 +67,8 @@ export async function findLosses(client: KubeClient, declared: Instance[]): Prom
   const list = <T>(path: string, metadataOnly = false): Promise<T[]> =>
     semaphore.runExclusive(() => client.list<T>(path, { metadataOnly }).catch(() => (unread.push(path), [])));
 
-  const listed = resources.filter(({ kind, verbs }) => verbs.includes("list") && !DERIVED_KINDS.has(kind));
+  const isDerived = (kind: string): boolean => DERIVED_KINDS.has(kind) || NETWORK_PLUGIN_KINDS.has(kind);
+  const listed = resources.filter(({ kind, verbs }) => verbs.includes("list") && !isDerived(kind));
   const [volumes, claims, services, ...lists] = await Promise.all([
     list<Volume>("/api/v1/persistentvolumes"),
     list<Volume>("/api/v1/persistentvolumeclaims"),
@@ -92,20 +104,39 @@ function undeclaredOf(lists: { resource: ApiResource; objects: LiveObject[] }[],
   const all = lists.flatMap(({ resource: { kind }, objects }) => objects.map((object) => ({ kind, object })));
   const system = all.find(({ kind, object }) => kind === "Namespace" && object.metadata.name === "kube-system");
   const setupEnd = Date.parse(system?.object.metadata.creationTimestamp ?? "") + SETUP_MS;
+  const isFromSetup = ({ kind, object: { metadata } }: (typeof all)[number]): boolean => {
+    const home = kind === "Namespace" ? metadata.name : metadata.namespace;
+    return (!home || SYSTEM_NAMESPACES.includes(home)) && Date.parse(metadata.creationTimestamp) < setupEnd;
+  };
+  // A lockout makes every account again. The system's are named as their workload or binding, such as `system:coredns`.
+  const setupNames = new Set(all.filter(isFromSetup).map(({ object }) => object.metadata.name.split(":").at(-1)));
 
   const lost = all.flatMap(({ kind, object }) => {
-    const { name, namespace, uid, creationTimestamp, labels = {}, ownerReferences = [] } = object.metadata;
-    const home = kind === "Namespace" ? name : namespace;
-    const isFromSetup = (!home || SYSTEM_NAMESPACES.includes(home)) && Date.parse(creationTimestamp) < setupEnd;
+    const { name, namespace, uid, labels = {}, ownerReferences = [] } = object.metadata;
+    const isSystemAccount = kind === "ServiceAccount" && namespace === "kube-system" && setupNames.has(name);
     const isAutomatic = AUTOMATIC.includes(`${kind}/${name}`) || "kubernetes.io/bootstrapping" in labels;
     const isHook = object.metadata.annotations?.["helm.sh/hook"] !== undefined;
-    if (ownerReferences.length > 0 || isFromSetup || isAutomatic || isHook || known.has(uid)) return [];
+    const ownTitle = `${kind} ${nameOf(object)}`;
+    const isDeclared = known.has(uid) || known.has(ownTitle);
+    const comesWithCluster = isFromSetup({ kind, object }) || isSystemAccount || isAutomatic;
+    if (ownerReferences.length > 0 || comesWithCluster || isHook || isDeclared) return [];
     const release = releaseOf(object);
-    const title = release ? `Helm release ${release}` : `${kind} ${nameOf(object)}`;
-    return known.has(title) ? [] : [title];
+    const title = release ? `Helm release ${release}` : ownTitle;
+    return known.has(title) ? [] : [{ title, rank: rankOf(release ? "Helm release" : kind, namespace) }];
   });
-  const rank = (title: string): number => ["Helm", "Namespace"].indexOf(title.split(" ")[0]);
-  return [...new Set(lost)].sort((a, b) => rank(b) - rank(a) || a.localeCompare(b));
+  lost.sort((a, b) => a.rank - b.rank || a.title.localeCompare(b.title));
+  return [...new Set(lost.map(({ title }) => title))];
+}
+
+/**
+ * A summary shows only the first few. An upgrade of OVH's add-ons makes objects in the system's namespaces and outside
+ * any namespace. Those cannot be told from the user's, so they stay in the list, but come last.
+ */
+function rankOf(kind: string, namespace: string | undefined): number {
+  const first = ["Namespace", "Helm release", "Secret"];
+  if (first.includes(kind)) return first.indexOf(kind);
+  const mayBeAddOn = !namespace || SYSTEM_NAMESPACES.includes(namespace);
+  return first.length + (mayBeAddOn ? 1 : 0);
 }
 
 /** Helm marks what it installs with annotations, and its own records with labels. */
@@ -120,6 +151,13 @@ function identitiesOf({ type, attributes }: Instance): unknown[] {
   const { name, namespace, create_namespace, metadata, uid, manifest } = attributes;
   if (type === "helm_release")
     return [`Helm release ${namespace}/${name}`, create_namespace && `Namespace ${namespace}`];
+  if (type === MANIFESTS_TYPE) {
+    // The second title is for a cluster-scoped object, whose namespace the server ignores.
+    return declaredObjects(attributes).flatMap(({ kind, metadata }) => [
+      `${kind} ${metadata.namespace ?? "default"}/${metadata.name}`,
+      `${kind} ${metadata.name}`,
+    ]);
+  }
   const object = (manifest as { value?: LiveObject & { kind: string } } | undefined)?.value;
   return [
     object?.metadata ? `${object.kind} ${nameOf(object)}` : ((metadata as Values[] | undefined)?.[0]?.uid ?? uid),
