@@ -94,7 +94,7 @@ export class RealControlPlane implements ControlPlane {
     this.run(controllerManager, controllerManagerFlags(files, Boolean(workloads)));
     // Nothing waits for the scheduler: it takes up whatever pods it finds.
     if (workloads) this.run(workloads.scheduler, schedulerFlags(files));
-    await this.workloads?.connect(new Api(server, ca, administrator), settings.storageId, assertViable);
+    await this.workloads?.connect(new Api(server, ca, administrator), assertViable);
     await waitUntil(controllerManager, () => controllersAreReady(kubeconfig, ca), assertViable);
   }
 

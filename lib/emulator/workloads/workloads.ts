@@ -37,7 +37,7 @@ export class Workloads {
   constructor(private readonly failingImages: FailingImages) {}
 
   /** Begins to tend a started API server. `assertViable` throws once a program of the control plane has stopped. */
-  async connect(api: Api, _storageId: string, assertViable: () => void): Promise<void> {
+  async connect(api: Api, assertViable: () => void): Promise<void> {
     this.api = api;
     const report = this.reporter(api);
     follow<Pod>(api, "pods", (pod) => this.tendPod(api, pod), report);
