@@ -10,7 +10,7 @@ export interface OvhKubeResetWitnessConfig extends cdktf.TerraformMetaArguments 
   readonly kubeId: string;
   /** `rotation` or `wipe`. */
   readonly kind: string;
-  /** The reset's `guard_key`. */
+  /** The reset's `guard_key`. A new one replaces it, unless the same rotation has moved. */
   readonly guardKey: string;
   /** Its own address, for the commands in its messages. */
   readonly ownAddress?: string;
@@ -71,7 +71,7 @@ export class OvhKubeResetWitness extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("kind"));
   }
 
-  /** The reset's `guard_key`. */
+  /** The reset's `guard_key`. A new one replaces it, unless the same rotation has moved. */
   public get guardKey(): string {
     return cdktf.Token.asString(this.interpolationForAttribute("guard_key"));
   }

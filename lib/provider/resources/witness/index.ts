@@ -23,7 +23,7 @@ import { lookAtRestrictions, NO_RESTRICTIONS, restrictionRecords } from "./restr
 const attributes = {
   ...inCluster,
   kind: required(string, "`rotation` or `wipe`.", { check: oneOf("rotation", "wipe"), replaces: true }),
-  guard_key: required(string, "The reset's `guard_key`.", { replaces: true }),
+  guard_key: required(string, "The reset's `guard_key`. A new one replaces it, unless the same rotation has moved."),
   own_address: optional(string, "Its own address, for the commands in its messages."),
   after_reset: optional(string, "The reset's `reset_id`."),
   declaration_id: optional(string, "A rotation's `declaration_id`."),
@@ -45,6 +45,9 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   const { prior, config, planned, replacing, session, diagnostics } = call;
   planProject(call);
   diagnostics.list.push(...session.memory.hiddenWarnings.splice(0));
+  // A reset that is declared anew under another address must not look like a lost rotation.
+  const isSameRotation = config.declaration_id !== null && config.declaration_id === prior?.declaration_id;
+  if (prior && config.guard_key !== prior.guard_key && !isSameRotation) replacing.add("guard_key");
   if (replacing.size > 0) return;
   const known = knownParts(planned);
   const reset = session.memory.reset(known.kind ?? "", known.kube_id, known.guard_key);
