@@ -1,5 +1,5 @@
 # A cluster whose credentials can be rotated while its contents change, in one apply. See docs/plain-hcl.md.
-#   terraform apply -replace=ovhkube_kubeconfig_reset.rotate -var greeting=bonjour
+#   terraform apply -replace=module.demo.ovhkube_kubeconfig_reset.this -var greeting=bonjour
 
 variable "greeting" {
   type    = string
@@ -35,7 +35,7 @@ resource "kubernetes_namespace_v1" "app" {
 
   # On everything inside the cluster, so that the apply which replaces or wipes it also refills it.
   lifecycle {
-    replace_triggered_by = [ovhkube_connection.demo.contents]
+    replace_triggered_by = [terraform_data.contents.input]
   }
 }
 
@@ -49,7 +49,7 @@ resource "kubernetes_config_map_v1" "settings" {
   }
 
   lifecycle {
-    replace_triggered_by = [ovhkube_connection.demo.contents]
+    replace_triggered_by = [terraform_data.contents.input]
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const MANIFEST_FILE = "manifest.json";
+export const MODULE_FILE = "module.json";
 
 export interface BundleManifest {
   /** The package's version, with a hash of the build as metadata: `1.2.3+0123456789ab`. */
@@ -14,14 +15,27 @@ export interface BundleManifest {
 
 export interface Bundle extends BundleManifest {
   readonly contents: Buffer;
+  /** Where it runs, as Terraform names platforms. Absent if it runs wherever Node does. */
+  readonly platforms?: string[];
 }
+
+/** The text of each file of the Terraform module, by name. */
+export type ModuleFiles = Record<string, string>;
 
 let shipped: Bundle | undefined;
 
 /** The provider that ships in this package. It is read once, so a process never mixes two builds. */
 export function shippedBundle(): Bundle {
+  return (shipped ??= readBundle(bundleDirectory()));
+}
+
+export function shippedModule(): ModuleFiles {
+  return JSON.parse(readFileSync(join(bundleDirectory(), MODULE_FILE), "utf8"));
+}
+
+function bundleDirectory(): string {
   // By name, since this code is compiled into two files at different depths.
-  return (shipped ??= readBundle(join(require.resolve("cdktf-kubecreds/package.json"), "../bundle")));
+  return join(require.resolve("cdktf-kubecreds/package.json"), "../bundle");
 }
 
 export function readBundle(directory: string): Bundle {

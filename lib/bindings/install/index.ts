@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { TerraformProvider } from "cdktf";
 import { afterSynthesis } from "../../core/synthesis";
-import { shippedBundle } from "./bundle";
+import { type Bundle, shippedBundle } from "./bundle";
 import { meetsConstraint } from "./constraints";
 import { LockFile } from "./lock-file";
 import { PROVIDER_SOURCE, writeMirror } from "./mirror";
@@ -19,8 +19,7 @@ export function providerVersion(): string {
 }
 
 /** Installs the provider for Terraform runs in `directory`, in place of any other build. */
-export function installProvider(directory: string): void {
-  const bundle = shippedBundle();
+export function installProvider(directory: string, bundle: Bundle = shippedBundle()): void {
   const lockFile = new LockFile(directory);
   writeMirror(directory, bundle);
   lockFile.pin(PROVIDER_SOURCE, bundle.version, bundle.checksum);

@@ -49,8 +49,7 @@ export class LockFile {
     const isCurrent = (part: Part): boolean => lockedVersion(part) === version && part.text.includes(`"${checksum}"`);
     this.parts = this.parts.filter((part) => part.address !== address || isCurrent(part));
     if (this.parts.some((part) => part.address === address)) return;
-    const text = `provider "${address}" {\n  version = "${version}"\n  hashes = [\n    "${checksum}",\n  ]\n}\n`;
-    this.append({ address, text });
+    this.append({ address, text: lockEntry(address, version, checksum) });
   }
 
   /** Removes the provider's entry unless its version still fits, so that `init` selects one again. */
@@ -80,6 +79,10 @@ export class LockFile {
     if (last?.text.trim()) last.text = `${last.text.trimEnd()}\n\n`;
     this.parts.push(part);
   }
+}
+
+export function lockEntry(address: string, version: string, checksum: string): string {
+  return `provider "${address}" {\n  version = "${version}"\n  hashes = [\n    "${checksum}",\n  ]\n}\n`;
 }
 
 function lockedVersion(part: Part): string {

@@ -1,18 +1,5 @@
-#!/usr/bin/env node
-// The executable that Terraform starts. The provider is bundled apart, so that it loads while Terraform is connecting.
+// The file of the npm package's provider that Terraform starts. The provider itself is bundled apart.
 import { createRequire } from "node:module";
-import { type Endpoint, shakeHands } from "./handshake";
-import { followParent } from "./lifetime";
+import { launch, type Provider } from "./launch";
 
-interface Provider {
-  start(endpoint: Endpoint): void;
-}
-
-followParent();
-shakeHands(process.env).then(
-  (endpoint) => (createRequire(__filename)("./provider.cjs") as Provider).start(endpoint),
-  (error: Error) => {
-    console.error(error.message);
-    process.exit(1);
-  },
-);
+launch(() => createRequire(__filename)("./provider.cjs") as Provider);

@@ -44,7 +44,12 @@ describe("the bundle", () => {
     const first = writeBundle({ ...files, "provider.cjs": Buffer.from("1") }, directory);
     const second = writeBundle({ ...files, "provider.cjs": Buffer.from("2") }, directory);
     expect(second.version).not.toBe(first.version);
-    expect(fs.readdirSync(directory).sort()).toEqual(["THIRD-PARTY-NOTICES.txt", "manifest.json", second.archive]);
+    expect(fs.readdirSync(directory).sort()).toEqual([
+      "THIRD-PARTY-NOTICES.txt",
+      "manifest.json",
+      "module.json",
+      second.archive,
+    ]);
   });
 
   test("carries the licences of the libraries in it", () => {
@@ -133,6 +138,18 @@ describe.each(["terraform", "tofu"] as const)("under %s", (engine) => {
     directory = path.join(root, engine);
     writeMirror(directory, bundle);
     expect(run("", "init")).toMatchObject({ code: 0 });
+  });
+
+  test("says that Node is missing, where it is", () => {
+    fs.appendFileSync(path.join(directory, "main.tf"), 'data "ovhkube_note" "unread" { text = "any" }');
+    const env = { PATH: root, HOME: root, CHECKPOINT_DISABLE: "1" };
+    const { status: code, stderr } = spawnSync(program, ["plan", "-no-color"], {
+      cwd: directory,
+      env,
+      encoding: "utf8",
+    });
+    expect(code).toBe(1);
+    expect(stderr.replace(/\s+/g, " ")).toContain("needs Node 20.19 or later, and there is no node on PATH");
   });
 
   test("carries resources, imports, moves, private data, data sources and ephemeral resources", () => {
