@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 
 interface Entry {
@@ -65,7 +64,8 @@ async function main(words: string[]): Promise<void> {
     });
   }
   const { Command } = require("commander") as typeof import("commander");
-  const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
+  // eslint-disable-next-line local/layers -- required and not read, so that the standalone executable contains it
+  const { version } = require("../../package.json") as { version: string };
   const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
     program.addCommand((words.includes(name) ? load() : new Command(name)).summary(summary));

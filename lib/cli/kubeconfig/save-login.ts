@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isSea } from "node:sea";
 import writeFileAtomic from "write-file-atomic";
 import { type KubeContext, textOf } from "../../kube/kubeconfig";
 import { CA_FILE, type Cached, CREDENTIAL_FILE, type Source, SOURCE_FILE } from "./login";
@@ -17,7 +18,8 @@ export function execContext(context: KubeContext, login: string): KubeContext {
     apiVersion: "client.authentication.k8s.io/v1",
     // Full paths, since kubectl runs in any folder, and with any PATH.
     command: process.execPath,
-    args: [process.argv[1], "credential", login],
+    // The standalone executable has its script inside it.
+    args: [...(isSea() ? [] : [process.argv[1]]), "credential", login],
     interactiveMode: "Never",
     provideClusterInfo: true,
   };
