@@ -4,8 +4,9 @@ import { clusterKey } from "../connection/cluster-key";
 import { IClusterConnection } from "../connection/connection";
 import { addAspect } from "../core/aspects";
 import { perStack } from "../core/per-stack";
+import { ESCALATIONS } from "../kube/rbac";
 import { perApp } from "./private/per-app";
-import { Action, allows, includes, Rights } from "./private/rights";
+import { allows, includes, Rights } from "./private/rights";
 import type { ServiceAccountToken } from "./service-account-token";
 
 /** Someone with rights in a cluster. */
@@ -28,14 +29,6 @@ export interface TokenPlace {
 
 type KeptToken = TokenPlace & { readonly holder: Holder };
 
-const WORKLOADS = {
-  "": ["pods", "replicationcontrollers"],
-  apps: ["deployments", "replicasets", "statefulsets", "daemonsets"],
-  batch: ["jobs", "cronjobs"],
-};
-const RUNNING_PODS: Action[] = Object.entries(WORKLOADS).flatMap(([group, resources]) =>
-  resources.map((resource) => ({ verb: "create", group, resource })),
-);
 const MOST_NAMED = 3;
 
 class TokenExposure implements IAspect {
@@ -88,12 +81,13 @@ function tokensIn(connection: IClusterConnection): KeptToken[] {
 
 function wayTo({ namespace, account, secret }: TokenPlace, rights: Rights): string | undefined {
   if (rights.namespaces && !rights.namespaces.includes(namespace)) return undefined;
-  const may = (verb: string, resource: string, name?: string): boolean =>
-    allows(rights, { verb, group: "", resource, name }, namespace);
-  if (secret && ["get", "list", "watch"].some((verb) => may(verb, "secrets", secret.name))) return "read Secrets";
-  if (account && may("create", "serviceaccounts/token", account)) return "request tokens";
-  if (account && may("impersonate", "serviceaccounts", account)) return "impersonate accounts";
-  return RUNNING_PODS.some((action) => allows(rights, action, namespace)) ? "run pods" : undefined;
+  const way = ESCALATIONS.find(({ actions, isClusterWide, reaches }) => {
+    const isAtHand = reaches && { secret, account, namespace }[reaches];
+    if (!isAtHand || (isClusterWide && rights.namespaces)) return false;
+    const name = reaches === "secret" ? secret?.name : account;
+    return actions.some((action) => allows(rights, reaches === "namespace" ? action : { ...action, name }, namespace));
+  });
+  return way?.mayDo;
 }
 
 function hasAllRightsOf(reader: Holder, other: Holder): boolean {

@@ -40,6 +40,14 @@ describe("access that can get the token of a more powerful one", () => {
     [{ allow: ["create", "serviceaccounts/token", ["other"]] }, { role: "view" }, "request tokens"],
     [{ allow: ["impersonate", "serviceaccounts"] }, { role: "view" }, "impersonate accounts"],
     [{ allow: ["create", "jobs"] }, { role: "view" }, "run pods"],
+    [{ allow: ["patch", "deployments", ["web"]] }, { role: "view" }, "run pods"],
+    [{ allow: ["create", "pods/exec"] }, { role: "view" }, "enter pods"],
+    [
+      { allow: ["impersonate:serviceaccount", "serviceaccounts.authentication.k8s.io"] },
+      { role: "view" },
+      "impersonate",
+    ],
+    [{ ...everywhere, allow: ["get", "nodes/proxy"] }, { role: "view" }, "call kubelets"],
   ])("%j is warned of beside %j", (reader, other, way) => {
     expect(warningsAtSynth(pair(reader, other)[0])).toEqual([expect.stringContaining(`main/other (it may ${way}`)]);
   });

@@ -13,6 +13,9 @@ export interface PolicyRule {
 const VERBS = words(
   "get list watch create update patch delete deletecollection impersonate bind escalate use approve sign attest *",
 );
+/** Those of constrained impersonation, from Kubernetes 1.36. */
+const IMPERSONATION_VERB =
+  /^impersonate(:(user-info|serviceaccount|(arbitrary|associated)-node)|-on:(user-info|serviceaccount|(arbitrary|associated)-node):[a-z]+)$/;
 const URL_VERBS = words("get head post put patch delete options *");
 
 /** Kubernetes' own resources by API group: those that live in a namespace, then those that do not. */
@@ -110,7 +113,7 @@ function parseResource(scope: IConstruct, resource: string, clusterWide: boolean
 }
 
 function checkVerbs(scope: IConstruct, verbs: string[], known: string[]): string[] {
-  const unknown = verbs.find((verb) => !known.includes(verb));
+  const unknown = verbs.find((verb) => !known.includes(verb) && !(known === VERBS && IMPERSONATION_VERB.test(verb)));
   if (unknown === undefined) return verbs;
   throw constructError(scope, `unknown verb ${JSON.stringify(unknown)}. Use any of: ${known.join(", ")}.`);
 }

@@ -1,4 +1,5 @@
 import { RBAC_GROUP } from "../../kube/names";
+import { Action, ruleAllows } from "../../kube/rbac";
 import { isBuiltInAndNamespaced, PolicyRule } from "./policy-rules";
 
 /** What someone was granted. */
@@ -9,15 +10,6 @@ export interface Rights {
   readonly rules: PolicyRule[];
 }
 
-/** One thing that someone may want to do. A path such as `/metrics` has no group. */
-export interface Action {
-  readonly verb: string;
-  readonly group?: string;
-  readonly resource: string;
-  /** None means every object. */
-  readonly name?: string;
-}
-
 /** Each includes those before it. */
 const RANKED_ROLES = ["view", "edit", "admin", "cluster-admin"];
 const EVERYTHING: Action = { verb: "*", group: "*", resource: "*" };
@@ -26,7 +18,8 @@ const READ_ONLY_FOR_EDITORS = ["namespaces", "resourcequotas", "limitranges"];
 /** Whether the rights are known to allow this. What a ClusterRole of the user's own allows is not known. */
 export function allows(rights: Rights, action: Action, namespace?: string): boolean {
   if (!holdsIn(rights, namespace)) return false;
-  return rankOf(rights) >= rankNeeded(action) || rights.rules.some((rule) => ruleAllows(rule, action));
+  if (rankOf(rights) >= rankNeeded(action)) return true;
+  return rights.rules.some((rule) => ruleAllows({ ...rule, nonResourceURLs: rule.nonResourceUrls }, action));
 }
 
 /** Whether `rights` are known to allow all that `others` do. */
@@ -62,14 +55,6 @@ function rankNeeded({ verb, group, resource }: Action): number {
   if (group === RBAC_GROUP) return RANKED_ROLES.indexOf("admin");
   const onlyViews = reads && plural !== "secrets" && ["log", "status", "scale"].includes(subresource);
   return RANKED_ROLES.indexOf(onlyViews ? "view" : "edit");
-}
-
-function ruleAllows(rule: PolicyRule, { verb, group, resource, name }: Action): boolean {
-  const lists = (list: string[] | undefined, item: string): boolean => !!list?.some((it) => it === "*" || it === item);
-  if (!lists(rule.verbs, verb)) return false;
-  if (group === undefined) return lists(rule.nonResourceUrls, resource);
-  const hasName = !rule.resourceNames || (name !== undefined && rule.resourceNames.includes(name));
-  return lists(rule.apiGroups, group) && lists(rule.resources, resource) && hasName;
 }
 
 function actionsOf({ verbs, apiGroups, resources, resourceNames, nonResourceUrls }: PolicyRule): Action[] {
