@@ -1,20 +1,29 @@
 import { defaultsOf, KNOWN_MINORS, nearestMinor } from "./defaults";
 import { entryOf } from "./entries";
-import type { Expectation, Identity, KubeObject, LiveEntry, Verdict } from "./model";
+import { HELM_RELEASE } from "./kinds";
+import { type Expectation, type Identity, keyOf, type KubeObject, type LiveEntry } from "./model";
+import type { Release, Verdict } from "./model";
 import { Access } from "./private/access";
 import { Aggregation } from "./private/aggregation";
+import { withDoubts } from "./private/doubts";
 import { type Finding, findingsOf } from "./private/findings";
-import { judge } from "./private/judge";
-import type { Reach } from "./private/remedies";
+import { type Cluster, judge } from "./private/judge";
+import { Owners } from "./private/owners";
+import { PodAdmission } from "./private/pod-admission";
+import { acceptCommand, type Reach } from "./private/remedies";
 import { type SubjectRights, subjectsOf } from "./private/subjects";
-import { word } from "./text";
+import { isImagesOnly } from "./private/workloads";
+import { nameOf, some, word } from "./text";
 
 export type { Finding, Reach, SubjectRights };
+export { acceptCommand };
 
 export interface Baseline {
   readonly accepted: Expectation[];
   /** What is expected, and may be missing all the same. */
   readonly absent: Identity[];
+  /** Whether release 0.2.0 wrote it, for which a chart that could not be rendered was only a warning. */
+  readonly isFirstFormat?: boolean;
 }
 
 export interface AuditInput {
@@ -23,6 +32,7 @@ export interface AuditInput {
   /** Every object of `KINDS`, and the cloud's settings. */
   readonly objects: KubeObject[];
   readonly declared?: Expectation[];
+  readonly releases?: Release[];
   readonly baseline?: Baseline;
   readonly reach?: Reach;
 }
@@ -35,23 +45,61 @@ export interface Audit {
 }
 
 /** Who can get into a cluster, and what accounts for it. */
-export function audit({ version, objects, declared = [], baseline, reach = {} }: AuditInput): Audit {
+export function audit({ version, objects, declared = [], releases = [], baseline, reach = {} }: AuditInput): Audit {
+  const unrendered = releases.filter(({ failure, isPlaced }) => failure && isPlaced);
+  const cluster = clusterOf([...objects, ...(baseline?.isFirstFormat ? [] : unrendered.map(standInFor))]);
+  const namespaces = new Set([...cluster.accounts.values()].map(({ namespace = "" }) => namespace));
+
+  const expectations = [...declared, ...(baseline?.accepted ?? []), ...defaultsOf(version, [...namespaces])];
+  const verdicts = withDoubts(judge(cluster, expectations, baseline?.absent ?? []), releases, cluster);
+  return {
+    subjects: subjectsOf(verdicts, cluster),
+    findings: findingsOf(verdicts, cluster, reach),
+    verdicts,
+    warnings: [
+      ...(nearestMinor(version).isKnown ? [] : [unknownVersion(version)]),
+      ...partlyCovered(verdicts, reach),
+      ...(baseline?.isFirstFormat ? unrendered.map(notCovered) : []),
+    ],
+  };
+}
+
+function clusterOf(objects: KubeObject[]): Cluster {
   const entries = objects.flatMap((object): LiveEntry[] => {
     const entry = entryOf(object);
     return entry ? [{ ...entry, object }] : [];
   });
   const ofKind = (wanted: string): LiveEntry[] => entries.filter(({ kind }) => kind === wanted);
-  const cluster = { entries, access: new Access(entries), aggregation: new Aggregation(ofKind("ClusterRole")) };
-  const namespaces = ofKind("ServiceAccount").map(({ namespace = "" }) => namespace);
-
-  const expectations = [...declared, ...(baseline?.accepted ?? []), ...defaultsOf(version, [...new Set(namespaces)])];
-  const verdicts = judge(cluster, expectations, baseline?.absent ?? []);
+  const admission = new PodAdmission(entries);
   return {
-    subjects: subjectsOf(verdicts, cluster),
-    findings: findingsOf(verdicts, cluster, reach),
-    verdicts,
-    warnings: nearestMinor(version).isKnown ? [] : [unknownVersion(version)],
+    entries,
+    access: new Access(entries),
+    aggregation: new Aggregation(ofKind("ClusterRole")),
+    admission,
+    owners: new Owners(objects, entries, admission),
+    accounts: new Map(ofKind("ServiceAccount").map((account) => [keyOf(account), account])),
   };
+}
+
+/** Nobody can tell whether such a release has lost a guard, so it is reported, and accepted, as an object would be. */
+function standInFor({ name, namespace, chart }: Release): KubeObject {
+  return { kind: HELM_RELEASE, metadata: { name, namespace }, spec: { chart } };
+}
+
+function notCovered({ source, failure }: Release): string {
+  return `The baseline is from 0.2.0, and does not yet cover ${source}, which could not be checked. ${failure}`;
+}
+
+function partlyCovered(verdicts: Verdict[], reach: Reach): string[] {
+  const partly = verdicts.filter(
+    ({ status, expected }) => status === "accepted" && isImagesOnly(expected?.content ?? {}),
+  );
+  if (partly.length === 0) return [];
+  return [
+    `The baseline is from 0.2.0, and holds only the images and commands of ${some(partly.map(nameOf), 3)}. It does ` +
+      "not yet cover their variables, volumes, hooks or security settings. Review them, and accept them again: " +
+      (acceptCommand(partly, reach) ?? "use --accept."),
+  ];
 }
 
 function unknownVersion(version: string): string {

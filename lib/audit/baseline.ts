@@ -3,26 +3,21 @@ import { isMapping } from "../core/mapping";
 import { parseYamlDocuments } from "../core/user-file";
 import type { Baseline } from "./audit";
 import { familyOf, IP_RESTRICTIONS, kindNamed } from "./kinds";
-import { byKey, type Content, type Entry, type Fields, keyOf, type Verdict } from "./model";
-import { pruned } from "./private/fields";
+import { type Content, type Entry, type Fields, keyOf } from "./model";
+import { at, pruned } from "./fields";
 import { ascii, nameOf, word } from "./text";
 
 const HEADING = `# What "kubecreds audit" accepts in this cluster, besides what the project declares and Kubernetes' defaults.
 # "kubecreds audit --accept" writes it. Review each change as you would a grant of access. It holds no secret.
 `;
+/** Release 0.2.0 wrote no format. */
+const FORMAT = 2;
 const NOT_ASCII = /[^ -~]/;
 const RULE_FIELDS = ["verbs", "apiGroups", "resources", "resourceNames", "nonResourceURLs"];
 
-/** The baseline under which nothing of these verdicts is unexplained. What is gone from the cluster is left out. */
-export function renderBaseline(verdicts: Verdict[]): string {
-  const accepted = verdicts
-    .filter(
-      ({ status, live, expected }) =>
-        (status === "accepted" || status === "unexplained") && (live || expected?.status !== "accepted"),
-    )
-    .sort(byKey)
-    .map(({ kind, namespace, name, live }) => ({ kind, namespace, name, ...(live?.content ?? { absent: true }) }));
-  const document = new Document({ accepted }, { aliasDuplicateObjects: false });
+export function renderBaseline(entries: Entry[]): string {
+  const accepted = entries.map(({ kind, namespace, name, content }) => ({ kind, namespace, name, ...content }));
+  const document = new Document({ format: FORMAT, accepted }, { aliasDuplicateObjects: false });
   visit(document, {
     Seq(_, list) {
       list.flow = list.items.every(isScalar);
@@ -39,11 +34,15 @@ export function renderBaseline(verdicts: Verdict[]): string {
 export function parseBaseline(text: string, file: string): Baseline {
   const [document = { accepted: [] }, ...others] = parseYamlDocuments(text, file);
   if (others.length > 0) throw new Error(`${file} holds several YAML documents. Keep one, with one "accepted" list.`);
-  const items = isMapping(document) && Object.keys(document).join() === "accepted" && (document.accepted ?? []);
+  const { format, ...rest } = at(document);
+  const items = Object.keys(rest).join() === "accepted" && (rest.accepted ?? []);
   if (!Array.isArray(items)) {
     throw new Error(
       `${file} is not a baseline, which holds only a list named "accepted". Check that it is the file you meant.`,
     );
+  }
+  if (format !== undefined && format !== FORMAT) {
+    throw new Error(`${file} has a "format" other than ${FORMAT}. If a later kubecreds wrote it, upgrade this one.`);
   }
   const seen = new Set<string>();
   const entries = items.map((item: unknown, index) => {
@@ -57,6 +56,7 @@ export function parseBaseline(text: string, file: string): Baseline {
     return entry;
   });
   return {
+    isFirstFormat: format === undefined && entries.length > 0,
     absent: entries.filter(({ content }) => content.absent),
     accepted: entries
       .filter(({ content }) => !content.absent)
@@ -70,7 +70,8 @@ export function parseBaseline(text: string, file: string): Baseline {
   };
 }
 
-function faultOf(item: unknown): string | undefined {
+/** What is wrong with the shape of an entry that is given with its content's fields, if anything. */
+export function faultOf(item: unknown): string | undefined {
   if (!isMapping(item)) return "is not a mapping";
   const kind = kindNamed(String(item.kind));
   if (!kind) return `has the kind ${word(String(item.kind ?? ""))}, which an audit does not look at`;

@@ -1,6 +1,6 @@
 import { entryOf } from "./entries";
 import { type Entry, type Expectation, keyOf, type KubeObject } from "./model";
-import { groupBy } from "./private/fields";
+import { groupBy } from "./fields";
 import { LATER_RELEASES, upgraded } from "./private/later-defaults";
 import recorded from "./private/recorded-defaults.json";
 

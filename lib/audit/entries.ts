@@ -1,7 +1,7 @@
 import { type Family, kindNamed } from "./kinds";
 import type { Content, Entry, Fields, KubeObject, Subject } from "./model";
 import { certificateContent, secretContent } from "./private/credentials";
-import { at, listOf, pruned } from "./private/fields";
+import { at, listOf, pruned } from "./fields";
 import { workloadContent } from "./private/workloads";
 
 export const POD_SECURITY_LABEL = "pod-security.kubernetes.io/enforce";
@@ -44,6 +44,7 @@ const CONTENTS: Record<Family, (object: KubeObject) => Content | undefined> = {
   // EKS reads from it which IAM identities get in.
   mapping: ({ metadata: { namespace, name }, data }) =>
     namespace === "kube-system" && name === "aws-auth" ? { data } : undefined,
+  release: ({ spec }) => at(spec),
   setting: ({ spec }) => (Object.keys(pruned(at(spec))).length > 0 ? { spec } : undefined),
 };
 

@@ -11,6 +11,7 @@ export type Family =
   | "extension"
   | "namespace"
   | "mapping"
+  | "release"
   | "setting";
 
 export interface Kind {
@@ -69,12 +70,15 @@ export const OIDC = "OidcIssuer";
 export const IP_RESTRICTIONS = "IpRestrictions";
 export const SETTING_NAME = "ovh";
 
-const byName = new Map(
-  [kind("setting", OIDC, ""), kind("setting", IP_RESTRICTIONS, ""), ...KINDS].map((item, order) => [
-    item.kind,
-    { ...item, order },
-  ]),
-);
+/** Stands for a release whose chart could not be rendered. */
+export const HELM_RELEASE = "HelmRelease";
+
+const STAND_INS = [
+  kind("setting", OIDC, ""),
+  kind("setting", IP_RESTRICTIONS, ""),
+  kind("release", HELM_RELEASE, "", NAMESPACED),
+];
+const byName = new Map([...STAND_INS, ...KINDS].map((item, order) => [item.kind, { ...item, order }]));
 
 export function kindNamed(name: string): (Kind & { readonly order: number }) | undefined {
   return byName.get(name);

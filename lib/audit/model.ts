@@ -1,3 +1,6 @@
+import type { Rule } from "../kube/rbac";
+
+export type { Rule };
 export type Fields = Record<string, unknown>;
 export type Labels = Record<string, string>;
 
@@ -9,19 +12,13 @@ export interface KubeObject extends Fields {
     readonly namespace?: string;
     readonly uid?: string;
     readonly creationTimestamp?: string;
+    readonly deletionTimestamp?: string;
+    readonly generation?: number;
     readonly labels?: Labels;
     readonly annotations?: Labels;
     readonly finalizers?: string[];
     readonly ownerReferences?: { readonly uid: string; readonly controller?: boolean }[];
   };
-}
-
-export interface Rule {
-  readonly verbs?: string[];
-  readonly apiGroups?: string[];
-  readonly resources?: string[];
-  readonly resourceNames?: string[];
-  readonly nonResourceURLs?: string[];
 }
 
 export interface Subject {
@@ -83,6 +80,28 @@ export interface Verdict extends Identity {
   readonly live?: LiveEntry;
   /** What explains it or, if it is unexplained, what it departs from. */
   readonly expected?: Expectation;
+  /** For an unexplained workload that names another as its owner: how the two differ. */
+  readonly owned?: { readonly owner: string; readonly differences: string[] };
+  /** If it is unexplained only because it could not be checked: why not. */
+  readonly doubt?: string;
+}
+
+/** A Helm release in state. */
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  /** With its version. */
+  readonly chart: string;
+  /** As its expectations give it. */
+  readonly source: string;
+  /** Whether it is known to be in this cluster. */
+  readonly isPlaced: boolean;
+  /** Why its chart was not rendered. */
+  readonly failure?: string;
+  /** Why its chart may render otherwise than it was installed. */
+  readonly limitation?: string;
+  /** What Helm's record in the cluster lists. It never explains an object. */
+  readonly recorded?: { readonly objects: Expectation[]; readonly isComplete: boolean };
 }
 
 /** No name can hold a slash, so this tells any two objects apart. */

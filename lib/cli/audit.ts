@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { findingLines, renderReport } from "../audit/report";
 import { asciiJson, printable } from "../audit/text";
 import { audit, type AuditOptions } from "../operations/audit";
@@ -7,6 +7,7 @@ import { CHECK_FOUND_SOMETHING } from "../operations/project/exit";
 
 interface Options extends AuditOptions {
   readonly json?: boolean;
+  readonly verbose?: boolean;
 }
 
 export function auditCommand(): Command {
@@ -17,6 +18,9 @@ export function auditCommand(): Command {
     .option("--context <name>", "the file's context (default: its current one)")
     .option("--baseline <file>", "what has been accepted (default: kubecreds-baseline.<cluster's path>.yaml)")
     .option("--accept", "write all that is unexplained to the baseline")
+    .option("--accept-only <objects...>", "write only these to the baseline, each as KIND/NAMESPACE/NAME or KIND/NAME")
+    .option("--since <time>", "also list each account, token Secret and CA that is older than this", parseTime)
+    .option("--verbose", "list every grant, and Kubernetes' defaults")
     .option("--json", "print the report as JSON");
   return addProjectOptions(command).action((wanted: string | undefined, options: Options) =>
     run(wanted, options).catch((cause: Error) => {
@@ -25,14 +29,27 @@ export function auditCommand(): Command {
   );
 }
 
+/** A time without a zone would mean something else to each reader, so only a date may lack one. */
+function parseTime(text: string): Date {
+  const [, day] = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/.exec(text) ?? [];
+  const time = new Date(text);
+  // JavaScript would read 30 February as a day in March.
+  const isReal = day && !Number.isNaN(time.getTime()) && new Date(day).toISOString().startsWith(day);
+  if (isReal) return time;
+  throw new InvalidArgumentError(
+    "Give a time with its zone, such as 2026-03-01T14:00:00Z, or a date, which is in UTC.",
+  );
+}
+
 async function run(cluster: string | undefined, options: Options): Promise<void> {
   const report = await audit({ ...options, cluster });
-  if (options.accept) {
+  const isAccepting = options.accept || options.acceptOnly;
+  if (isAccepting) {
     const { file, newlyAccepted } = report.baseline;
     const done = `Accepted ${newlyAccepted.length} in ${file}. Review it, and commit it.`;
     console.error(printable([...newlyAccepted.flatMap(findingLines), done, ...report.warnings].join("\n")));
   }
   if (options.json) console.log(asciiJson(report, 2));
-  else if (!options.accept || !report.passed) console.log(renderReport(report));
+  else if (!isAccepting || !report.passed) console.log(renderReport(report, options));
   if (!report.passed) process.exitCode = CHECK_FOUND_SOMETHING;
 }

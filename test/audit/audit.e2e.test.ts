@@ -93,11 +93,12 @@ test("a fresh deployment is all explained, and the audit only reads", async () =
   expect(cloud.writes()).toEqual([]);
   expect((await api("GET", BINDINGS)).items).toEqual(before);
 
-  const tools = await terminal.run("kubecreds audit tools --skip-synth");
+  const tools = await terminal.run("kubecreds audit tools --skip-synth --verbose");
   expect(tools).toMatch(
     /ServiceAccount kube-system\/only-in-tools\n {2}in the whole cluster, can read .*\n {4}declared/,
   );
   expect(tools).toContain("Nothing is unexplained");
+  expect((await terminal.run("kubecreds audit prod --skip-synth")).split("\n").length).toBeLessThanOrEqual(50);
 });
 
 test("it finds what a former admin hid, and its commands remove all of it", async () => {
@@ -167,10 +168,10 @@ test("it finds what a former admin hid, and its commands remove all of it", asyn
     "changed ValidatingAdmissionPolicy ondemand-bootstrap",
     "missing ClusterRoleBinding system:node-proxier",
     "missing ValidatingAdmissionPolicyBinding ondemand-bootstrap",
+    "unchecked ClusterRoleBinding operator-metrics",
     "unknown ClusterRole extras",
     `unknown ClusterRoleBinding ${ODD_NAME}`,
     "unknown ClusterRoleBinding kubecreds:only-in-tools:role",
-    "unknown ClusterRoleBinding operator-metrics",
     "unknown ClusterRoleBinding system:controller:backdoor",
     "unknown CronJob backup",
     "unknown Secret ci-spare",
@@ -186,6 +187,7 @@ test("it finds what a former admin hid, and its commands remove all of it", asyn
 
   await terminal.run(["export KUBECONFIG=prod.yaml", ...found.findings.map(({ command }) => command)].join("\n"));
   await api("PATCH", recordUrl, { data });
+  await api("DELETE", `${BINDINGS}/operator-metrics`);
   expect(fs.existsSync(file("pwned"))).toBe(false);
   // The audit is right to say so while `view` still holds what was lent to it.
   await eventually(async () =>
@@ -208,13 +210,14 @@ test("it compares OVH's settings with state", async () => {
 
 test("a chart that cannot be rendered explains nothing, and the other releases still count", async () => {
   fs.renameSync(file("chart/Chart.yaml"), file("Chart.yaml"));
-  const { code, names, warnings } = await audit("prod --skip-synth").finally(() =>
+  const { code, names, findings } = await audit("prod --skip-synth").finally(() =>
     fs.renameSync(file("Chart.yaml"), file("chart/Chart.yaml")),
   );
   expect(code).toBe(3);
-  expect(names).toContain("unknown ClusterRoleBinding operator");
-  expect(names.filter((name) => !name.includes("operator"))).toEqual([]);
-  expect(warnings[0]).toMatch(/^The chart of helm_release.operator in stack main cannot be rendered.*Chart.yaml/);
+  expect(names).toContain("unchecked ClusterRoleBinding operator");
+  expect(names.filter((name) => !/^unchecked .*operator/.test(name))).toEqual([]);
+  expect(findings.filter(({ command }) => command)).toEqual([]);
+  expect(findings[0]).toMatchObject({ kind: "HelmRelease", reason: expect.stringMatching(/rendered.*Chart.yaml/) });
 });
 
 test("without a project, a baseline explains what it was shown, until that changes", async () => {

@@ -1,3 +1,4 @@
+import { acceptingAll } from "../../lib/audit/accept";
 import { audit } from "../../lib/audit/audit";
 import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
 import { defaultObjects } from "../../lib/audit/defaults";
@@ -8,12 +9,14 @@ const addOns = [
   binding("calico", "calico", account("kube-system/calico")),
   object("ServiceAccount", "kube-system/calico"),
 ];
-const accept = (objects: any[]) => renderBaseline(auditOf(objects).verdicts);
+const textOf = ({ verdicts }) => renderBaseline(acceptingAll(verdicts));
+const accept = (objects: any[]) => textOf(auditOf(objects));
 const against = (text: string, objects: any[]) => auditOf(objects, [], { baseline: parseBaseline(text, "base.yaml") });
 
 test("it is sorted and readable, whatever the order of the lists", () => {
   expect(accept(addOns.toReversed())).toBe(accept(addOns));
-  expect(accept(addOns).replace(/^#.*\n/gm, "")).toBe(`accepted:
+  expect(accept(addOns).replace(/^#.*\n/gm, "")).toBe(`format: 2
+accepted:
   - kind: ClusterRole
     name: calico
     rules:
@@ -46,7 +49,7 @@ test("accepting again keeps what is there, and drops what is gone", () => {
   const guard = object("ValidatingAdmissionPolicyBinding", "guard", { spec: { policyName: "guard" } });
   const result = against(accept([...addOns, guard]), addOns.slice(1));
   expect(named(result)).toEqual(["missing ValidatingAdmissionPolicyBinding guard"]);
-  expect(renderBaseline(result.verdicts)).toBe(accept(addOns.slice(1)));
+  expect(textOf(result)).toBe(accept(addOns.slice(1)));
 });
 
 test("it can accept a default that was edited or deleted", () => {
@@ -57,10 +60,10 @@ test("it can accept a default that was edited or deleted", () => {
   ];
   const first = audit({ version: "v1.34.0", objects });
   expect(first.findings).toHaveLength(4);
-  const text = renderBaseline(first.verdicts);
+  const text = textOf(first);
   const second = audit({ version: "v1.34.0", objects, baseline: parseBaseline(text, "b") });
   expect(second.findings).toEqual([]);
-  expect(renderBaseline(second.verdicts)).toBe(text);
+  expect(textOf(second)).toBe(text);
 });
 
 test.each(["123", "true", "null", "<<", "*", "a: b #c", " a\n\n b ", "\u001b[2J\u009b\u0085", "\u202e\u{1f600}"])(
@@ -81,6 +84,7 @@ test.each([
   ["apiVersion: v1\nkind: Config", "base.yaml is not a baseline"],
   ["accepted: []\n---\naccepted: []", "holds several YAML documents"],
   ["accepted:\n  - kind: [", "base.yaml, line 2: not valid YAML"],
+  ["format: 3\naccepted: []", 'has a "format" other than 2'],
   ["accepted: [a]", 'item 1 of "accepted" is not a mapping'],
   ["accepted: [{kind: Rol, name: a}]", "has the kind Rol, which an audit does not look at"],
   ["accepted: [{kind: ClusterRole, name: 1}]", "needs a name, in quotes"],

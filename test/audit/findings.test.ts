@@ -256,7 +256,7 @@ describe("what is unexplained", () => {
       "a workload that only claims a declared owner",
       [admin, deployment, workload("ReplicaSet", pod({ containers: [{ image: "b" }] }), owned("r", "d"))],
       [admin, deployment],
-      ["unknown ReplicaSet w"],
+      ["changed ReplicaSet w"],
     ],
     ["a workload that owns itself", [admin, workload("Pod", pod(), owned("p", "p"))], [admin], ["unknown Pod w"]],
   ])("%s", (_, live, declared, expected) => {

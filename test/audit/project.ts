@@ -132,8 +132,64 @@ function typedResources(stack: TerraformStack, { kubernetes: provider }: ICluste
         metadata: { labels },
         spec: {
           hostPid: true,
-          container: [{ name: "agent", image: "agent:1", command: ["run"], securityContext: { privileged: true } }],
-          volume: [{ name: "root", hostPath: { path: "/" } }],
+          hostNetwork: true,
+          hostIpc: true,
+          nodeSelector: { "kubernetes.io/os": "linux", node_role: "a" },
+          toleration: [
+            { operator: "Exists" },
+            { key: "a", value: "b" },
+            { key: "node.kubernetes.io/not-ready", operator: "Exists" },
+          ],
+          affinity: {
+            nodeAffinity: {
+              requiredDuringSchedulingIgnoredDuringExecution: {
+                nodeSelectorTerm: [{ matchExpressions: [{ key: "a", operator: "In", values: ["b"] }] }],
+              },
+              preferredDuringSchedulingIgnoredDuringExecution: [
+                { weight: 1, preference: { matchExpressions: [{ key: "a", operator: "Exists" }] } },
+              ],
+            },
+          },
+          securityContext: { runAsUser: "0", supplementalGroups: [1, 2], seccompProfile: { type: "RuntimeDefault" } },
+          hostAliases: [{ ip: "192.0.2.1", hostnames: ["a"] }],
+          dnsConfig: { option: [{ name: "ndots", value: "1" }] },
+          imagePullSecrets: [{ name: "a" }, { name: "b" }],
+          initContainer: [{ name: "prepare", image: "agent:1", args: [""] }],
+          container: [
+            {
+              name: "agent",
+              image: "agent:1",
+              command: ["run"],
+              port: [{ containerPort: 80, name: "web" }, { containerPort: 81 }],
+              env: [
+                { name: "A", value: "1" },
+                { name: "EMPTY" },
+                { name: "NODE", valueFrom: { fieldRef: { fieldPath: "spec.nodeName" } } },
+                { name: "KEY", valueFrom: { secretKeyRef: { name: "a", key: "b" } } },
+                { name: "CPU", valueFrom: { resourceFieldRef: { resource: "limits.cpu" } } },
+              ],
+              envFrom: [{ configMapRef: { name: "a" } }, { secretRef: { name: "a", optional: true } }],
+              volumeMount: [{ name: "root", mountPath: "/host", readOnly: true }],
+              lifecycle: { postStart: [{ exec: { command: ["a"] } }], preStop: [{ httpGet: { port: "80" } }] },
+              livenessProbe: { exec: { command: ["a"] } },
+              readinessProbe: { tcpSocket: [{ port: "web" }] },
+              resources: { limits: { cpu: "0.5" } },
+              securityContext: { privileged: true, capabilities: { add: ["NET_ADMIN"] } },
+            },
+          ],
+          volume: [
+            { name: "root", hostPath: { path: "/" } },
+            { name: "scratch", emptyDir: {} },
+            { name: "settings", configMap: { name: "a", items: [{ key: "a", path: "b", mode: "0400" }] } },
+            { name: "keys", secret: { secretName: "a" } },
+            { name: "labels", downwardApi: { items: [{ path: "a", fieldRef: { fieldPath: "metadata.labels" } }] } },
+            {
+              name: "both",
+              projected: [
+                { sources: [{ serviceAccountToken: { path: "t", audience: "a" } }, { configMap: [{ name: "a" }] }] },
+              ],
+            },
+          ],
         },
       },
     },

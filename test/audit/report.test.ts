@@ -31,6 +31,8 @@ test.each([
   [rule("bind", "clusterroles", RBAC), "binds roles", true],
   [rule("impersonate", "groups"), "impersonates", false],
   [rule("impersonate", "serviceaccounts"), "impersonates", true],
+  [rule("impersonate:serviceaccount", "serviceaccounts", "authentication.k8s.io"), "impersonates", true],
+  [rule("impersonate:user-info", "users", "authentication.k8s.io"), "impersonates", false],
   [rule("update", "certificatesigningrequests/approval", "certificates.k8s.io"), "approves certificates", false],
   [rule("create", "serviceaccounts/token"), "requests tokens", true],
   [rule("create", "mutatingwebhookconfigurations", "admissionregistration.k8s.io"), "controls admission", false],
@@ -78,7 +80,8 @@ describe.each(["a b", "it's", "$(id)`id`", "--all", "a\nb\n", "\u001b]0;x\u0007\
     test("is printed in plain ASCII, and starts no line", () => {
       const counts = { declared: 0, default: 0, accepted: 0, unexplained: 2 };
       const cluster = { name: "prod", host: "https://prod.test", version: "v1.34.3" };
-      const text = renderReport({ ...result, cluster, auditedAt: "", settings: [], counts, blindSpots: BLIND_SPOTS });
+      const rest: any = { cluster, settings: [], counts, blindSpots: BLIND_SPOTS, older: [], baseline: {} };
+      const text = renderReport({ ...result, ...rest }) + renderReport({ ...result, ...rest }, { verbose: true });
       expect(text).toMatch(/^[\n -~]*$/);
       expect(text).not.toMatch(/^b/m);
     });

@@ -6,6 +6,14 @@ const OIDC = { issuerUrl: "https://sso.test", clientId: "kube" };
 const oidc = { type: "ovhkube_oidc", issuer_url: OIDC.issuerUrl, client_id: "kube", oidc_groups_claim: null };
 const restrictions = { type: "ovhkube_ip_restrictions", ips: ["192.0.2.1"] };
 
+const v2 = (cidr: string) => ({
+  type: "ovh_cloud_managed_kubernetes",
+  id: "id",
+  kube_id: undefined,
+  authentication: { type: "OIDC", oidc: { issuer_url: OIDC.issuerUrl, client_id: "kube", groups_claim: null } },
+  api_server: { access: { authorized_ips: { rules: [{ cidr }] } } },
+});
+
 async function auditSettings(live: { oidc?: object; ips?: string[] }, resources: any[]) {
   const api: any = {
     kubeId: "id",
@@ -38,6 +46,9 @@ test.each<[string, object, object[], (string | undefined)[]]>([
     [],
   ],
   ["what OVH's own provider declares", { oidc: OIDC }, [{ ...oidc, type: "ovh_cloud_project_kube_oidc" }], []],
+  ["what it declares for API v2", { oidc: OIDC, ips: ["192.0.2.0/24"] }, [v2("192.0.2.0/24")], []],
+  ["API v2's spelling of no restriction", { oidc: OIDC }, [v2("0.0.0.0/0")], []],
+  ["restrictions of API v2 that were lifted", { oidc: OIDC }, [v2("192.0.2.0/24")], [DEPLOY]],
   ["an issuer that nobody declared", { oidc: OIDC }, [], [DELETE]],
   ["an issuer that is another cluster's", { oidc: OIDC }, [{ ...oidc, kube_id: "other" }], [DELETE]],
   ["the same issuer under another CA", { oidc: { ...OIDC, caContent: "x" } }, [oidc], [DEPLOY]],

@@ -1,15 +1,5 @@
-import type { Content, Entry, Labels, LiveEntry, Rule, Selector } from "../model";
-
-function selects({ matchLabels = {}, matchExpressions = [] }: Selector, labels: Labels = {}): boolean {
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key, operator, values = [] }) => {
-      const isListed =
-        operator === "In" || operator === "NotIn" ? values.includes(labels[key]) : Object.hasOwn(labels, key);
-      return isListed === (operator === "In" || operator === "Exists");
-    })
-  );
-}
+import type { Content, Entry, LiveEntry, Rule, Selector } from "../model";
+import { selects } from "./selector";
 
 function selectorsOf({ content }: Entry): Selector[] {
   return content.aggregationRule?.clusterRoleSelectors ?? [];

@@ -1,6 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import type { Content, Fields, KubeObject } from "../model";
-import { at, digestOf, listOf } from "./fields";
+import { at, digestOf, listOf } from "../fields";
 
 const CLAIM = "kubernetes.io/serviceaccount/";
 /** Kubelets' certificates have signers of their own, which only ever name a node. */

@@ -1,17 +1,23 @@
 import { familyOf, kindNamed } from "../kinds";
-import { byKey, type Identity, type LiveEntry, type Verdict } from "../model";
+import { byKey, type Identity, keyOf, type LiveEntry, type Verdict } from "../model";
 import { nameOf, some, word } from "../text";
 import { type Access, roleOf } from "./access";
+import { addOnsAmong } from "./add-ons";
 import { factsOf } from "./differences";
-import { at, listOf } from "./fields";
+import { at, listOf } from "../fields";
 import { type Cluster, departures } from "./judge";
 import { type Reach, type Remedy, remedyFor } from "./remedies";
 import { type Rights, rightsOf } from "./rights";
+import { imagesOf } from "./workloads";
 
 const DETAILS_SHOWN = 12;
 
 export interface Finding extends Identity, Remedy {
-  readonly problem: "unknown" | "changed" | "missing";
+  readonly problem: "unknown" | "changed" | "missing" | "unchecked";
+  /** Why it could not be checked. */
+  readonly reason?: string;
+  /** Whether it is named as one of OVH's add-ons is, which proves nothing. */
+  readonly looksLikeAddOn?: boolean;
   /** What expects something else of it, unless it is unknown. */
   readonly source?: string;
   /** Phrases that follow its name. */
@@ -20,15 +26,37 @@ export interface Finding extends Identity, Remedy {
 
 export function findingsOf(verdicts: Verdict[], cluster: Cluster, reach: Reach): Finding[] {
   const order = ({ kind }: Identity): number => kindNamed(kind)?.order ?? 0;
+  const addOns = addOnsAmong(cluster.entries);
   return verdicts
     .filter(({ status }) => status === "unexplained")
     .sort((a, b) => order(a) - order(b) || byKey(a, b))
-    .map((verdict) => {
-      const { kind, namespace, name, live, expected } = verdict;
-      const problem = live ? (expected ? "changed" : "unknown") : "missing";
-      const details = live ? firstOf(expected ? departures(live, expected) : effectsOf(live, cluster)) : [];
-      return { kind, namespace, name, problem, source: expected?.source, details, ...remedyFor(verdict, reach) };
+    .map((verdict): Finding => {
+      const { kind, namespace, name, expected, owned, doubt } = verdict;
+      const isOnlyAccepted = expected ? expected.status === "accepted" : !owned;
+      const looksLikeAddOn = !doubt && isOnlyAccepted && addOns.has(keyOf(verdict));
+      return {
+        kind,
+        namespace,
+        name,
+        problem: problemOf(verdict),
+        source: expected?.source ?? (owned && `its owner, ${owned.owner}`),
+        details: firstOf(detailsOf(verdict, cluster)),
+        ...(doubt && { reason: doubt }),
+        ...(looksLikeAddOn && { looksLikeAddOn }),
+        ...remedyFor(verdict, looksLikeAddOn, reach),
+      };
     });
+}
+
+function problemOf({ live, expected, owned, doubt }: Verdict): Finding["problem"] {
+  if (doubt) return "unchecked";
+  if (!live) return "missing";
+  return expected || owned ? "changed" : "unknown";
+}
+
+function detailsOf({ live, expected, owned }: Verdict, cluster: Cluster): Iterable<string> {
+  if (!live) return [];
+  return expected ? departures(live, expected, cluster) : (owned?.differences ?? effectsOf(live, cluster));
 }
 
 function firstOf(phrases: Iterable<string>): string[] {
@@ -82,7 +110,7 @@ function effectsOf(live: LiveEntry, { access, aggregation }: Cluster): string[] 
       return [`was granted a client certificate${content.issuedTo ? ` for ${words(content.issuedTo)}` : ""}`];
     case "workload":
       return [
-        `runs ${words(content.images)} as ${accountOf(namespace, String(content.runsAs), access)}`,
+        `runs ${words(imagesOf(live.object))} as ${accountOf(namespace, String(content.runsAs), access)}`,
         ...(content.nodeAccess ? [`reaches into its node: ${words(content.nodeAccess)}`] : []),
       ];
     case "admission":

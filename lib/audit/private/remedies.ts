@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMapping } from "../../core/mapping";
+import { referenceTo } from "../accept";
 import { apiVersionOf, familyOf, type Kind, kindNamed, OIDC } from "../kinds";
 import type { Expectation, Fields, Identity, LiveEntry, Verdict } from "../model";
 import { asciiJson } from "../text";
@@ -9,19 +10,38 @@ export interface Remedy {
   /** For a POSIX shell. Absent where no command is safe to suggest. */
   readonly command?: string;
   readonly advice?: string;
+  /** The command that writes it, as it is now, to the baseline. */
+  readonly acceptCommand?: string;
 }
 
 /** What commands need in order to reach the audited cluster. */
 export interface Reach {
   /** Such as `--kubeconfig` and its file. */
   readonly kubectlFlags?: string[];
+  /** The arguments with which `kubecreds audit` finds the same cluster and baseline. */
+  readonly auditArguments?: string[];
   readonly ovh?: { readonly serviceName: string; readonly kubeId: string };
 }
 
 /** The families whose content is the object's own fields, so that a patch can restore it. */
 const RESTORABLE = ["role", "binding", "admission", "extension", "namespace", "mapping"];
 
-export function remedyFor({ kind, live, expected }: Verdict, reach: Reach): Remedy {
+/** Absent if a name cannot be shown safely in a terminal. */
+export function acceptCommand(objects: Identity[], { auditArguments = [] }: Reach): string | undefined {
+  const references = objects.map(referenceTo);
+  if (references.length === 0 || references.some((reference) => /[^ -~]/.test(reference))) return undefined;
+  return ["kubecreds", "audit", ...auditArguments, "--accept-only", ...references].map(shellWord).join(" ");
+}
+
+/** What may be the user's own or OVH's gets no command that would remove or change it. */
+export function remedyFor(verdict: Verdict, looksLikeAddOn: boolean, reach: Reach): Remedy {
+  const wasAccepted = verdict.expected?.status === "accepted";
+  const mayBeUpgrade = wasAccepted && verdict.live !== undefined && familyOf(verdict) === "workload";
+  if (verdict.doubt || looksLikeAddOn || mayBeUpgrade) return { acceptCommand: acceptCommand([verdict], reach) };
+  return { ...repairOf(verdict, reach), ...(wasAccepted && { acceptCommand: acceptCommand([verdict], reach) }) };
+}
+
+function repairOf({ kind, live, expected }: Verdict, reach: Reach): Remedy {
   const family = familyOf({ kind }) ?? "";
   const kubectl = new Kubectl(reach.kubectlFlags ?? []);
   const deploy = expected?.stack && `npx cdktf deploy ${shellWord(expected.stack)}`;

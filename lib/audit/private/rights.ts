@@ -1,8 +1,7 @@
-import { RBAC_GROUP } from "../../kube/names";
-import type { Rule } from "../model";
+import { type Action, ESCALATIONS, type Rule, ruleAllows } from "../../kube/rbac";
 import { some, word } from "../text";
 import { permissionsOf, targetOf } from "./differences";
-import { groupBy } from "./fields";
+import { groupBy } from "../fields";
 
 /** What a role lets its holder do, where it is bound. */
 export interface Rights {
@@ -17,71 +16,8 @@ export const POWER = { none: 0, reads: 1, writes: 2, escalatesInNamespace: 3, ow
 
 const READ = ["get", "list", "watch"];
 const CHANGE = ["create", "update", "patch", "delete"];
-const WRITE = ["create", "update", "patch"];
-const EDIT = ["update", "patch"];
 const TARGETS_SHOWN = 6;
 const PERMISSIONS_WORDED = 5_000;
-
-interface Escalation {
-  readonly words: string;
-  readonly verbs: string[];
-  /** By API group. */
-  readonly resources: Record<string, string[]>;
-  /** Whether a RoleBinding cannot grant it. */
-  readonly isClusterWide?: boolean;
-}
-
-/** The risks that Kubernetes' page "Role Based Access Control Good Practices" names, and entering a running Pod. */
-const ESCALATIONS: Escalation[] = [
-  { words: "reads Secrets", verbs: READ, resources: { "": ["secrets"] } },
-  {
-    words: "runs workloads",
-    verbs: WRITE,
-    resources: {
-      "": ["pods", "replicationcontrollers"],
-      apps: ["deployments", "daemonsets", "statefulsets", "replicasets"],
-      batch: ["jobs", "cronjobs"],
-    },
-  },
-  {
-    words: "enters Pods",
-    verbs: ["get", ...WRITE],
-    resources: { "": ["pods/exec", "pods/attach", "pods/ephemeralcontainers"] },
-  },
-  { words: "creates volumes", verbs: ["create"], resources: { "": ["persistentvolumes"] }, isClusterWide: true },
-  { words: "calls kubelets", verbs: ["get", "create"], resources: { "": ["nodes/proxy"] }, isClusterWide: true },
-  { words: "escalates roles", verbs: ["escalate"], resources: { [RBAC_GROUP]: ["roles", "clusterroles"] } },
-  { words: "binds roles", verbs: ["bind"], resources: { [RBAC_GROUP]: ["roles", "clusterroles"] } },
-  { words: "impersonates", verbs: ["impersonate"], resources: { "": ["serviceaccounts"] } },
-  { words: "impersonates", verbs: ["impersonate"], resources: { "": ["users", "groups"] }, isClusterWide: true },
-  {
-    words: "approves certificates",
-    verbs: EDIT,
-    resources: { "certificates.k8s.io": ["certificatesigningrequests/approval"] },
-    isClusterWide: true,
-  },
-  { words: "requests tokens", verbs: ["create"], resources: { "": ["serviceaccounts/token"] } },
-  {
-    words: "controls admission",
-    verbs: [...WRITE, "delete"],
-    resources: {
-      "admissionregistration.k8s.io": ["validating", "mutating"].flatMap((type) =>
-        ["webhookconfigurations", "admissionpolicies", "admissionpolicybindings"].map((rest) => type + rest),
-      ),
-    },
-    isClusterWide: true,
-  },
-  { words: "relabels namespaces", verbs: EDIT, resources: { "": ["namespaces"] } },
-];
-
-function allows({ verbs = [], apiGroups = [], resources = [] }: Rule, escalation: Escalation): boolean {
-  const has = (list: string[], value: string): boolean => list.includes("*") || list.includes(value);
-  const hasResource = (name: string): boolean => has(resources, name) || resources.includes(`*/${name.split("/")[1]}`);
-  return (
-    escalation.verbs.some((verb) => has(verbs, verb)) &&
-    Object.entries(escalation.resources).some(([group, names]) => has(apiGroups, group) && names.some(hasResource))
-  );
-}
 
 function isUnlimited({ verbs, apiGroups, resources, resourceNames }: Rule): boolean {
   return !resourceNames && [verbs, apiGroups, resources].every((list) => list?.includes("*"));
@@ -95,10 +31,9 @@ export function rightsOf(rules: Rule[], isClusterWide: boolean): Rights {
       power: isClusterWide ? POWER.all : POWER.ownsNamespace,
     };
   }
-  const ways = ESCALATIONS.filter(
-    (escalation) => (isClusterWide || !escalation.isClusterWide) && rules.some((rule) => allows(rule, escalation)),
-  );
-  const leadsToAdmin = [...new Set(ways.map(({ words }) => words))];
+  const isAllowed = (action: Action): boolean => rules.some((rule) => ruleAllows(rule, action));
+  const ways = ESCALATIONS.filter((way) => (isClusterWide || !way.isClusterWide) && way.actions.some(isAllowed));
+  const leadsToAdmin = [...new Set(ways.map(({ does }) => does))];
   const words = inWords(isClusterWide ? rules : rules.filter(({ nonResourceURLs }) => !nonResourceURLs));
   if (ways.length > 0)
     return { words, leadsToAdmin, power: isClusterWide ? POWER.escalates : POWER.escalatesInNamespace };

@@ -2,9 +2,9 @@ import { isMapping } from "../../core/mapping";
 import { camelCase } from "../../rules/names";
 import { KINDS } from "../kinds";
 import type { Fields } from "../model";
-import { at, listOf } from "./fields";
+import { at, listOf } from "../fields";
 
-/** The blocks that stand for a list, each with the list's name. Every other block is a single mapping. */
+/** The blocks that stand for a list, each with the list's name. Any other block is a list only if it repeats. */
 const LISTS: Record<string, string | undefined> = {
   rule: "rules",
   subject: "subjects",
@@ -12,6 +12,12 @@ const LISTS: Record<string, string | undefined> = {
   container: "containers",
   init_container: "initContainers",
   volume: "volumes",
+  volume_mount: "volumeMounts",
+  volume_device: "volumeDevices",
+  toleration: "tolerations",
+  sysctl: "sysctls",
+  option: "options",
+  node_selector_term: "nodeSelectorTerms",
   cluster_role_selectors: "clusterRoleSelectors",
   match_expressions: "matchExpressions",
   match_conditions: "matchConditions",
@@ -25,10 +31,25 @@ const RENAMED: Record<string, string | undefined> = {
   ...LISTS,
   non_resource_urls: "nonResourceURLs",
   host_pid: "hostPID",
+  host_ipc: "hostIPC",
+  downward_api: "downwardAPI",
+  readiness_gate: "readinessGates",
+  topology_spread_constraint: "topologySpreadConstraints",
   insecure_skip_tls_verify: "insecureSkipTLSVerify",
 };
 /** Their keys are the user's own. */
-const MAPS = new Set(["labels", "annotations", "match_labels", "data", "binary_data"]);
+const MAPS = new Set([
+  "labels",
+  "annotations",
+  "match_labels",
+  "data",
+  "binary_data",
+  "node_selector",
+  "volume_attributes",
+]);
+
+/** Lists of text, in which a null is not an empty block. */
+const WORDS = new Set(["api_groups", "command", "args"]);
 
 const kindsByType = new Map(KINDS.map(({ kind }) => [kind.toLowerCase(), kind]));
 
@@ -43,9 +64,12 @@ export function typedObject(type: string, attributes: Fields): Fields | undefine
 }
 
 function mapping(block: Fields): Fields {
-  return Object.fromEntries(
-    Object.entries(block).map(([key, value]) => [RENAMED[key] ?? camelCase(key), field(key, value)]),
-  );
+  return Object.fromEntries(Object.entries(block).map(([key, value]) => [nameOf(key, value), field(key, value)]));
+}
+
+function nameOf(key: string, value: unknown): string {
+  // A container's `port` is a list of blocks, and any other is a number.
+  return key === "port" && Array.isArray(value) ? "ports" : (RENAMED[key] ?? camelCase(key));
 }
 
 function field(key: string, value: unknown): unknown {
@@ -54,8 +78,7 @@ function field(key: string, value: unknown): unknown {
   // State holds an empty block, such as a selector that picks everything, as null.
   if (LISTS[key]) return listOf(value).map((item) => mapping(at(item)));
   if (!Array.isArray(value)) return value;
-  if (value.length === 1 && (value[0] === null || isMapping(value[0])) && key !== "api_groups")
-    return mapping(at(value[0]));
+  if (value.length === 1 && (value[0] === null || isMapping(value[0])) && !WORDS.has(key)) return mapping(at(value[0]));
   // It holds an empty string in a list, such as the core API group, as null too.
-  return value.map((item) => item ?? "");
+  return value.map((item) => (isMapping(item) ? mapping(item) : (item ?? "")));
 }

@@ -1,40 +1,58 @@
 import { posix } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import type { Content, Fields, KubeObject, LiveEntry } from "../model";
-import { at, digestOf, listOf } from "./fields";
+import type { Content, Fields, KubeObject } from "../model";
+import { at, digestOf, listOf, pruned } from "../fields";
+import { asInPod, templateContent } from "./pod";
 
 /** Where a node keeps credentials, or takes commands. */
 const SYSTEM_PATH =
   /^\/($|var\/?$|var\/lib\/?$|(etc|root|home|proc|dev|usr|bin|sbin|opt|(var\/)?run|var\/lib\/(kubelet|containerd|docker|etcd))(\/|$))/;
 
-const OWNERS: Record<string, string[] | undefined> = {
-  Pod: ["ReplicaSet", "ReplicationController", "DaemonSet", "StatefulSet", "Job"],
-  ReplicaSet: ["Deployment"],
-  Job: ["CronJob"],
-};
-
-function podSpecOf(workload: KubeObject): Fields {
-  if (workload.kind === "Pod") return at(workload, "spec");
+function templateOf(workload: KubeObject): Fields {
+  if (workload.kind === "Pod") return workload;
   const holder = workload.kind === "CronJob" ? at(workload, "spec", "jobTemplate") : workload;
-  return at(holder, "spec", "template", "spec");
+  return at(holder, "spec", "template");
 }
 
-/** Whom a workload runs as, what it runs, and how far it reaches into its node. */
+function containersOf(workload: KubeObject): Fields[] {
+  const { initContainers, containers, ephemeralContainers } = at(templateOf(workload), "spec");
+  return [initContainers, containers, ephemeralContainers].flatMap(listOf<Fields>);
+}
+
+export function imagesOf(workload: KubeObject): unknown[] {
+  return containersOf(workload).map(({ image }) => image);
+}
+
+/** Whom a workload runs as, and how far it reaches into its node. That decides whether the rest is compared. */
 export function workloadContent(workload: KubeObject): Content | undefined {
   if (isOver(workload)) return undefined;
-  const spec = podSpecOf(workload);
-  const containers = [spec.initContainers, spec.containers, spec.ephemeralContainers].flatMap(listOf<Fields>);
+  const spec = at(templateOf(workload), "spec");
+  const isPrivileged = containersOf(workload).some(({ securityContext }) => at(securityContext).privileged === true);
   const paths = listOf(spec.volumes).flatMap((volume) => at(volume, "hostPath").path ?? []);
   return {
     runsAs: spec.serviceAccountName || spec.serviceAccount || "default",
-    images: containers.map(({ image }) => image),
-    commandsDigest: digestOf(containers.map(({ command, args }) => [listOf(command), listOf(args)])),
     nodeAccess: [
-      ...(containers.some((container) => at(container, "securityContext").privileged === true) ? ["privileged"] : []),
+      ...(isPrivileged ? ["privileged"] : []),
       ...(spec.hostPID === true ? ["hostPID"] : []),
       ...paths.map((path) => posix.resolve("/", String(path))).filter((path) => SYSTEM_PATH.test(path)),
     ],
   };
+}
+
+/** Adds all that the workload runs and can reach. Most workloads do not matter, so this is not done for each. */
+export function withPod(content: Content, workload: KubeObject): Content {
+  const pod = templateContent(templateOf(workload));
+  return pruned({ ...content, pod: workload.kind === "Pod" ? asInPod(pod) : pod });
+}
+
+/** Whether release 0.2.0 accepted it, and so recorded no more of a workload than its images and commands. */
+export function isImagesOnly(content: Content): boolean {
+  return content.commandsDigest !== undefined && content.pod === undefined;
+}
+
+/** The workload as release 0.2.0 recorded it. */
+export function asImagesOnly({ pod: _, ...content }: Content, workload: KubeObject): Content {
+  const commands = containersOf(workload).map(({ command, args }) => [listOf(command), listOf(args)]);
+  return pruned({ ...content, images: imagesOf(workload), commandsDigest: digestOf(commands) });
 }
 
 function isOver(workload: KubeObject): boolean {
@@ -44,17 +62,4 @@ function isOver(workload: KubeObject): boolean {
   const hasEnded = ({ type, status }: Fields): boolean =>
     status === "True" && (type === "Complete" || type === "Failed");
   return workload.kind === "Job" && listOf(conditions).some(hasEnded);
-}
-
-/** Leaves out what another of the workloads made, which is judged in its place. An owner's name alone is no proof. */
-export function withoutOffspring(workloads: LiveEntry[]): LiveEntry[] {
-  const byUid = new Map(workloads.map((workload) => [workload.object.metadata.uid, workload]));
-  return workloads.filter(({ kind, namespace, content, object }) => {
-    const uid = object.metadata.ownerReferences?.find(({ controller }) => controller)?.uid;
-    const owner = uid && byUid.get(uid);
-    if (!owner || owner.namespace !== namespace || !OWNERS[kind]?.includes(owner.kind)) return true;
-    // Webhooks add containers to Pods, and rewrite their images.
-    const compared = kind === "Pod" ? ["runsAs", "nodeAccess"] : ["runsAs", "nodeAccess", "images", "commandsDigest"];
-    return !compared.every((key) => isDeepStrictEqual(content[key], owner.content[key]));
-  });
 }

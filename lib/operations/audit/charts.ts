@@ -1,106 +1,151 @@
-import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { devNull, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { promisify } from "node:util";
+import { existsSync } from "node:fs";
+import { devNull } from "node:os";
+import { resolve } from "node:path";
+import { splitDocuments } from "../../audit/declared";
+import { at, listOf } from "../../audit/fields";
 import type { Values } from "../project/plan";
-import { findEngine, type Terraform } from "../project/terraform";
-import type { Listing } from "./listing";
+import { Interruption } from "../project/interruption";
+import { runProgram } from "../project/program";
+import { applyScratch, ProgramError, stepLimitMs } from "./scratch";
+import type { Terraform } from "../project/terraform";
+import { fromFolder, PROVIDER_SETTINGS, providerSettings, redacted } from "./chart-arguments";
+import { TEMPLATE_ARGUMENTS, templateArguments } from "./chart-arguments";
 
-/** What `helm_release` and `helm_template` share, and what changes the result. */
-const ARGUMENTS = [
-  ...["name", "namespace", "chart", "repository", "version", "devel", "verify", "keyring", "postrender"],
-  ...["repository_username", "repository_password", "pass_credentials", "dependency_update"],
-  ...["repository_ca_file", "repository_cert_file", "repository_key_file"],
-  ...["values", "set", "set_list", "set_sensitive"],
-];
-const PATHS = ["chart", "repository", "keyring", "repository_ca_file", "repository_cert_file", "repository_key_file"];
-/** These are meant for the project's stacks, and would send this run to their folders or their backend. */
-const STACK_VARIABLE = /^TF_(DATA_DIR|WORKSPACE|CLI_ARGS.*|PLUGIN_CACHE_DIR)$/;
+const HOOK = /^\s+["']?helm\.sh\/hook["']?\s*:|[{,]\s*["']?helm\.sh\/hook["']?\s*:/m;
 
 export type Rendering = { readonly manifest: string } | { readonly error: string };
 
+export interface RenderingContext {
+  readonly terraform: Terraform;
+  /** Of the Helm provider that installed the releases. */
+  readonly providerAlias?: string;
+  /** The API server's `gitVersion`. */
+  readonly version: string;
+  readonly capabilities: string[];
+  readonly signal: AbortSignal;
+}
+
+/** What `helm_template` gives. */
+type Template = { readonly manifest: string; readonly crds: string[] } | { readonly error: string };
+
 /**
  * Renders each release's chart with the values that state holds, through the stack's own Helm provider.
+ * It always renders a first install, since `helm_template` ignores `is_upgrade`.
  * The cluster is not asked: its record of a release says whatever the last admin wrote there.
  */
-export async function renderCharts(
-  terraform: Terraform,
-  releases: Values[],
-  listing: Listing,
-  signal?: AbortSignal,
-): Promise<Rendering[]> {
+export async function renderCharts(releases: Values[], context: RenderingContext): Promise<Rendering[]> {
+  const { terraform, signal } = context;
   const { directory } = terraform.stack;
-  const providers = resolve(directory, process.env.TF_DATA_DIR || ".terraform", "providers");
-  if (!existsSync(providers)) await terraform.init();
-  // It holds the releases' values, so it is private, and goes whatever happens.
-  const folder = mkdtempSync(join(tmpdir(), "kubecreds-charts-"));
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !STACK_VARIABLE.test(name)));
-  const run = (...args: string[]): Promise<unknown> =>
-    promisify(execFile)(findEngine(), [...args, "-input=false", "-no-color"], { cwd: folder, env, signal });
-
-  const render = async (some: Values[]): Promise<Rendering[]> => {
-    writeFileSync(
-      join(folder, "releases.json"),
-      JSON.stringify(some.map((release) => argumentsOf(release, directory))),
-    );
-    try {
-      await run("apply", "-auto-approve");
-    } catch (error) {
-      signal?.throwIfAborted();
-      if (some.length === 1) return [{ error: complaintOf(error) }];
-      const results: Rendering[] = [];
-      for (const release of some) results.push(...(await render([release])));
-      return results;
-    }
-    const { outputs } = JSON.parse(readFileSync(join(folder, "terraform.tfstate"), "utf8"));
-    return (outputs.manifests.value as string[]).map((manifest) => ({ manifest }));
-  };
+  const requests = releases.map((release) => templateArguments(release, directory));
+  let settings: Values = {};
+  let templates: Template[];
   try {
-    writeFileSync(join(folder, "main.tf.json"), JSON.stringify(configuration(terraform, listing)));
-    await run("init", `-plugin-dir=${providers}`);
-    return await render(releases);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
+    settings = providerSettings(await terraform.evaluate(settingsIn(context)), directory);
+    templates = await runTemplates(requests, settings, context);
+  } catch (error) {
+    signal.throwIfAborted();
+    const [diagnostic] = diagnosticsOf(error);
+    templates = requests.map(() => ({ error: diagnostic?.text ?? (error as Error).message }));
+  }
+
+  const renderings: Rendering[] = [];
+  for (const [index, release] of releases.entries()) {
+    const rendering = await asInstalled(release, templates[index], context);
+    renderings.push("error" in rendering ? { error: redacted(rendering.error, releases, settings) } : rendering);
+  }
+  return renderings;
+}
+
+function settingsIn({ terraform, providerAlias }: RenderingContext): Values {
+  const block = terraform.stack.configuration.provider?.helm?.find(({ alias }) => alias === providerAlias) ?? {};
+  return Object.fromEntries(Object.entries(block).filter(([name]) => PROVIDER_SETTINGS.includes(name)));
+}
+
+async function asInstalled(release: Values, template: Template, context: RenderingContext): Promise<Rendering> {
+  if ("error" in template) return template;
+  const documents = splitDocuments(template.manifest);
+  const objects = await postRendered(documents.filter((text) => !HOOK.test(text)).join("---"), release, context);
+  if ("error" in objects) return objects;
+  const hooks = documents.filter((text) => HOOK.test(text));
+  return { manifest: [objects.manifest, ...hooks, ...(release.skip_crds ? [] : template.crds)].join("\n---\n") };
+}
+
+/** `helm_template` takes `postrender` and ignores it. As in Helm, hooks and the `crds` folder do not pass through it. */
+async function postRendered(manifest: string, release: Values, context: RenderingContext): Promise<Rendering> {
+  const { binary_path: path, args } = at(release.postrender);
+  if (!path) return { manifest };
+  const cwd = context.terraform.stack.directory;
+  const program = String(path).includes("/") ? String(fromFolder(cwd, path)) : String(path);
+  const invocation = { program, args: listOf<string>(args), cwd, input: `---${manifest}`, limitMs: stepLimitMs() };
+  try {
+    const { succeeded, stdout } = await Interruption.during((signals) => runProgram(invocation, signals));
+    context.signal.throwIfAborted();
+    // Its output may quote the release's Secrets.
+    return succeeded ? { manifest: stdout } : { error: `${path} failed.` };
+  } catch (error) {
+    context.signal.throwIfAborted();
+    return { error: `${path} could not be started: ${(error as Error).message}` };
   }
 }
 
-function configuration({ stack }: Terraform, { version, apiVersions }: Listing): object {
-  const { terraform } = stack.configuration as { terraform?: { required_providers?: Values } };
+/** One failure fails the whole run, so the others are run again without the requests that Terraform blames. */
+async function runTemplates(requests: Values[], settings: Values, context: RenderingContext): Promise<Template[]> {
+  if (requests.length === 0) return [];
+  const { terraform } = context;
+  const providers = resolve(terraform.stack.directory, process.env.TF_DATA_DIR || ".terraform", "providers");
+  if (!existsSync(providers)) await terraform.init();
+  try {
+    const { templates } = await applyScratch(
+      {
+        what: `Rendering the charts of stack ${terraform.stack.name}`,
+        files: { "main.tf.json": configuration(settings, context), "input.json": { requests, settings } },
+        initFlags: [`-plugin-dir=${providers}`],
+        applyFlags: ["-json"],
+      },
+      context.signal,
+    );
+    return templates as Template[];
+  } catch (error) {
+    const blamed = new Map(diagnosticsOf(error).map(({ index, text }) => [index, text]));
+    const others = requests.filter((_, index) => !blamed.has(index));
+    if (others.length === requests.length) throw error;
+    const templates = await runTemplates(others, settings, context);
+    return requests.map((request, index) => templates[others.indexOf(request)] ?? { error: blamed.get(index) });
+  }
+}
+
+function configuration(settings: Values, { terraform, version, capabilities }: RenderingContext): object {
+  const { required_providers: required } = at(terraform.stack.configuration, "terraform");
+  // The cluster chooses these, and Terraform would evaluate a `${}` in them.
   const isPlain = (text: string): boolean => /^[\w./+-]+$/.test(text);
-  const given = [...ARGUMENTS, "is_upgrade"].map((name) => [name, `\${local.releases[count.index].${name}}`]);
+  const taken = (names: string[], from: string): Values =>
+    Object.fromEntries(names.map((name) => [name, `\${local.input.${from}.${name}}`]));
   const release = {
-    count: "${length(local.releases)}",
-    ...Object.fromEntries(given),
+    count: "${length(local.input.requests)}",
+    ...taken(TEMPLATE_ARGUMENTS, "requests[count.index]"),
     kube_version: isPlain(version) ? version : undefined,
-    api_versions: apiVersions.filter(isPlain),
-    include_crds: true,
+    api_versions: capabilities.filter(isPlain),
   };
+  const templates = "${[for each in data.helm_template.release : { manifest = each.manifest, crds = each.crds }]}";
   return {
-    terraform: { required_providers: { helm: terraform?.required_providers?.helm ?? { source: "hashicorp/helm" } } },
-    provider: { helm: { kubernetes: { config_path: devNull } } },
+    terraform: { required_providers: { helm: at(required).helm ?? { source: "hashicorp/helm" } } },
+    provider: { helm: { ...taken(Object.keys(settings), "settings"), kubernetes: { config_path: devNull } } },
     // Read from a file, so that Terraform takes no `${}` in a value for its own.
-    locals: { releases: '${jsondecode(file("releases.json"))}' },
+    locals: { input: '${jsondecode(file("input.json"))}' },
     data: { helm_template: { release } },
-    output: { manifests: { value: "${data.helm_template.release[*].manifest}", sensitive: true } },
+    output: { templates: { value: templates, sensitive: true } },
   };
 }
 
-function argumentsOf(release: Values, directory: string): Values {
-  const local = (path: unknown): unknown =>
-    typeof path === "string" && path && existsSync(resolve(directory, path)) ? resolve(directory, path) : path;
-  const postrender = release.postrender as Values | null | undefined;
-  return {
-    ...Object.fromEntries(
-      ARGUMENTS.map((name) => [name, (PATHS.includes(name) ? local(release[name]) : release[name]) ?? null]),
-    ),
-    postrender: postrender ? { ...postrender, binary_path: local(postrender.binary_path) } : null,
-    is_upgrade: Number((release.metadata as Values | null)?.revision) > 1,
-  };
-}
-
-/** Terraform's last paragraph is the provider's own message. */
-function complaintOf(error: unknown): string {
-  const { stderr, message } = error as Error & { stderr?: string };
-  return (stderr?.trim().split("\n\n").at(-1) || message).replace(/\s+/g, " ");
+/** The errors in the output of `apply -json`, each with the request that it is about, if any. */
+function diagnosticsOf(error: unknown): { index: number; text: string }[] {
+  const lines = error instanceof ProgramError ? error.output.split("\n") : [];
+  return lines
+    .filter((line) => /^\{.*"type":"diagnostic".*\}$/.test(line))
+    .map((line) => at(JSON.parse(line), "diagnostic"))
+    .filter(({ severity }) => severity === "error")
+    .map(({ address, summary, detail }) => ({
+      index: Number(/\[(\d+)\]$/.exec(String(address))?.[1]),
+      text: String(detail || summary),
+    }));
 }

@@ -1,5 +1,9 @@
-import { audit } from "../../audit/audit";
+import { X509Certificate } from "node:crypto";
+import { acceptingAll, acceptingOnly, verdictsNamed } from "../../audit/accept";
+import { acceptCommand, audit } from "../../audit/audit";
 import { renderBaseline } from "../../audit/baseline";
+import { keyOf } from "../../audit/model";
+import { CA, type Older, olderThan } from "../../audit/older";
 import { type AuditReport, BLIND_SPOTS } from "../../audit/report";
 import type { KubeClient } from "../../kube/client";
 import type { ClusterApi } from "../../ovh/cluster";
@@ -16,6 +20,8 @@ export interface AuditedCluster {
   readonly client: KubeClient;
   /** What makes kubectl reach the same cluster, for the commands in the report. @default - the current context */
   readonly kubectlFlags?: string[];
+  /** What makes `kubecreds audit` find the same cluster, for the commands that accept a finding. @default [] */
+  readonly auditArguments?: string[];
   /** @default - OVH's settings are not examined */
   readonly ovh?: { readonly api: ClusterApi; readonly admin: AdminKubeconfig };
   /** @default - nothing is declared */
@@ -30,43 +36,88 @@ export interface ClusterAuditOptions {
   readonly baseline?: string;
   /** Whether to write all that is unexplained to the baseline. @default false */
   readonly accept?: boolean;
+  /** The objects to write to the baseline, each as `KIND/NAMESPACE/NAME` or `KIND/NAME`. @default - none */
+  readonly acceptOnly?: string[];
+  /** Also lists each account, token Secret and CA that is older. @default - ages are not checked */
+  readonly since?: Date;
 }
 
 export async function auditCluster(cluster: AuditedCluster, options: ClusterAuditOptions = {}): Promise<AuditReport> {
   const { name, client, kubectlFlags = [], ovh, states = [], signal } = cluster;
+  const { accept, acceptOnly, since } = options;
+  if (accept && acceptOnly) throw new Error("Give either --accept or --accept-only.");
+  if (since && Number.isNaN(since.getTime())) throw new Error("since is not a valid date.");
+  const isAccepting = Boolean(accept || acceptOnly);
   const file = options.baseline ?? cluster.defaultBaseline ?? baselineFileOf();
-  const baseline = readBaseline(file, options.baseline !== undefined && !options.accept);
+  const baseline = readBaseline(file, options.baseline !== undefined && !isAccepting);
 
   const listing = await listCluster(client);
-  const declarations = await declarationsOf(states, listing, signal);
+  const declarations = await declarationsOf(states, { client, listing, signal });
   const resources = states.flatMap((state) => state.instances.map((instance) => ({ ...instance, stack: state.name })));
   const settings = ovh && (await readSettings(ovh.api, ovh.admin, resources));
+  const reach = {
+    kubectlFlags,
+    auditArguments: [...(cluster.auditArguments ?? []), ...(options.baseline ? ["--baseline", file] : [])],
+    ovh: ovh && { serviceName: ovh.api.serviceName, kubeId: ovh.api.kubeId },
+  };
   const input = {
     version: listing.version,
     objects: [...listing.objects, ...(settings?.objects ?? [])],
     declared: [...declarations.declared, ...(settings?.declared ?? [])],
-    reach: { kubectlFlags, ovh: ovh && { serviceName: ovh.api.serviceName, kubeId: ovh.api.kubeId } },
+    releases: declarations.releases,
+    reach,
   };
-  const before = audit({ ...input, baseline });
-  const { subjects, findings, verdicts, warnings } = options.accept
-    ? audit({ ...input, baseline: await writeBaseline(file, renderBaseline(before.verdicts)) })
-    : before;
 
+  // What is written has the current format, so it is judged by that.
+  const before = audit({
+    ...input,
+    baseline: baseline && isAccepting ? { ...baseline, isFirstFormat: false } : baseline,
+  });
+  let after = before;
+  if (isAccepting) {
+    const entries = acceptOnly
+      ? acceptingOnly(verdictsNamed(acceptOnly, before.verdicts), baseline)
+      : acceptingAll(before.verdicts);
+    after = audit({ ...input, baseline: await writeBaseline(file, renderBaseline(entries)) });
+  }
+
+  const { subjects, findings, verdicts, warnings } = after;
   const { host } = client.server;
   const counts = { declared: 0, default: 0, accepted: 0, unexplained: 0 };
   for (const { status } of verdicts) counts[status]++;
+  const older = since ? olderThan(since, verdicts, authorityOf(cluster)) : [];
+  const remaining = new Set(findings.map(keyOf));
+  const addOns = findings.filter(({ looksLikeAddOn }) => looksLikeAddOn);
   const needsContext = kubectlFlags.length === 0 && findings.some(({ command }) => command?.includes("kubectl "));
   const context = `The kubectl commands use your current context. Check first that it is an admin's, at ${host}.`;
   return {
     cluster: { name, host, version: listing.version },
     auditedAt: new Date().toISOString(),
-    passed: findings.length === 0,
+    passed: findings.length === 0 && older.length === 0,
+    findings,
+    since: since?.toISOString(),
+    older,
     settings: settings?.describe(verdicts) ?? [],
     subjects,
-    findings,
     counts,
     warnings: [...warnings, ...declarations.warnings, ...(needsContext ? [context] : [])],
     blindSpots: BLIND_SPOTS,
-    baseline: { file, newlyAccepted: options.accept ? before.findings : [] },
+    baseline: {
+      file,
+      newlyAccepted: before.findings.filter((finding) => !remaining.has(keyOf(finding))),
+      acceptAddOns: acceptCommand(addOns, reach),
+    },
   };
+}
+
+/** Where several CAs are trusted, the oldest counts. */
+function authorityOf({ name, client, ovh }: AuditedCluster): Older {
+  const bundle = client.server.clusterCaCertificate?.match(
+    /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
+  );
+  const dates = ovh
+    ? [ovh.admin.caIssuedAt]
+    : (bundle ?? []).map((pem) => new Date(new X509Certificate(pem).validFrom));
+  const [createdAt] = dates.map((date) => date.toISOString()).sort();
+  return { kind: CA, name, createdAt };
 }

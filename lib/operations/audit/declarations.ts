@@ -1,15 +1,26 @@
-import { declaredBy, declaredByChart, manifestsIn, objectsOf } from "../../audit/declared";
-import { forgedIn, recordName } from "../../audit/helm-record";
-import type { Expectation, KubeObject } from "../../audit/model";
+import {
+  declaredBy,
+  declaredByChart,
+  isEarlierManifests,
+  manifestsIn,
+  objectsOf,
+  sourceOf,
+} from "../../audit/declared";
+import { onlyRecorded, recordedIn } from "../../audit/helm-record";
+import type { Expectation, Release } from "../../audit/model";
+import { groupBy } from "../../audit/fields";
 import { some } from "../../audit/text";
-import type { Values } from "../project/plan";
+import type { KubeClient } from "../../kube/client";
 import type { Instance } from "../project/state";
 import type { Terraform } from "../project/terraform";
-import { renderCharts } from "./charts";
-import type { Listing } from "./listing";
+import { missingValuesOf } from "./chart-arguments";
+import { renderCharts, type Rendering } from "./charts";
+import { Evidence } from "./evidence";
+import { capabilitiesOf, type Listing } from "./listing";
 
-/** Helm makes a record just after it notes the time, by another machine's clock. */
-const RECORD_DELAY_MS = 300_000;
+const REASON_SHOWN = 400;
+const NOT_PLACED =
+  "Helm's record here does not show that this is the release's cluster, so its chart was not rendered.";
 
 /** The state of one stack or root module. It may hold objects of other clusters too. */
 export interface DeployedState {
@@ -23,95 +34,109 @@ export interface DeployedState {
 
 export interface Declarations {
   readonly declared: Expectation[];
+  readonly releases: Release[];
   readonly warnings: string[];
 }
 
-/** What the states put in this cluster. What they put in another explains nothing here. */
-export async function declarationsOf(
-  states: DeployedState[],
-  listing: Listing,
-  signal?: AbortSignal,
-): Promise<Declarations> {
-  const declared: Expectation[] = [];
-  const warnings: string[] = [];
-  const cluster = new Evidence(listing.objects);
-  for (const stack of states) {
-    const instances = instancesIn(stack, cluster);
-    for (const instance of instances) declared.push(...declaredBy(stack.name, instance.address, objectsOf(instance)));
+interface ListedCluster {
+  readonly client: KubeClient;
+  readonly listing: Listing;
+  readonly signal?: AbortSignal;
+}
 
-    const releases = instances.filter(({ type }) => type === "helm_release");
-    if (releases.length === 0) continue;
-    const values = releases.map(({ attributes }) => attributes);
-    const renderings = await renderCharts(stack.terraform, values, listing, signal);
-    for (const [index, rendering] of renderings.entries()) {
-      const { address, attributes } = releases[index];
-      const release = `${address} in stack ${stack.name}`;
-      if ("error" in rendering) {
-        warnings.push(
-          `The chart of ${release} cannot be rendered, so what it installed may be listed as unexplained. ` +
-            `Mend that before you remove anything: ${rendering.error}`,
-        );
-        continue;
-      }
-      const objects = manifestsIn(rendering.manifest, String(attributes.namespace));
-      declared.push(...declaredByChart(stack.name, address, objects));
-      const record = cluster.recordOf(attributes);
-      const forged = record ? forgedIn(record, objects) : [];
-      if (forged.length > 0) {
-        warnings.push(
-          `Helm's record of ${release} lists what its chart does not make: ${some(forged, 5)}. Unless the chart has ` +
-            "changed since the last deploy, someone has rewritten the record. Do not roll back to it.",
-        );
-      }
+/** What the states put in this cluster. What they put in another explains nothing here. */
+export async function declarationsOf(states: DeployedState[], cluster: ListedCluster): Promise<Declarations> {
+  const { client, listing, signal = new AbortController().signal } = cluster;
+  const evidence = await Evidence.read(client, listing.objects, states.flatMap(managedIn));
+  const parts: Declarations[] = [];
+  let capabilities: string[] | undefined;
+  for (const state of states) {
+    const { here, unplaced } = instancesOf(state, evidence);
+    parts.push({
+      declared: here.flatMap((instance) => declaredBy(state.name, instance.address, objectsOf(instance))),
+      releases: unplaced
+        .filter(isChart)
+        .map((instance) => ({ ...releaseOf(state, instance), isPlaced: false, limitation: NOT_PLACED })),
+      warnings: [],
+    });
+    for (const charts of groupBy(here.filter(isChart), providerOf).values()) {
+      capabilities ??= await capabilitiesOf(client, listing);
+      const [{ providerAlias }] = charts;
+      const context = { terraform: state.terraform, providerAlias, version: listing.version, capabilities, signal };
+      const attributes = charts.map((chart) => chart.attributes);
+      const renderings = await renderCharts(attributes, context);
+      parts.push(...charts.map((chart, index) => declarationsOfChart(state, chart, renderings[index], evidence)));
     }
   }
-  return { declared, warnings };
+  return {
+    declared: parts.flatMap(({ declared }) => declared),
+    releases: parts.flatMap(({ releases }) => releases),
+    warnings: parts.flatMap(({ warnings }) => warnings),
+  };
+}
+
+function isChart(instance: Instance): boolean {
+  return instance.type === "helm_release" && !isEarlierManifests(instance);
+}
+
+function releaseOf(state: DeployedState, { address, attributes }: Instance): Release {
+  return {
+    name: String(attributes.name),
+    namespace: String(attributes.namespace),
+    // A chart's URL may hold a password.
+    chart: `${String(attributes.chart).split("?")[0].split("/").at(-1)} ${attributes.version}`,
+    source: sourceOf(state.name, address),
+    isPlaced: true,
+  };
+}
+
+function declarationsOfChart(
+  state: DeployedState,
+  chart: Instance,
+  rendering: Rendering,
+  evidence: Evidence,
+): Declarations {
+  const { address, attributes } = chart;
+  const record = evidence.recordOf(attributes);
+  const listed = record && recordedIn(record, { withHooks: !attributes.disable_webhooks });
+  const recorded = listed && { ...listed, objects: declaredByChart(state.name, address, listed.objects) };
+  const release = { ...releaseOf(state, chart), recorded, limitation: missingValuesOf(attributes) };
+  if ("error" in rendering) {
+    const failure = `Its chart cannot be rendered: ${rendering.error.replace(/\s+/g, " ").slice(0, REASON_SHOWN)}`;
+    return { declared: [], releases: [{ ...release, failure }], warnings: [] };
+  }
+  const declared = declaredByChart(state.name, address, manifestsIn(rendering.manifest, release.namespace));
+  const extra = recorded && !release.limitation ? onlyRecorded(recorded.objects, declared) : [];
+  const warning =
+    `Helm's record of ${address} in stack ${state.name} lists what its chart does not make: ${some(extra, 5)}. Do not ` +
+    "roll back to it unless you know why, since any admin can rewrite a record.";
+  return { declared, releases: [release], warnings: extra.length > 0 ? [warning] : [] };
+}
+
+function managedIn({ instances }: DeployedState): Instance[] {
+  return instances.filter(({ mode }) => mode === "managed");
+}
+
+function providerOf({ type, providerAlias = "" }: Instance): string {
+  return `${type.split("_")[0]}.${providerAlias}`;
 }
 
 /** A provider points here if it is one of this cluster's connections, or else if something that it made is here. */
-function instancesIn({ instances, connections = [] }: DeployedState, cluster: Evidence): Instance[] {
-  const managed = instances.filter(({ mode }) => mode === "managed");
+function instancesOf(state: DeployedState, evidence: Evidence): { here: Instance[]; unplaced: Instance[] } {
+  const { connections = [] } = state;
+  const managed = managedIn(state);
   const own = connections.filter(({ isToThisCluster }) => isToThisCluster);
   const [aliases, contents] = [own.map(({ alias }) => alias), new Set(own.flatMap((entry) => entry.contents))];
-  const providerOf = ({ type, providerAlias = "" }: Instance): string => `${type.split("_")[0]}.${providerAlias}`;
   const isOfConnection = ({ providerAlias }: Instance): boolean =>
     connections.some(({ alias }) => alias === providerAlias);
 
   const proven = managed.filter(
-    (instance) => cluster.holds(instance.attributes) || (!isOfConnection(instance) && cluster.installed(instance)),
+    (instance) => evidence.holds(instance) || (!isOfConnection(instance) && evidence.installed(instance)),
   );
   const providers = new Set(proven.map(providerOf));
-  return managed.filter(
-    (instance) =>
-      aliases.includes(instance.providerAlias ?? "") ||
-      providers.has(providerOf(instance)) ||
-      (!isOfConnection(instance) && contents.has(instance.address)),
-  );
-}
-
-/** What no admin can forge: the server alone gives an object its UID and its time of creation. */
-class Evidence {
-  private readonly uids: Set<unknown>;
-  private readonly secrets: Map<string, KubeObject>;
-
-  constructor(objects: KubeObject[]) {
-    this.uids = new Set(objects.flatMap(({ metadata }) => metadata.uid ?? []));
-    const secrets = objects.filter(({ kind }) => kind === "Secret");
-    this.secrets = new Map(secrets.map((secret) => [`${secret.metadata.namespace}/${secret.metadata.name}`, secret]));
-  }
-
-  holds({ metadata, uid }: Values): boolean {
-    return this.uids.has(Array.isArray(metadata) ? metadata[0]?.uid : uid);
-  }
-
-  recordOf({ namespace, name, metadata }: Values): KubeObject | undefined {
-    return this.secrets.get(`${namespace}/${recordName(name, (metadata as Values | null)?.revision)}`);
-  }
-
-  installed({ type, attributes }: Instance): boolean {
-    const record = type === "helm_release" ? this.recordOf(attributes) : undefined;
-    if (!record) return false;
-    const deployedAt = Number((attributes.metadata as Values).last_deployed) * 1000;
-    return Math.abs(Date.parse(record.metadata.creationTimestamp ?? "") - deployedAt) < RECORD_DELAY_MS;
-  }
+  const isHere = (instance: Instance): boolean =>
+    aliases.includes(instance.providerAlias ?? "") ||
+    providers.has(providerOf(instance)) ||
+    (!isOfConnection(instance) && contents.has(instance.address));
+  return { here: managed.filter(isHere), unplaced: managed.filter((each) => !isHere(each) && !isOfConnection(each)) };
 }

@@ -22,7 +22,8 @@ export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
   if (kubeconfig === undefined || cluster !== undefined || stack !== undefined) {
     return withProject(options, (project) => auditInProject(project, options));
   }
-  const report = await auditCluster({ name: kubeconfig, ...throughFile(kubeconfig, context) }, options);
+  const access = throughFile(kubeconfig, context);
+  const report = await auditCluster({ name: kubeconfig, ...access, auditArguments: access.kubectlFlags }, options);
   const unread = "No project was read, so nothing counts as declared. To read the one here, also name the cluster.";
   return existsSync("cdktf.json") ? { ...report, warnings: [...report.warnings, unread] } : report;
 }

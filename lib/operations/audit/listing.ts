@@ -16,6 +16,18 @@ interface Groups {
   readonly groups: { readonly versions: { readonly groupVersion: string }[] }[];
 }
 
+/** What a chart finds in `.Capabilities.APIVersions`: each version, alone and with each of its kinds. */
+export async function capabilitiesOf(client: KubeClient, { apiVersions }: Listing): Promise<string[]> {
+  const kindsIn = async (apiVersion: string): Promise<string[]> => {
+    const path = `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}`;
+    const { resources } = await client.get<{ resources?: { kind: string }[] }>(path);
+    return [apiVersion, ...(resources ?? []).map(({ kind }) => `${apiVersion}/${kind}`)];
+  };
+  // Helm too goes on without the kinds of an aggregated API that is down.
+  const lists = await Promise.all(["v1", ...apiVersions].map((version) => kindsIn(version).catch(() => [version])));
+  return [...new Set(lists.flat())];
+}
+
 /** Everything that an audit looks at. If one list cannot be read, there is no audit. */
 export async function listCluster(client: KubeClient): Promise<Listing> {
   const [{ gitVersion }, { groups }] = await Promise.all([

@@ -29,10 +29,12 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
   const access = options.kubeconfig
     ? givenAccess(project, ovh?.admin.host ?? target.host, path, options.kubeconfig, options.context)
     : ovh
-      ? { client: new KubeClient(ovh.admin, ovh.admin, { keepAlive: true, signal }) }
+      ? { client: new KubeClient(ovh.admin, ovh.admin, { keepAlive: true, signal }), kubectlFlags: [] }
       : await connectionAccess(project, target);
   const states = project.stacks.map((stack) => deployedState(project, stack, target));
-  return auditCluster({ name: path, ...access, ovh, states, defaultBaseline: baselineFileOf(path), signal }, options);
+  const auditArguments = [path, ...(options.kubeconfig ? access.kubectlFlags : [])];
+  const defaultBaseline = baselineFileOf(path);
+  return auditCluster({ name: path, ...access, auditArguments, ovh, states, defaultBaseline, signal }, options);
 }
 
 function deployedState(project: Project, stack: Stack, target: Target): DeployedState {

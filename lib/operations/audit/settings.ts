@@ -1,6 +1,7 @@
 import { declaredBy } from "../../audit/declared";
 import { IP_RESTRICTIONS, OIDC, SETTING_NAME } from "../../audit/kinds";
 import type { Expectation, Fields, KubeObject, Verdict } from "../../audit/model";
+import { at, listOf } from "../../audit/fields";
 import type { Setting } from "../../audit/report";
 import { word } from "../../audit/text";
 import type { ClusterApi } from "../../ovh/cluster";
@@ -10,6 +11,7 @@ import { durationMs } from "../../rules/duration";
 import type { Instance } from "../project/state";
 
 const DAY_MS = 86_400_000;
+const V2_CLUSTER = "ovh_cloud_managed_kubernetes";
 
 /** Under the names that both this provider and OVH's own give them in state. */
 const OIDC_ATTRIBUTES: Record<keyof OpenIdConnect, string> = {
@@ -50,13 +52,25 @@ function restrictionsObject(ips: string[]): KubeObject {
   return { kind: IP_RESTRICTIONS, metadata: { name: SETTING_NAME }, spec };
 }
 
-function declaredIn({ type, attributes }: Instance): KubeObject[] {
+function declaredIn({ type, attributes }: Instance, liveIps: string[]): KubeObject[] {
   if (/^(ovhkube|ovh_cloud_project_kube)_oidc$/.test(type))
     return [oidcObject((field) => attributes[OIDC_ATTRIBUTES[field]])];
   if (/^(ovhkube_ip_|ovh_cloud_project_kube_ip)restrictions$/.test(type)) {
     return [restrictionsObject((attributes.ips ?? []) as string[])];
   }
-  return [];
+  return type === V2_CLUSTER ? declaredInline(attributes, liveIps) : [];
+}
+
+/** The cluster resource of OVH's provider for API v2 holds both settings itself. */
+function declaredInline({ authentication, api_server: apiServer }: Fields, liveIps: string[]): KubeObject[] {
+  const oidc = at(authentication, "oidc");
+  const ranges = listOf(at(apiServer, "access", "authorized_ips").rules).map(({ cidr }) => String(cidr));
+  // That API spells "no restriction" as this one range.
+  const isOpenAsDeclared = ranges.join() === "0.0.0.0/0" && liveIps.length === 0;
+  return [
+    oidcObject((field) => oidc[OIDC_ATTRIBUTES[field].replace(/^oidc_/, "")]),
+    restrictionsObject(isOpenAsDeclared ? [] : ranges),
+  ];
 }
 
 export async function readSettings(
@@ -65,10 +79,11 @@ export async function readSettings(
   all: StackResource[],
 ): Promise<OvhSettings> {
   const [oidc, ips, now] = await Promise.all([api.getOidc(), api.getIpRestrictions(), api.now()]);
-  const resources = all.filter(({ mode, attributes }) => mode === "managed" && attributes.kube_id === api.kubeId);
+  const clusterOf = ({ type, attributes }: Instance): unknown => attributes[type === V2_CLUSTER ? "id" : "kube_id"];
+  const resources = all.filter((resource) => resource.mode === "managed" && clusterOf(resource) === api.kubeId);
   return {
     objects: [oidcObject((field) => oidc?.[field]), restrictionsObject(ips)],
-    declared: resources.flatMap((resource) => declaredBy(resource.stack, resource.address, declaredIn(resource))),
+    declared: resources.flatMap((resource) => declaredBy(resource.stack, resource.address, declaredIn(resource, ips))),
     describe: (verdicts) => [
       {
         name: "OIDC issuer",

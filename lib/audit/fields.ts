@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { isMapping } from "../../core/mapping";
-import type { Fields } from "../model";
+import { isMapping } from "../core/mapping";
+import type { Fields } from "./model";
 
 export function at(value: unknown, ...path: string[]): Fields {
   const found = path.reduce((inner, key) => (isMapping(inner) ? inner[key] : undefined), value);

@@ -1,0 +1,67 @@
+import { isMapping } from "../../core/mapping";
+import type { Content, Fields, KubeObject, Labels, LiveEntry, Selector } from "../model";
+import { at, listOf, pruned } from "../fields";
+import { selects } from "./selector";
+
+/** The mutating webhooks and policies that may change a new Pod. */
+export class PodAdmission {
+  private readonly mutators: Fields[];
+  private readonly namespaceLabels: Map<string, Labels | undefined>;
+
+  constructor(entries: LiveEntry[]) {
+    const objectsOf = (wanted: string): KubeObject[] =>
+      entries.filter(({ kind }) => kind === wanted).map(({ object }) => object);
+    this.mutators = [
+      ...objectsOf("MutatingWebhookConfiguration").flatMap(({ webhooks }) => listOf(webhooks)),
+      ...objectsOf("MutatingAdmissionPolicy").map((policy) => at(policy, "spec", "matchConstraints")),
+    ].filter(({ rules, resourceRules }) => listOf(rules ?? resourceRules).some(matchesNewPods));
+    this.namespaceLabels = new Map(objectsOf("Namespace").map(({ metadata }) => [metadata.name, metadata.labels]));
+  }
+
+  mayChange({ kind, namespace = "", object }: LiveEntry): boolean {
+    const matches = ({ namespaceSelector, objectSelector }: Fields): boolean =>
+      selects(at(namespaceSelector) as Selector, this.namespaceLabels.get(namespace)) &&
+      selects(at(objectSelector) as Selector, object.metadata.labels);
+    return kind === "Pod" && this.mutators.some(matches);
+  }
+}
+
+function matchesNewPods({ operations, resources }: Fields): boolean {
+  const hasAny = (list: unknown, ...wanted: string[]): boolean =>
+    listOf<string>(list).some((item) => wanted.includes(item));
+  return hasAny(operations, "*", "CREATE") && hasAny(resources, "*", "*/*", "pods");
+}
+
+/** A mirror changes an image's registry and folder, and a signature check adds its digest. */
+function isSameImage(live: unknown, wanted: unknown): boolean {
+  const [actual, expected] = [live, wanted].map((image) => String(image).split("/").at(-1) as string);
+  return [expected, `${expected}:latest`].some((name) => actual === name || actual.startsWith(`${name}@`));
+}
+
+function onlyKeysOf(live: unknown, wanted: unknown, convert = (field: unknown, _: unknown) => field): Fields {
+  const shared = Object.entries(at(live)).filter(([key]) => isMapping(wanted) && Object.hasOwn(wanted, key));
+  return Object.fromEntries(shared.map(([key, field]) => [key, convert(field, at(wanted)[key])]));
+}
+
+/**
+ * A Pod without what webhooks commonly add to `wanted`: containers, volumes, mounts and variables. Its `nodeAccess`
+ * stays, so an addition that reaches into the node still shows.
+ */
+export function withoutInjected(live: Content, wanted: Content): Content {
+  const [pod, wantedPod] = [at(live.pod), at(wanted.pod)];
+  const container = (actual: unknown, expected: unknown): Fields => ({
+    ...at(actual),
+    image: isSameImage(at(actual).image, at(expected).image) ? at(expected).image : at(actual).image,
+    env: onlyKeysOf(at(actual).env, at(expected).env),
+    volumeMounts: onlyKeysOf(at(actual).volumeMounts, at(expected).volumeMounts),
+  });
+  return pruned({
+    ...live,
+    pod: {
+      ...pod,
+      containers: onlyKeysOf(pod.containers, wantedPod.containers, container),
+      initContainers: onlyKeysOf(pod.initContainers, wantedPod.initContainers, container),
+      volumes: onlyKeysOf(pod.volumes, wantedPod.volumes),
+    },
+  });
+}

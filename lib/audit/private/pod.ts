@@ -1,0 +1,191 @@
+import { isMapping } from "../../core/mapping";
+import type { Fields } from "../model";
+import { at, digestOf, groupBy, isEmpty, listOf } from "../fields";
+
+/** What decides what a Pod runs and what it can reach. Values are text, and those that may be secret are digests. */
+export interface PodContent extends Fields {
+  /** By name, as are the other containers and the volumes. */
+  readonly containers?: Record<string, Fields>;
+  readonly initContainers?: Record<string, Fields>;
+  readonly volumes?: Fields;
+}
+
+/** Every other field is compared, so that one which a later Kubernetes adds is too. */
+const IGNORED = new Set([
+  // The account is compared apart.
+  ...["serviceAccount", "serviceAccountName"],
+  // When a Pod runs, and how much it may use.
+  ...["priority", "priorityClassName", "preemptionPolicy", "schedulerName", "schedulingGates", "readinessGates"],
+  ...["topologySpreadConstraints", "podAffinity", "podAntiAffinity", "overhead", "resources", "resizePolicy"],
+  ...["restartPolicy", "terminationGracePeriodSeconds", "activeDeadlineSeconds", "os", "enableServiceLinks"],
+  // Controllers and admission plugins set these.
+  ...["hostname", "subdomain", "imagePullPolicy", "terminationMessagePolicy"],
+  // Quantities and file modes, which have several spellings.
+  ...["sizeLimit", "divisor", "defaultMode", "mode"],
+]);
+
+/** What leaving a field out means. For any other field, that is `false`. */
+const DEFAULTS = new Map(
+  Object.entries({
+    dnsPolicy: "ClusterFirst",
+    terminationMessagePath: "/dev/termination-log",
+    mountPropagation: "None",
+    procMount: "Default",
+    apiVersion: "v1",
+    volumeMode: "Filesystem",
+    expirationSeconds: "3600",
+    operator: "Equal",
+    hostPort: "0",
+    hostUsers: "true",
+    allowPrivilegeEscalation: "true",
+    automountServiceAccountToken: "",
+  }),
+);
+
+/** Their keys are the user's own. */
+const MAPS = new Set(["labels", "annotations", "nodeSelector", "matchLabels", "volumeAttributes"]);
+const CONTROLLERS_LABEL = /^(pod-template-hash|(batch\.kubernetes\.io\/)?(controller-uid|job-name))$/;
+/** Most annotations are notes, and some change at each restart. These ask for code, a network or a cloud role. */
+const ACTIVE_ANNOTATION = /inject|sidecar|apparmor|seccomp|\/networks$|^iam\./;
+const HANDLERS = ["livenessProbe", "readinessProbe", "startupProbe"];
+
+/** One spelling for a manifest, the API server's copy of it, and the Kubernetes provider's state. */
+function normalized(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    const items = value.map(normalized).filter((item) => !isEmpty(item));
+    // State does not tell a block from a list of one.
+    return items.length === 1 && isMapping(items[0]) ? items[0] : items;
+  }
+  if (!isMapping(value)) return isEmpty(value) ? undefined : String(value);
+  const fields = Object.entries(value)
+    .filter(([key]) => !IGNORED.has(key))
+    .map(([key, field]) => [key, MAPS.has(key) ? field : normalized(field)] as const)
+    .filter(([key, field]) => !isEmpty(field) && field !== (DEFAULTS.get(key) ?? "false"));
+  return Object.fromEntries(fields);
+}
+
+function itemsOf(value: unknown): Fields[] {
+  return [value].flat().filter(isMapping);
+}
+
+/** The items by one of their fields. Kubernetes allows some to repeat, and then all count. */
+function keyedBy(key: string, items: unknown, contentOf: (item: Fields) => unknown): Fields {
+  const groups = [...groupBy(itemsOf(items), (item) => String(item[key]))];
+  return Object.fromEntries(
+    groups.map(([name, group]) => {
+      const contents = group.map(({ [key]: _, ...rest }) => contentOf(rest));
+      return [name, contents.length === 1 ? contents[0] : `digest:${digestOf(contents)}`];
+    }),
+  );
+}
+
+function digestOfWords(words: unknown): string | undefined {
+  return isEmpty(words) ? undefined : `digest:${digestOf(listOf<unknown>(words).map((word) => String(word ?? "")))}`;
+}
+
+/** A probe or a hook runs a command, or has the node call a host. Service meshes rewrite its path and port. */
+function handlerOf(handler: unknown): Fields {
+  const host = at(handler, "httpGet").host || at(handler, "tcpSocket").host;
+  return { command: digestOfWords(at(handler, "exec").command), host };
+}
+
+function present(fields: Fields): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([, field]) => !isEmpty(field)));
+}
+
+function containerOf(container: Fields, hostNetwork: unknown): Fields {
+  const { command, args, env, volumeMounts, lifecycle, ports, ...rest } = container;
+  // On the node's network every port is the node's, and the server says so only in a Pod.
+  const hostPorts = hostNetwork === true ? [] : itemsOf(ports).flatMap(({ hostPort }) => hostPort || []);
+  const plain = normalized({
+    ...rest,
+    ...Object.fromEntries(HANDLERS.map((name) => [name, handlerOf(container[name])])),
+    command: digestOfWords(command),
+    args: digestOfWords(args),
+    postStart: handlerOf(at(lifecycle).postStart),
+    preStop: handlerOf(at(lifecycle).preStop),
+    hostPorts,
+  });
+  const variableOf = ({ value, valueFrom }: Fields): unknown =>
+    isEmpty(normalized(valueFrom)) ? digestOfWords([value]) : normalized(valueFrom);
+  return present({
+    ...at(plain),
+    env: keyedBy("name", env, variableOf),
+    volumeMounts: keyedBy("mountPath", volumeMounts, normalized),
+  });
+}
+
+function volumeOf(volume: Fields): unknown {
+  const { flexVolume, csi, ephemeral } = volume;
+  const source = normalized({ ...volume, ephemeral: ephemeral && { spec: at(ephemeral, "volumeClaimTemplate").spec } });
+  if (isEmpty(source)) return "emptyDir";
+  const mayHoldSecret = !isEmpty(at(flexVolume).options) || !isEmpty(at(csi).volumeAttributes);
+  return mayHoldSecret ? `digest:${digestOf(sorted(source))}` : source;
+}
+
+function sorted(value: unknown): unknown {
+  if (!isMapping(value)) return value;
+  return Object.keys(value)
+    .sort()
+    .map((key) => [key, sorted(value[key])]);
+}
+
+function filtered(map: unknown, isKept: (key: string) => boolean): Fields {
+  const kept = Object.entries(at(map)).filter(([key]) => isKept(key));
+  return Object.fromEntries(kept.map(([key, value]) => [key, String(value ?? "")]));
+}
+
+/** `template` has a Pod's `metadata` and `spec`. */
+export function templateContent(template: Fields): PodContent {
+  const { containers, initContainers, ephemeralContainers, volumes, tolerations, ...rest } = at(template, "spec");
+  const { labels, annotations } = at(template, "metadata");
+  const containersOf = (list: unknown): Fields => keyedBy("name", list, (each) => containerOf(each, rest.hostNetwork));
+  const active = Object.entries(filtered(annotations, (key) => ACTIVE_ANNOTATION.test(key)));
+  return present({
+    containers: containersOf(containers),
+    initContainers: containersOf(initContainers),
+    ephemeralContainers: containersOf(ephemeralContainers),
+    volumes: keyedBy("name", volumes, volumeOf),
+    // Controllers add these tolerations, and the Kubernetes provider leaves them out of state.
+    tolerations: normalized(itemsOf(tolerations).filter(({ key }) => !String(key).startsWith("node.kubernetes.io/"))),
+    ...at(normalized(rest)),
+    labels: filtered(labels, (key) => !CONTROLLERS_LABEL.test(key)),
+    annotations: Object.fromEntries(active.map(([key, value]) => [key, digestOfWords([value])])),
+  });
+}
+
+/** Without what the scheduler, the Pod's controller and Kubernetes' own admission plugins change in each Pod. */
+export function asInPod(content: PodContent, claimed: string[] = []): PodContent {
+  const { nodeName: _1, nodeSelector: _2, affinity: _3, tolerations: _4, ...placeless } = content;
+  const { labels: _5, annotations: _6, imagePullSecrets: _7, ...rest } = placeless;
+  const volumes = Object.entries(content.volumes ?? {});
+  const token = volumes.find(([name, source]) => isTokenVolume(name, source))?.[0];
+  const withoutToken = (containers: unknown): Fields =>
+    Object.fromEntries(
+      Object.entries(at(containers)).map(([name, container]) => {
+        const mounts = Object.entries(at(container, "volumeMounts"));
+        const kept = mounts.filter(([path, mount]) => path !== TOKEN_PATH || at(mount).name !== token);
+        return [name, present({ ...at(container), volumeMounts: Object.fromEntries(kept) })];
+      }),
+    );
+  return present({
+    ...rest,
+    containers: withoutToken(content.containers),
+    initContainers: withoutToken(content.initContainers),
+    volumes: Object.fromEntries(volumes.filter(([name]) => name !== token && !claimed.includes(name))),
+  });
+}
+
+const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/** The name alone could hide any volume. */
+function isTokenVolume(name: string, source: unknown): boolean {
+  const isUsual = ({ serviceAccountToken, configMap, downwardAPI, ...others }: Fields): boolean =>
+    isEmpty(others) &&
+    !at(serviceAccountToken).audience &&
+    Boolean(
+      serviceAccountToken || downwardAPI || /^(kube-root-ca|openshift-service-ca)\.crt$/.test(`${at(configMap).name}`),
+    );
+  const sources = itemsOf(at(source, "projected").sources);
+  return name.startsWith("kube-api-access-") && sources.length > 0 && sources.every(isUsual);
+}
