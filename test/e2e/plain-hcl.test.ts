@@ -4,7 +4,7 @@ import { kubernetesRequest } from "../../lib/emulator";
 import { REQUEST_VARIABLE, requestValue } from "../../lib/rules/reset-request";
 import { KUBECREDS, start } from "../cli/kubecreds-process";
 import { Cloud, ROTATION, useCloud } from "../support/cloud";
-import { inFullRun, testedEngines } from "../support/full";
+import { describeInFullRun, inFullRun, testedEngines } from "../support/full";
 import { inOneTest } from "../support/steps";
 import { EXAMPLE, plainRoot, RESET, SETTINGS } from "./plain-root";
 
@@ -140,5 +140,32 @@ describe.each(testedEngines)("the module under for_each on %s", (engine) => {
     const main = fs.readFileSync(root.file("main.tf"), "utf8");
     fs.writeFileSync(root.file("main.tf"), main.replace(/address .*/, "address = each.key"));
     await expect(root.run("plan")).rejects.toThrow("Give the module's whole address");
+  });
+});
+
+describeInFullRun.each(testedEngines)("a provider that reads the module under for_each on %s", (engine) => {
+  const cloud = useCloud(engine);
+  const root = plainRoot(cloud);
+
+  test("refills a cluster that is replaced, and destroys it", async () => {
+    root.copy(EXAMPLE);
+    const connection = fs
+      .readFileSync(root.file("connection.tf"), "utf8")
+      .replace(/address .*/, 'for_each = toset(["a"])\naddress = "module.demo[\\"${each.key}\\"]"')
+      .replace(/input = .*/, 'for_each = toset(["a"])\ninput = module.demo[each.key].contents')
+      .replaceAll("module.demo.", 'module.demo["a"].');
+    fs.writeFileSync(root.file("connection.tf"), connection);
+    const main = fs.readFileSync(root.file("main.tf"), "utf8");
+    fs.writeFileSync(root.file("main.tf"), main.replaceAll("contents.input", 'contents["a"].input'));
+    await install(cloud);
+    await root.run("init");
+    await root.apply();
+
+    const old = root.output("kube_id");
+    await root.apply("-replace=ovhkube_cluster.demo");
+    expect(root.output("kube_id")).not.toBe(old);
+    expect((await root.settings()).data).toEqual({ greeting: "hello" });
+    await root.run("destroy", "-auto-approve");
+    expect(await cloud.emulator.request("GET", "/kube")).toEqual([]);
   });
 });
