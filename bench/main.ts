@@ -12,12 +12,14 @@ import { measurePlan } from "./plan";
 import { measureResets } from "./resets";
 import { measureRotate } from "./rotate";
 import { measureScale } from "./scale";
+import { measureStandalone } from "./standalone";
 import { duration, type Row, table } from "./support/row";
 import { measureSynth, measureWorkspaces } from "./synth";
 import { measureWaiting } from "./waiting";
 
 const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   launch: measureLaunch,
+  standalone: measureStandalone,
   plan: measurePlan,
   resets: measureResets,
   scale: measureScale,
