@@ -21,15 +21,31 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+const COLOUR = "default|black|white|(?:light|dark)_gray|(?:light_)?(?:red|green|yellow|blue|magenta|cyan)";
+const STYLE = "bold|dim|underline|blink_slow|blink_fast|invert|hidden|reset|reset_bold";
+const COLOUR_CODE = new RegExp(String.raw`\[(${COLOUR}|_(?:${COLOUR})_|${STYLE})\]`, "g");
+
+/** Terraform 1.15 takes the end of a name such as "shop [blue]" for a colour code, and drops it. It keeps `[ blue ]`. */
+const withoutColourCodes = (text: string): string => text.replace(COLOUR_CODE, "[ $1 ]");
+
+function diagnostic(severity: Diagnostic["severity"], summary: string, detail: string, path?: Path): Diagnostic {
+  return {
+    severity,
+    summary: withoutColourCodes(summary),
+    detail: withoutColourCodes(detail),
+    attribute: path && toAttributePath(path),
+  };
+}
+
 export class Diagnostics {
   public readonly list: Diagnostic[] = [];
 
   public warn(summary: string, detail: string, path?: Path): void {
-    this.list.push({ severity: Severity.warning, summary, detail, attribute: path && toAttributePath(path) });
+    this.list.push(diagnostic(Severity.warning, summary, detail, path));
   }
 
   public error(summary: string, detail: string, path?: Path): void {
-    this.list.push({ severity: Severity.error, summary, detail, attribute: path && toAttributePath(path) });
+    this.list.push(diagnostic(Severity.error, summary, detail, path));
   }
 }
 
