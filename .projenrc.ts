@@ -147,6 +147,7 @@ for (const [name, command] of Object.entries({
   prepack: "npm run -s compile",
   "package:js": `${setUp} && mkdir -p artifacts/js && npm pack --ignore-scripts --pack-destination artifacts/js`,
   "package:python": `${setUp} && tsx scripts/python/package.ts artifacts/python`,
+  "package:standalone": `${install} && tsx scripts/standalone/package.ts`,
   docgen: `${setUp} && tsx scripts/generate/construct-reference.ts`,
   "record-release": `${setUp} && tsx test/released/record.ts`,
   generate: "tsx scripts/generate/main.ts",
