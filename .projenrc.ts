@@ -128,10 +128,13 @@ project.package.addField("files", ["dist", "!dist/plugin", "!dist/provider", "bu
 project.package.addField("exports", {
   ".": "./dist/index.js",
   "./emulator": "./dist/emulator/index.js",
+  "./operations": "./dist/operations/index.js",
   "./package.json": "./package.json",
 });
 // `cdktf init` writes a tsconfig whose module resolution ignores `exports`.
-project.package.addField("typesVersions", { "*": { emulator: ["dist/emulator/index.d.ts"] } });
+project.package.addField("typesVersions", {
+  "*": { emulator: ["dist/emulator/index.d.ts"], operations: ["dist/operations/index.d.ts"] },
+});
 
 // These run on a fresh clone, where projen is not installed yet, so they are plain scripts rather than tasks.
 const install = "node scripts/bootstrap.mjs";

@@ -1,4 +1,4 @@
-// Puts the emulator's types in one file. Apart, they lead to internal ones that name the bundled libraries.
+// Puts the types of each further entry point in one file. Apart, they lead to internal ones that name the bundled libraries.
 import { join } from "node:path";
 import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
 
@@ -26,6 +26,7 @@ export function rollUpTypes(root: string, entryPoint: string, file: string): voi
 }
 
 if (require.main === module) {
-  const [root, emulator] = [join(__dirname, ".."), "dist/emulator/index.d.ts"];
-  rollUpTypes(root, emulator, join(root, emulator));
+  const root = join(__dirname, "..");
+  for (const file of ["dist/emulator/index.d.ts", "dist/operations/index.d.ts"])
+    rollUpTypes(root, file, join(root, file));
 }

@@ -2,8 +2,8 @@ import { Command, InvalidArgumentError } from "commander";
 import { findingLines, renderReport } from "../audit/report";
 import { asciiJson, printable } from "../audit/text";
 import { audit, type AuditOptions } from "../operations/audit";
-import { addProjectOptions } from "../operations/project";
-import { CHECK_FOUND_SOMETHING } from "../operations/project/exit";
+import { CHECK_FOUND_SOMETHING } from "./exit";
+import { addProjectOptions, inTerminal } from "./project";
 
 interface Options extends AuditOptions {
   readonly json?: boolean;
@@ -42,7 +42,7 @@ function parseTime(text: string): Date {
 }
 
 async function run(cluster: string | undefined, options: Options): Promise<void> {
-  const report = await audit({ ...options, cluster });
+  const report = await inTerminal(options, (terminal) => audit({ ...options, ...terminal, cluster }));
   const isAccepting = options.accept || options.acceptOnly;
   if (isAccepting) {
     const { file, newlyAccepted } = report.baseline;

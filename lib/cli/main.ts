@@ -2,6 +2,8 @@
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 
+const VERBOSE = "--verbose";
+
 interface Entry {
   readonly summary: string;
   load(): Command;
@@ -13,8 +15,12 @@ const COMMANDS: Record<string, Entry> = {
     summary: "give a cluster a new CA, and kill its kubeconfigs",
     load: () => (require("./reset") as typeof import("./reset")).rotateCommand(),
   },
-  reset: {
+  wipe: {
     summary: "erase a cluster's contents, and deploy them again",
+    load: () => (require("./reset") as typeof import("./reset")).wipeCommand(),
+  },
+  reset: {
+    summary: "the older name of wipe",
     load: () => (require("./reset") as typeof import("./reset")).resetCommand(),
   },
   revoke: {
@@ -51,6 +57,13 @@ const COMMANDS: Record<string, Entry> = {
   },
 };
 
+function withVerbose(command: Command): Command {
+  if (command.commands.length > 0) command.commands.forEach(withVerbose);
+  else if (!command.options.some(({ long }) => long === VERBOSE))
+    command.option(VERBOSE, "also print Terraform's output, and an error's stack trace");
+  return command;
+}
+
 async function main(words: string[]): Promise<void> {
   // kubectl runs this before each of its commands, so it skips even the argument parser.
   if (words[0] === "credential" && words.length === 2) {
@@ -68,12 +81,11 @@ async function main(words: string[]): Promise<void> {
   const { version } = require("../../package.json") as { version: string };
   const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
-    program.addCommand((words.includes(name) ? load() : new Command(name)).summary(summary));
+    program.addCommand((words.includes(name) ? withVerbose(load()) : new Command(name)).summary(summary));
   }
   await program.enablePositionalOptions().parseAsync(words, { from: "user" });
 }
 
 main(process.argv.slice(2)).catch((error: Error) => {
-  console.error(`error: ${error.message}`);
-  process.exitCode ||= 1;
+  (require("./exit") as typeof import("./exit")).fail(error, process.argv.includes(VERBOSE));
 });

@@ -6,7 +6,7 @@ import type { Cluster } from "../ovh/model";
 import { isFailedStatus } from "../ovh/status";
 import { durationOption } from "./duration-option";
 import { addOvhOptions, clusterIdsOf, openProject, type ProjectOptions, readEach } from "./ovh-project";
-import { CHECK_FOUND_SOMETHING } from "../operations/project/exit";
+import { CHECK_FOUND_SOMETHING } from "./exit";
 import { columns } from "./text";
 
 const DAY_MS = 86_400_000;

@@ -1,3 +1,5 @@
+import type { PlannedChange } from "../operations/errors";
+
 /** Lines up the cells of each column. */
 export function columns(rows: string[][], indent = ""): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column].length)));
@@ -23,4 +25,8 @@ export function sections(title: string, all: Section[]): string {
     lines.filter((line) => line !== false).map((line, index) => [index === 0 ? heading : "", line]),
   );
   return `\n${title}\n${columns(rows, "  ")}\n`;
+}
+
+export function changeLines(changes: PlannedChange[]): string[] {
+  return changes.map(({ action, address, stack }) => `${action} ${address} in stack ${stack}`);
 }

@@ -37,7 +37,9 @@ function createAgent(url: URL, keepAlive: boolean, proxyUrl?: string): http.Agen
     return new SocksProxyAgent(proxy.replace("socks5:", "socks5h:"), { keepAlive });
   }
   if (!/^https?:/i.test(proxy)) {
-    throw new Error(`A proxy's address must begin with http://, https:// or socks5://, and not with ${new URL(proxy).protocol}//.`);
+    throw new Error(
+      `A proxy's address must begin with http://, https:// or socks5://, and not with ${new URL(proxy).protocol}//.`,
+    );
   }
   const { HttpsProxyAgent } = require("https-proxy-agent") as typeof import("https-proxy-agent");
   return new HttpsProxyAgent(proxy, options);

@@ -21,18 +21,30 @@ export async function editKubeconfig<Edit extends KubeconfigEdit>(
   const folder = paths.dirname(path);
   // Not recursive: a home that is missing or not yet mounted is not ours to make.
   if (!fs.existsSync(folder)) fs.mkdirSync(folder, { mode: 0o700 });
-  const unlock = await lock(path);
+  const target = linkTarget(path);
+  // kubectl locks the name that it is given, and another run may be given another name for this file.
+  const names = new Set([paths.join(fs.realpathSync(folder), paths.basename(path)), target]);
+  const unlocks: (() => void)[] = [];
   try {
+    for (const name of names) unlocks.push(await lock(name));
     const existing = fs.statSync(path, { throwIfNoEntry: false });
     if (existing) checkReplaceable(path, existing);
     const text = existing ? readUserFile(path, MAX_KUBECONFIG_BYTES) : "";
     const kubeconfig = Kubeconfig.parse(text, path, paths.resolve(folder));
     const edit = decide(kubeconfig);
-    writeFileAtomic.sync(path, editedText(text, kubeconfig, edit), { mode });
+    writeFileAtomic.sync(target, editedText(text, kubeconfig, edit), { mode });
     return edit;
   } finally {
-    unlock();
+    for (const unlock of unlocks) unlock();
   }
+}
+
+/** The file that `path` leads to. Unlike `realpath`, it follows a link whose file does not exist yet. */
+export function linkTarget(path: string): string {
+  if (fs.statSync(path, { throwIfNoEntry: false })) return fs.realpathSync(path);
+  const folder = fs.realpathSync(paths.dirname(path));
+  const isLink = fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? linkTarget(paths.resolve(folder, fs.readlinkSync(path))) : paths.join(folder, paths.basename(path));
 }
 
 /** Takes the lock that kubectl takes when it stores a refreshed token. */

@@ -9,7 +9,7 @@ import { elapsed, heading, progress } from "./report";
 import { tellStory } from "./story";
 
 async function demo(interruption: Interruption): Promise<void> {
-  interruption.listeners.add(() => console.error("\nStopping..."));
+  interruption.signal.addEventListener("abort", () => console.error("\nStopping..."));
   heading("Set up");
   progress("finding Terraform, its providers, etcd and Kubernetes; a first run fetches them from conda-forge");
   const engine = await findProgram(basename(process.env.TERRAFORM_BINARY_NAME ?? "") === "tofu" ? "tofu" : "terraform");

@@ -30,7 +30,9 @@ async function main(options: Options, interruption: Interruption): Promise<void>
   const configuration = loadConfiguration({ profile: options.profile });
   for (const warning of configuration.warnings) console.error(`warning: ${warning}`);
   console.error(`Using project ${serviceName} at ${configuration.baseUrl}`);
-  interruption.listeners.add(() => console.error("\nStopping. Please wait until the cluster is deleted."));
+  interruption.signal.addEventListener("abort", () =>
+    console.error("\nStopping. Please wait until the cluster is deleted."),
+  );
   const report = await new LiveRun({
     ...{ configuration, serviceName, region, flavor },
     settleMs: durationMs(settleTime),

@@ -1,8 +1,7 @@
 import type { AccessEntry } from "../../core/inventory-format";
 import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
-import { messageOf } from "../../ovh/errors";
-import { Deadline, WaitExpiredError } from "../../ovh/wait";
-import { type ProjectOptions, withProject } from "../../operations/project";
+import { Deadline } from "../../ovh/wait";
+import { type Project, type ProjectOptions, withProject } from "../../operations/project";
 import {
   accessOf,
   clusterNames,
@@ -15,13 +14,15 @@ import { choose, matching } from "../../operations/project/choose";
 import { openCluster } from "../../operations/project/ovh";
 import type { Stack } from "../../operations/project/stacks";
 import type { Terraform } from "../../operations/project/terraform";
+import { inTerminal } from "../project";
 import { busyNotice, busyStatus } from "./admin";
-import { probe, type Verdict } from "./probe";
+import { probe } from "./probe";
 
 export interface AccessChoice extends ProjectOptions {
   readonly access: string;
   /** Tells apart accesses that have one name. */
   readonly cluster?: string;
+  readonly verbose?: boolean;
 }
 
 export interface ScopedKubeconfig {
@@ -29,62 +30,68 @@ export interface ScopedKubeconfig {
   readonly path: string;
   readonly stackDirectory: string;
   readonly context: KubeContext;
-  /** What stands in the way of using it, now or soon. */
+  /** What may soon stand in the way of using it. */
   readonly warning?: string;
 }
 
 /** A `ClusterAccess` kubeconfig from state, with a context name that also says which cluster it is for. */
 export function readAccessKubeconfig(choice: AccessChoice, waitMs: number): Promise<ScopedKubeconfig> {
-  return withProject(choice, async (project) => {
-    const access = chooseAccess(project.stacks, choice);
-    const { path, stack } = access;
-    const terraform = project.terraform(stack);
-    const [text] = await Promise.allSettled([afterAnyDeploy(terraform, access, new Deadline(waitMs, project.signal))]);
-    if (text.status === "rejected" && text.reason instanceof WaitExpiredError) throw text.reason;
-    const state = await terraform.state();
-    const account = stack.inventory.accounts.find((entry) => entry.path === access.account);
-    if (account ? !state.tokenOf(account) : !access.resources.some((address) => state.find(address))) {
-      throw new Error(`${path} is not deployed. Run "cdktf deploy ${stack.name}" first.`);
-    }
-    if (text.status === "rejected") throw text.reason;
-    const kubeconfig = Kubeconfig.parse(text.value, `the kubeconfig of ${path}`);
-    const context = kubeconfig.context();
-    const server = kubeconfig.server(context);
-    const token = textOf(context.user.token) || undefined;
+  return inTerminal(choice, (terminal) =>
+    withProject({ ...choice, ...terminal }, (project) =>
+      readFrom(project, chooseAccess(project.stacks, choice), waitMs),
+    ),
+  );
+}
 
-    const busy = async (): Promise<string | undefined> => {
-      const { address = "" } = connectionOf(project.stacks, access) ?? {};
-      const attributes = state.find(address)?.attributes;
-      if (!attributes) return undefined;
-      const cluster = await openCluster(terraform, address, attributes);
-      const status = await busyStatus(cluster);
-      return status && `${busyNotice(cluster, status)} If so, fetch this kubeconfig again after that deploy.`;
-    };
-    // Someone who can read state need not have OVH credentials.
-    const [notice, verdict] = await Promise.all([busy().catch(() => undefined), probe(server, { token })]);
-    return {
-      path,
-      stackDirectory: stack.directory,
-      context: { ...context, name: contextName(project.stacks, access, context.name, server.host) },
-      warning: notice ?? (verdict === "refused" && !token ? undefined : warningFor(verdict, stack.name)),
-    };
-  });
+async function readFrom(project: Project, access: Listed<AccessEntry>, waitMs: number): Promise<ScopedKubeconfig> {
+  const { path, stack } = access;
+  const terraform = project.terraform(stack);
+  await waitForDeploy(terraform, new Deadline(waitMs, project.signal));
+  const state = await terraform.state();
+  const account = stack.inventory.accounts.find((entry) => entry.path === access.account);
+  if (account ? !state.tokenOf(account) : !access.resources.some((address) => state.find(address))) {
+    throw new Error(`${path} is not deployed. Run "cdktf deploy ${stack.name}" first.`);
+  }
+  const kubeconfig = Kubeconfig.parse(await terraform.evaluate(access.kubeconfig), `the kubeconfig of ${path}`);
+  const context = kubeconfig.context();
+  const server = kubeconfig.server(context);
+  const token = textOf(context.user.token) || undefined;
+
+  const busy = async (): Promise<string | undefined> => {
+    const { address = "" } = connectionOf(project.stacks, access) ?? {};
+    const attributes = state.find(address)?.attributes;
+    if (!attributes) return undefined;
+    const cluster = await openCluster(terraform, address, attributes);
+    const status = await busyStatus(cluster);
+    return status && `${busyNotice(cluster, status)} If so, fetch this kubeconfig again after that deploy.`;
+  };
+  // Someone who can read state need not have OVH credentials.
+  const [notice, verdict] = await Promise.all([busy().catch(() => undefined), probe(server, { token })]);
+  const deploy = `Run "cdktf deploy ${stack.name}", and then fetch it again.`;
+  if (verdict === "refused" && token)
+    throw new Error(`The API server refuses the token of ${path} that is in state. ${deploy}`);
+  if (verdict === "untrusted")
+    throw new Error(`The API server does not have the CA that is in state, as after a rotation. ${deploy}`);
+  const silence = "The API server does not answer. If a rotation is under way, this kubeconfig will not outlast it.";
+  return {
+    path,
+    stackDirectory: stack.directory,
+    context: { ...context, name: contextName(project.stacks, access, context.name, server.host) },
+    warning: notice ?? (verdict === "silent" ? silence : undefined),
+  };
 }
 
 /** A deploy holds the state's lock, and one that rotates replaces the token last of all. */
-function afterAnyDeploy(terraform: Terraform, { kubeconfig }: AccessEntry, deadline: Deadline): Promise<string> {
+async function waitForDeploy(terraform: Terraform, deadline: Deadline): Promise<void> {
   const locked = `the state of stack ${terraform.stack.name} is locked, as it is while a deploy rotates`;
   let announced = false;
-  return deadline.poll("the kubeconfig", async (saw) => {
-    try {
-      return await terraform.evaluate(kubeconfig);
-    } catch (error) {
-      if (!messageOf(error).includes("Error acquiring the state lock")) throw error;
-      saw(locked);
-      if (!announced && !deadline.expired) console.error(`Waiting, because ${locked}.`);
-      announced = true;
-      return undefined;
-    }
+  await deadline.poll("the kubeconfig", async (saw) => {
+    // Someone who may only read the state cannot try its lock.
+    if (!(await terraform.isLocked().catch(() => false))) return true;
+    saw(locked);
+    if (!announced && !deadline.expired) console.error(`Waiting, because ${locked}.`);
+    announced = true;
+    return undefined;
   });
 }
 
@@ -109,14 +116,4 @@ export function contextName(stacks: Stack[], access: AccessEntry, name: string, 
   const cluster = connectionOf(stacks, access)?.cluster?.name;
   const isUnique = cluster && clustersOf(stacks).filter((other) => other.name === cluster).length === 1;
   return `${name}@${isUnique ? cluster : new URL(host).host}`;
-}
-
-function warningFor(verdict: Verdict, stack: string): string | undefined {
-  const deploy = `Run "cdktf deploy ${stack}", and then fetch it again.`;
-  return {
-    accepted: undefined,
-    refused: `The API server refuses the token that is in state. ${deploy}`,
-    untrusted: `The API server does not have the CA that is in state, as after a rotation. ${deploy}`,
-    silent: "The API server does not answer. If a rotation is under way, this kubeconfig will not outlast it.",
-  }[verdict];
 }

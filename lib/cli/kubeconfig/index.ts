@@ -4,11 +4,13 @@ import { homedir } from "node:os";
 import { Command } from "commander";
 import writeFileAtomic from "write-file-atomic";
 import { kubeconfigDocument, type KubeContext, textOf } from "../../kube/kubeconfig";
+import { linkTarget } from "../../kube/kubeconfig-store";
 import { kubeconfigText } from "../../kube/kubeconfig-text";
 import { adminContext } from "../../ovh/kubeconfig";
 import { durationOption } from "../duration-option";
 import { addOvhOptions, openProject, type ProjectOptions as OvhOptions } from "../ovh-project";
-import { addProjectOptions, type ProjectOptions } from "../../operations/project";
+import type { ProjectOptions } from "../../operations/project";
+import { addProjectOptions } from "../project";
 import { readAccessKubeconfig } from "./access";
 import { chooseCluster, fetchAdminKubeconfig } from "./admin";
 import { checkOutput, kubectlFiles } from "./destination";
@@ -23,6 +25,7 @@ interface KubeconfigOptions extends OvhOptions, ProjectOptions {
   readonly context?: string;
   readonly wait: number;
   readonly synthOutput?: string;
+  readonly verbose?: boolean;
 }
 
 interface Fetched {
@@ -35,7 +38,7 @@ interface Fetched {
   readonly source: Source;
 }
 
-const ACCESS_OPTIONS = ["stack", "var", "varFile", "skipSynth", "app", "synthOutput"];
+const ACCESS_OPTIONS = ["stack", "var", "varFile", "lockTimeout", "skipSynth", "app", "synthOutput"];
 
 const HELP = `
 Examples:
@@ -97,7 +100,7 @@ async function giveKubeconfig(cluster: string | undefined, options: KubeconfigOp
   const { name } = context;
   const text = asIssued ?? kubeconfigText(kubeconfigDocument({ ...context, clusterName: name, userName: name }));
   if (output === undefined) return console.log(text.trimEnd());
-  await writeFileAtomic(output, text, { mode: 0o600 });
+  await writeFileAtomic(linkTarget(output), text, { mode: 0o600 });
   console.error(`Wrote ${fetched.description} to ${output}.`);
 }
 
@@ -108,7 +111,7 @@ async function merge(files: string[], context: KubeContext, isChosen: boolean, d
   if (name !== context.name)
     console.error(`Its name has an ending to tell it from "${context.name}" of another cluster.`);
   if (previousServer && previousServer !== context.cluster.server)
-    console.error(`It used to lead to ${previousServer}.`);
+    console.error(`It used to lead to ${previousServer}. The entries of that cluster and its user stay in the file.`);
   if (!isCurrent) console.error('The current context is unchanged. "kubectl config use-context" switches to this one.');
 }
 
@@ -134,8 +137,18 @@ async function fetchAdmin(wanted: string | undefined, options: KubeconfigOptions
 
 async function fetchAccess(access: string, cluster: string | undefined, options: KubeconfigOptions): Promise<Fetched> {
   const settings = { var: options.var, varFile: options.varFile, app: options.app, output: options.synthOutput };
-  const choice = { ...settings, access, cluster, stack: options.stack, skipSynth: options.skipSynth };
-  const { path, stackDirectory, context, warning } = await readAccessKubeconfig(choice, options.wait);
+  const choice = {
+    ...settings,
+    access,
+    cluster,
+    stack: options.stack,
+    skipSynth: options.skipSynth,
+    verbose: options.verbose,
+  };
+  const { path, stackDirectory, context, warning } = await readAccessKubeconfig(
+    choice,
+    options.lockTimeout ?? options.wait,
+  );
   if (options.exec && !context.user.token) {
     throw new Error(`${path} signs in through OIDC, so its kubeconfig already holds no key. Leave out --exec.`);
   }

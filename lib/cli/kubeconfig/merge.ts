@@ -75,11 +75,10 @@ function entriesFor(view: View, elsewhere: View, context: KubeContext): Kubeconf
     const own = textOf(old[kind]);
     const sharers = [...view.context].filter(([other, fields]) => other !== name && textOf(fields[kind]) === own);
     // People copy a context to get another namespace, and the copies should get the new CA and credential too.
-    // But a user that we did not name may be someone else, who must not become this one.
-    const isOurs = kind === "cluster" || own === name || own === context.userName;
-    const mayShare =
-      isOurs && isSameServer && sharers.every(([other]) => serverOf(view, other) === serverOf(view, name));
-    if (own && !elsewhere[kind].has(own) && (sharers.length === 0 || mayShare)) return own;
+    // But a user that we did not name may be someone else, whose credential must not be lost.
+    const isOurs = kind === "cluster" || [name, context.userName].includes(own) || own.replace(/-\d+$/, "") === name;
+    const isForThisServer = isSameServer && sharers.every(([other]) => serverOf(view, other) === serverOf(view, name));
+    if (own && isOurs && isForThisServer && !elsewhere[kind].has(own)) return own;
     let fresh = name;
     const isTaken = (): boolean =>
       view[kind].has(fresh) || [...view.context.values()].some((each) => each[kind] === fresh);

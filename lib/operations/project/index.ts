@@ -1,56 +1,65 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { type Command, Option } from "commander";
-import { ExitError } from "./exit";
-import { Interruption } from "./interruption";
-import { loadStacks, type Stack, type SynthOptions } from "./stacks";
-import { findEngine, Terraform, variableArguments, type VariableOptions } from "./terraform";
+import { join, resolve } from "node:path";
+import type { ProgressEvent } from "../events";
+import { loadStacks, type Stack } from "./stacks";
+import { findEngine, Terraform } from "./terraform";
+import { givenVariables, refuseUndeclared } from "./terraform-arguments";
 
-export interface ProjectOptions extends SynthOptions, VariableOptions {
+/** Where a cdktf project is, and how Terraform runs in it. */
+export interface ProjectOptions {
+  /** The folder with cdktf.json. @default - the current folder */
+  readonly directory?: string;
+  /** Looks for the target in this stack only. @default - all stacks */
   readonly stack?: string;
+  /** The command that runs the app. @default - as in cdktf.json */
+  readonly app?: string;
+  /** Where the stacks go. @default - as in cdktf.json */
+  readonly output?: string;
+  /** Uses the stacks that are already synthesized. @default false */
+  readonly skipSynth?: boolean;
+  /** Terraform variables, as `name=value`. Each stack gets those that it declares. */
+  readonly var?: string[];
+  /** Files of Terraform variables. */
+  readonly varFile?: string[];
+  /** How long to wait for a state's lock, in milliseconds. @default - as in TF_CLI_ARGS, or not at all */
+  readonly lockTimeout?: number;
+  /** Stops the work. Terraform is interrupted as by Ctrl-C, and saves its state. */
+  readonly signal?: AbortSignal;
+  /** After `signal`, makes Terraform quit at once, as a second Ctrl-C does. */
+  readonly forceSignal?: AbortSignal;
+  readonly onProgress?: (event: ProgressEvent) => void;
 }
 
-/** The synthesized cdktf project in the current folder. */
+/** What is declared, as stacks that Terraform can read, plan and apply. */
 export interface Project {
   readonly stacks: Stack[];
-  /** Aborts at the first Ctrl-C, SIGTERM or SIGHUP. */
   readonly signal: AbortSignal;
   terraform(stack: Stack): Terraform;
+  progress(event: ProgressEvent): void;
 }
 
-/** Adds the flags of `ProjectOptions`. `outputFlags` is for a command that needs `-o` for itself. */
-export function addProjectOptions(command: Command, outputFlags = "-o, --output <folder>"): Command {
-  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-  return command
-    .option("--stack <name>", "look in this stack only")
-    .option("--var <name=value>", "set a Terraform variable (repeatable)", collect)
-    .option("--var-file <file>", "read Terraform variables from a file (repeatable)", collect)
-    .option("--skip-synth", "use the stacks that are already synthesized")
-    .option("-a, --app <command>", "the command that runs the app (default: as in cdktf.json)")
-    .addOption(new Option(outputFlags, "where the stacks go (default: as in cdktf.json)").env("CDKTF_OUTPUT"));
-}
+/** Synthesizes the cdktf project, and runs `work` on it. */
+export async function withProject<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
+  const { signal = new AbortController().signal, forceSignal, lockTimeout, onProgress } = options;
+  const progress = (event: ProgressEvent): void => onProgress?.(event);
+  const directory = resolve(options.directory ?? ".");
+  const [program, variables] = [findEngine(), givenVariables(directory, options)];
+  const stacks = await loadStacks(directory, options, { signal, forceSignal }, progress);
+  refuseUndeclared(variables, stacks);
 
-/** Synthesizes the project and runs `work` on it. Signals are held off meanwhile, so that Terraform can stop in order. */
-export function withProject<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
-  return Interruption.during(async (interruption) => {
-    const [engine, variables] = [findEngine(), variableArguments(options)];
-    const stacks = await loadStacks(options, interruption);
-    // A plan holds the values of sensitive variables, so it stays in a private folder.
-    const planFolder = mkdtempSync(join(tmpdir(), "kubecreds-plan-"));
-    const engines = new Map<Stack, Terraform>();
-    const terraform = (stack: Stack): Terraform => {
-      const found = engines.get(stack) ?? new Terraform(engine, stack, variables, planFolder, interruption);
-      engines.set(stack, found);
-      return found;
-    };
-    try {
-      return await work({ stacks, signal: interruption.signal, terraform });
-    } catch (error) {
-      if (error instanceof ExitError) process.exitCode = error.status;
-      throw error;
-    } finally {
-      rmSync(planFolder, { recursive: true, force: true });
-    }
-  });
+  // A plan holds the values of sensitive variables, so it stays in a private folder.
+  const privateFolder = mkdtempSync(join(tmpdir(), "kubecreds-plan-"));
+  const settings = { program, variables, lockTimeout, privateFolder, signal, forceSignal, progress };
+  const engines = new Map<Stack, Terraform>();
+  const terraform = (stack: Stack): Terraform => {
+    const found = engines.get(stack) ?? new Terraform(stack, settings);
+    engines.set(stack, found);
+    return found;
+  };
+  try {
+    return await work({ stacks, signal, terraform, progress });
+  } finally {
+    rmSync(privateFolder, { recursive: true, force: true });
+  }
 }

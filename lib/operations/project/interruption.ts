@@ -16,9 +16,8 @@ export class Interruption {
     }
   }
 
-  /** Each is called once for each Ctrl-C. */
-  readonly listeners = new Set<() => void>();
   private readonly controller = new AbortController();
+  private readonly forceController = new AbortController();
   private lastAt = -Infinity;
 
   /** Aborts at the first Ctrl-C. */
@@ -26,12 +25,16 @@ export class Interruption {
     return this.controller.signal;
   }
 
+  /** Aborts at the second. */
+  get forceSignal(): AbortSignal {
+    return this.forceController.signal;
+  }
+
   private receive(signal: string): void {
     // A CI runner follows its SIGINT with a SIGTERM. Only a person's second Ctrl-C may cost Terraform its state.
     if (this.signal.aborted && signal !== "SIGINT") return;
     if (performance.now() - this.lastAt < ECHO_MS) return;
     this.lastAt = performance.now();
-    this.controller.abort(new Error("Interrupted."));
-    for (const listener of this.listeners) listener();
+    (this.signal.aborted ? this.forceController : this.controller).abort(new Error("Interrupted."));
   }
 }

@@ -1,3 +1,5 @@
+import type { PlannedChange } from "../errors";
+
 export type Values = Record<string, unknown>;
 
 /** An entry of `resource_changes` in the output of `terraform show -json`. */
@@ -17,24 +19,35 @@ export interface ResourceChange {
   };
 }
 
+export interface ValueChange {
+  readonly actions: string[];
+  readonly before?: unknown;
+  readonly after?: unknown;
+  /** The shape of `after`, with `true` wherever that is unknown until apply. */
+  readonly after_unknown?: unknown;
+}
+
+export interface ActionInvocation {
+  readonly address: string;
+  readonly type: string;
+}
+
+/** The output of `terraform show -json`. A plan with no changes has none of these. */
 export interface Plan {
   readonly resource_changes?: ResourceChange[];
-  /** What refresh found changed outside Terraform. */
-  readonly resource_drift?: ResourceChange[];
-  readonly output_changes?: Record<string, { readonly actions: string[] }>;
-  readonly configuration?: {
-    readonly root_module: {
-      readonly resources?: ConfiguredResource[];
-      readonly module_calls?: Record<string, { readonly expressions?: Values }>;
-    };
+  readonly output_changes?: Record<string, ValueChange>;
+  readonly action_invocations?: ActionInvocation[];
+  /** State after refresh, with the data sources that the plan has read. */
+  readonly prior_state?: {
+    readonly values?: { readonly root_module: { readonly resources?: { type: string; values?: Values }[] } };
   };
+  readonly configuration?: { readonly root_module: { readonly resources?: ConfiguredResource[] } };
 }
 
 export interface ConfiguredResource {
   readonly address: string;
   /** Each argument is `{ references }` or `{ constant_value }`, and a nested block holds more arguments. */
   readonly expressions?: Values;
-  readonly depends_on?: string[];
 }
 
 /** The block of the stack that an entry comes from: its resource, or its outermost module. */
@@ -56,6 +69,10 @@ export function verbOf({ change: { actions, importing }, previous_address }: Res
   return importing ? "import" : previous_address ? "move" : "no-op";
 }
 
-export function listChanges(changes: ResourceChange[]): string {
-  return changes.map((entry) => `\n  ${verbOf(entry).padEnd("replace".length)}  ${entry.address}`).join("");
+export function describeChange(stack: { readonly name: string }, entry: ResourceChange): PlannedChange {
+  return { stack: stack.name, address: entry.address, action: verbOf(entry) };
+}
+
+export function describeActions(stack: { readonly name: string }, actions: ActionInvocation[] = []): PlannedChange[] {
+  return actions.map(({ address }) => ({ stack: stack.name, address, action: "invoke" }));
 }

@@ -2,9 +2,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
-import type { Interruption } from "./interruption";
+import { durationMs, durationProblem } from "../../rules/duration";
+import { ProgramError } from "../errors";
 
 const LOG_POLL_MS = 200;
+const LIMIT_VARIABLE = "KUBECREDS_STEP_TIMEOUT";
+const DEFAULT_LIMIT = "30m";
+/** How long a program that is past its limit gets to release its lock. */
+const GRACE_MS = 10_000;
 
 export interface Invocation {
   readonly program: string;
@@ -17,27 +22,42 @@ export interface Invocation {
   readonly outputFile?: number;
   /** Receives captured output as it comes. */
   readonly onOutput?: (text: string) => void;
+  /** @default - no limit */
+  readonly limitMs?: number;
+}
+
+/** Each passes one Ctrl-C on to the program. */
+export interface Signals {
+  readonly signal: AbortSignal;
+  readonly forceSignal?: AbortSignal;
 }
 
 export interface Outcome {
   readonly succeeded: boolean;
+  /** Null if a signal ended it. */
+  readonly exitCode: number | null;
+  readonly timedOut: boolean;
   readonly stdout: string;
   /** Both streams. */
   readonly output: string;
 }
 
+/** The limit of every step but an apply. */
+export function stepLimitMs(): number {
+  const limit = process.env[LIMIT_VARIABLE] || DEFAULT_LIMIT;
+  const problem = durationProblem(limit);
+  if (problem) throw new Error(`${LIMIT_VARIABLE} ${problem}.`);
+  return durationMs(limit);
+}
+
 /** Runs a program to its end. It has its own process group, so each Ctrl-C reaches it exactly once, through here. */
-export async function runProgram(invocation: Invocation, interruption: Interruption): Promise<Outcome> {
-  const { program, args, cwd, env, input, outputFile, onOutput } = invocation;
-  interruption.signal.throwIfAborted();
+export async function runProgram(invocation: Invocation, { signal, forceSignal }: Signals): Promise<Outcome> {
+  const { program, args, cwd, env, input, outputFile, onOutput, limitMs } = invocation;
+  signal.throwIfAborted();
   const sink = outputFile ?? "pipe";
   const child = spawn(program, args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", sink, sink] });
   // One that ends without reading its input says why in its own output.
   child.stdin?.on("error", () => undefined).end(input);
-  const interrupt = (): void => {
-    const isRunning = child.exitCode === null && child.signalCode === null;
-    if (child.pid && isRunning) process.kill(-child.pid, "SIGINT");
-  };
   let stdout = "";
   let output = "";
   child.stdout?.setEncoding("utf8").on("data", (text: string) => (stdout += text));
@@ -47,12 +67,30 @@ export async function runProgram(invocation: Invocation, interruption: Interrupt
       onOutput?.(text);
     });
   }
-  interruption.listeners.add(interrupt);
+
+  const send = (name: NodeJS.Signals): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, name);
+    } catch {
+      // The group has just ended.
+    }
+  };
+  const interrupt = (): void => send("SIGINT");
+  let timedOut = false;
+  let timer: NodeJS.Timeout | undefined;
+  const giveUp = (): void => {
+    timedOut = true;
+    interrupt();
+    timer = setTimeout(() => send("SIGKILL"), GRACE_MS);
+  };
+  if (limitMs !== undefined) timer = setTimeout(giveUp, Math.min(limitMs, 2 ** 31 - 1));
+  for (const each of [signal, forceSignal]) each?.addEventListener("abort", interrupt);
   try {
-    const [code] = await once(child, "close");
-    return { succeeded: code === 0, stdout, output };
+    const [exitCode] = await once(child, "close");
+    return { succeeded: exitCode === 0 && !timedOut, exitCode, timedOut, stdout, output };
   } finally {
-    interruption.listeners.delete(interrupt);
+    clearTimeout(timer);
+    for (const each of [signal, forceSignal]) each?.removeEventListener("abort", interrupt);
   }
 }
 
@@ -60,8 +98,8 @@ export async function runProgram(invocation: Invocation, interruption: Interrupt
 export async function runLogged(
   invocation: Invocation,
   log: string,
-  print: (line: string) => void,
-  interruption: Interruption,
+  onLine: (line: string) => void,
+  signals: Signals,
 ): Promise<Outcome> {
   const [outputFile, reader, decoder] = [openSync(log, "a", 0o600), openSync(log, "r"), new StringDecoder()];
   let output = "";
@@ -71,28 +109,30 @@ export async function runLogged(
     output += text;
     const lines = (unfinished + text).split("\n");
     unfinished = lines.pop() ?? "";
-    for (const line of lines) print(line);
+    for (const line of lines) onLine(line);
   };
   const timer = setInterval(passOn, LOG_POLL_MS);
   try {
-    const { succeeded } = await runProgram({ ...invocation, outputFile }, interruption);
+    const outcome = await runProgram({ ...invocation, outputFile }, signals);
     passOn();
-    if (unfinished) print(unfinished);
-    return { succeeded, stdout: output, output };
+    if (unfinished) onLine(unfinished);
+    return { ...outcome, stdout: output, output };
   } finally {
     clearInterval(timer);
     for (const file of [outputFile, reader]) closeSync(file);
   }
 }
 
-/** Runs a program that must succeed. `what` names it in the error, which holds all that it printed. */
-export async function demandSuccess(
-  what: string,
-  invocation: Invocation,
-  interruption: Interruption,
-): Promise<Outcome> {
-  const outcome = await runProgram(invocation, interruption);
-  interruption.signal.throwIfAborted();
-  if (!outcome.succeeded) throw new Error(`${what} failed.\n${outcome.output.trimEnd()}`);
+/** Runs a program that must succeed. `what` names it in the error. */
+export async function demandSuccess(what: string, invocation: Invocation, signals: Signals): Promise<Outcome> {
+  const outcome = await runProgram(invocation, signals);
+  signals.signal.throwIfAborted();
+  if (!outcome.succeeded) throw failureOf(what, outcome);
   return outcome;
+}
+
+export function failureOf(what: string, { timedOut, output }: Pick<Outcome, "timedOut" | "output">): ProgramError {
+  if (timedOut) return new ProgramError(`${what} did not end in time. ${LIMIT_VARIABLE} sets the limit.`, output);
+  const firstError = /^Error: (.+?)\.?$/m.exec(output)?.[1];
+  return new ProgramError(`${what} failed${firstError ? `: ${firstError}` : ""}.`, output);
 }

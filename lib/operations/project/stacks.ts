@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import which from "which";
 import { type Inventory, INVENTORY_FILE, INVENTORY_FORMAT } from "../../core/inventory-format";
-import type { Interruption } from "./interruption";
-import { demandSuccess } from "./program";
+import { shellWord } from "../../rules/shell";
+import type { ProgressEvent } from "../events";
+import { demandSuccess, type Signals, stepLimitMs } from "./program";
 
 /** A block of Terraform JSON. */
 export type Block = Readonly<Record<string, unknown>>;
@@ -12,13 +13,18 @@ export interface Stack {
   readonly name: string;
   /** Where Terraform runs. */
   readonly directory: string;
+  /** The files that hold its code. */
+  readonly files: string[];
   /** The stacks whose outputs it reads, or that it was told to follow. */
   readonly dependencies: string[];
   readonly inventory: Inventory;
   readonly configuration: {
+    readonly terraform?: { readonly backend?: Record<string, Block | undefined>; readonly cloud?: Block };
     readonly provider?: Record<string, Block[] | undefined>;
     readonly resource?: Record<string, Record<string, Block> | undefined>;
     readonly data?: Record<string, Record<string, Block> | undefined>;
+    readonly ephemeral?: Record<string, Record<string, Block> | undefined>;
+    readonly module?: Record<string, Block>;
     readonly locals?: Record<string, unknown>;
     readonly variable?: Record<string, Block>;
     readonly output?: Record<string, Block | undefined>;
@@ -41,25 +47,43 @@ const EMPTY: Inventory = {
   access: [],
 };
 
-export interface SynthOptions {
+interface SynthOptions {
   readonly app?: string;
   readonly output?: string;
   readonly skipSynth?: boolean;
 }
 
-/** The stacks of the cdktf project in the current folder. */
-export async function loadStacks(options: SynthOptions, interruption: Interruption): Promise<Stack[]> {
-  if (!existsSync("cdktf.json")) {
-    throw new Error(`${process.cwd()} has no cdktf.json. Run this in the folder in which you run "cdktf deploy".`);
+/** The stacks of the cdktf project in `directory`. */
+export async function loadStacks(
+  directory: string,
+  options: SynthOptions,
+  signals: Signals,
+  progress: (event: ProgressEvent) => void,
+): Promise<Stack[]> {
+  const settings = join(directory, "cdktf.json");
+  if (!existsSync(settings)) {
+    throw new Error(`${directory} has no cdktf.json. Run this in the folder in which you run "cdktf deploy".`);
   }
-  const output = resolve(options.output ?? readJson<{ output?: string }>("cdktf.json").output ?? "cdktf.out");
+  const output = resolve(directory, options.output ?? readJson<{ output?: string }>(settings).output ?? "cdktf.out");
   if (!options.skipSynth) {
-    console.error("Synthesizing...");
+    progress({ type: "step", message: "Synthesizing" });
     const args = ["synth", `--output=${output}`, ...(options.app ? [`--app=${options.app}`] : [])];
-    await demandSuccess("cdktf synth", { program: findCdktf(), args, cwd: process.cwd() }, interruption);
+    await demandSuccess(
+      "cdktf synth",
+      { program: findCdktf(directory), args, cwd: directory, limitMs: stepLimitMs() },
+      signals,
+    );
   }
 
   return readStacks(output);
+}
+
+/** The command that deploys these stacks, in quotes. */
+export function deployCommand(...stacks: Stack[]): string {
+  const alone = stacks.some(({ dependencies }) => dependencies.length > 0)
+    ? " --ignore-missing-stack-dependencies"
+    : "";
+  return `"npx cdktf deploy ${stacks.map(({ name }) => shellWord(name)).join(" ")}${alone}"`;
 }
 
 /** The stacks that synth left in `output`. */
@@ -85,6 +109,7 @@ function readStack(output: string, entry: ManifestEntry): Stack {
   return {
     name,
     directory,
+    files: [join(output, synthesizedStackPath)],
     dependencies,
     configuration,
     inventory: isLeftOver(inventory, configuration) ? EMPTY : inventory,
@@ -125,8 +150,8 @@ function programFolders(directory: string): string[] {
 }
 
 /** The project's own cdktf, or its fork, before a global one. */
-function findCdktf(): string {
-  for (const path of [...programFolders(process.cwd()), process.env.PATH || delimiter]) {
+function findCdktf(directory: string): string {
+  for (const path of [...programFolders(directory), process.env.PATH || delimiter]) {
     const found = ["cdktf", "cdktn"].map((name) => which.sync(name, { path, nothrow: true })).find(Boolean);
     if (found) return found;
   }

@@ -6,6 +6,8 @@ export interface Instance {
   readonly address: string;
   readonly mode: "managed" | "data";
   readonly type: string;
+  /** Its index under `count`, or its key under `for_each`. */
+  readonly key?: string | number;
   /** The alias of its provider, if that has one. */
   readonly providerAlias?: string;
   readonly isTainted: boolean;
@@ -21,14 +23,25 @@ interface StoredResource {
   readonly instances: { index_key?: string | number; status?: string; deposed?: string; attributes: Values }[];
 }
 
+interface StoredState {
+  readonly lineage?: string;
+  readonly serial?: number;
+  readonly resources?: StoredResource[];
+  readonly outputs?: Record<string, { value: unknown }>;
+}
+
 /** A stack's state, as `terraform state pull` prints it. It holds tokens, so it stays in memory. */
 export class State {
   readonly instances: Instance[];
   readonly outputs: Values;
+  /** Changes whenever the state is written. */
+  readonly version: string;
   private readonly byAddress: Map<string, Instance>;
 
   constructor(json: string) {
-    const { resources = [], outputs = {} } = parse(json);
+    const { resources = [], outputs = {}, lineage, serial } = parse(json);
+    // The lineage of a state that has never been written is made up anew each time.
+    this.version = resources.length > 0 ? `${lineage}/${serial}` : "empty";
     this.instances = resources.flatMap(instancesOf);
     this.outputs = Object.fromEntries(Object.entries(outputs).map(([name, { value }]) => [name, value]));
     this.byAddress = new Map(this.instances.map((instance) => [instance.address, instance]));
@@ -51,7 +64,7 @@ export function tokenIn(instance: Instance | undefined): string | undefined {
   return type === "kubernetes.io/service-account-token" ? (data as { token?: string } | null)?.token : undefined;
 }
 
-function parse(json: string): { resources?: StoredResource[]; outputs?: Record<string, { value: unknown }> } {
+function parse(json: string): StoredState {
   try {
     return JSON.parse(json.trim() || "{}");
   } catch {
@@ -67,6 +80,7 @@ function instancesOf({ module, mode, type, name, provider, instances }: StoredRe
     address: `${resource}${index_key === undefined ? "" : `[${JSON.stringify(index_key)}]`}${deposed ? ` (deposed ${deposed})` : ""}`,
     mode,
     type,
+    key: index_key,
     providerAlias,
     isTainted: status === "tainted",
     attributes,

@@ -1,10 +1,11 @@
 import type { Credential } from "../../kube/client";
 import { accountsOf } from "../project/catalogue";
+import type { Values } from "../project/plan";
 import type { Stack } from "../project/stacks";
-import { type State, tokenIn } from "../project/state";
+import { type Instance, type State, tokenIn } from "../project/state";
 
-/** A credential as it was before a change. It stays in memory. */
-export interface HeldCredential {
+/** What a report says of a credential. */
+export interface CredentialDescription {
   readonly name: string;
   readonly kind: "certificate" | "token";
   /** The stack whose state holds it. */
@@ -13,28 +14,61 @@ export interface HeldCredential {
   readonly issuedUnder?: string;
   /** Why it may go on working. Without a reason, it must die. */
   readonly keptBecause?: string;
-  /** Why it could not be collected, in place of the credential. */
-  readonly secret: Credential | string;
 }
 
-/** The tokens that a stack's state holds for the providers with these aliases, and what a rotation does to each. */
-export function tokensIn(stack: Stack, state: State, aliases: string[]): HeldCredential[] {
+/** Stands in for a credential that could not be collected. */
+export interface MissingCredential {
+  readonly missingBecause: string;
+}
+
+/** A credential as it was before a change. It stays in memory. */
+export interface HeldCredential extends CredentialDescription {
+  readonly secret: Credential | MissingCredential;
+}
+
+/** What a service account's token says of itself. Nothing is verified. */
+export interface TokenClaims {
+  /** Such as `system:serviceaccount:default:ci`. */
+  readonly subject: string;
+  readonly accountUid?: string;
+}
+
+export function claimsOf(token: string): TokenClaims | undefined {
+  try {
+    const claims = JSON.parse(Buffer.from(token.split(".")[1], "base64url").toString()) as Values;
+    const bound = claims["kubernetes.io"] as { serviceaccount?: { uid?: string } } | undefined;
+    const inSecret = claims["kubernetes.io/serviceaccount/service-account.uid"] as string | undefined;
+    const subject = String(claims.sub);
+    return subject.startsWith("system:serviceaccount:")
+      ? { subject, accountUid: bound?.serviceaccount?.uid ?? inSecret }
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The tokens in a stack's state that `isOfCluster`, and what a rotation does to each. */
+export function tokensIn(
+  stack: Stack,
+  state: State,
+  isOfCluster: (instance: Instance, token: string) => boolean,
+): HeldCredential[] {
   const owners = new Map(accountsOf([stack]).flatMap((account) => account.resources.map((part) => [part, account])));
   return state.instances.flatMap((instance): HeldCredential[] => {
     const token = tokenIn(instance);
-    if (!token || !aliases.includes(instance.providerAlias ?? "")) return [];
+    if (!token || !isOfCluster(instance, token)) return [];
     const account = owners.get(instance.address);
-    const held = {
+    const held: HeldCredential = {
       name: account?.path ?? `${stack.name}/${instance.address}`,
+      kind: "token",
       stack: stack.name,
       issuedUnder: account && issuedUnder(account, state),
       secret: { token },
     };
-    if (account?.reissueOnRotation === false)
-      return [{ ...held, kind: "token", keptBecause: "reissueOnRotation is false" }];
+    if (account?.reissueOnRotation === false) return [{ ...held, keptBecause: "reissueOnRotation is false" }];
     // One that has left the code dies with the stack's next deploy.
     const isForeign = !account && isDeclared(stack, instance.address);
-    return [{ ...held, kind: "token", keptBecause: isForeign ? "no construct of this library manages it" : undefined }];
+    return [{ ...held, keptBecause: isForeign ? "no construct of this library manages it" : undefined }];
   });
 }
 

@@ -1,5 +1,6 @@
 import type { KubeClient } from "../../kube/client";
-import type { Answer, Examiner } from "./verdicts";
+import type { MissingCredential } from "./credentials";
+import type { Answer, CredentialChecker } from "./verdicts";
 
 /** It has no rights of its own, and nothing replaces it. */
 const ACCOUNT = "/api/v1/namespaces/kube-public/serviceaccounts/default";
@@ -16,7 +17,7 @@ export interface SampleToken {
 }
 
 /** The token, or why there is none. Requesting it leaves no object behind. */
-export async function requestSample(admin: KubeClient): Promise<SampleToken | string> {
+export async function requestSample(admin: KubeClient): Promise<SampleToken | MissingCredential> {
   try {
     const requestedAt = Date.now();
     const accountUid = await uidOfAccount(admin);
@@ -26,18 +27,18 @@ export async function requestSample(admin: KubeClient): Promise<SampleToken | st
     );
     return { token: status.token, accountUid, expiresAt: requestedAt + spec.expirationSeconds * 1_000 };
   } catch (error) {
-    return `no sample token could be requested: ${(error as Error).message}`;
+    return { missingBecause: `no sample token could be requested: ${(error as Error).message}` };
   }
 }
 
 /** A refusal counts only if nothing but the signing key can explain it. */
-export async function examineSample(
-  sample: SampleToken | string,
-  examiner: Examiner,
+export async function checkSample(
+  sample: SampleToken | MissingCredential,
+  checker: CredentialChecker,
   admin?: KubeClient,
 ): Promise<Answer> {
-  const answer = await examiner.present(typeof sample === "string" ? sample : { token: sample.token });
-  if (answer.verdict !== "refused" || typeof sample === "string") return answer;
+  const answer = await checker.present("missingBecause" in sample ? sample : { token: sample.token });
+  if (answer.verdict !== "refused" || "missingBecause" in sample) return answer;
   if (Date.now() > sample.expiresAt - MARGIN_MS)
     return { verdict: "not checked", reason: "the sample token has expired" };
   const uid = admin && (await uidOfAccount(admin).catch(() => undefined));

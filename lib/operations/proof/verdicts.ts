@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Semaphore } from "async-mutex";
 import { type ApiServer, type Credential, KubeApiError, KubeClient } from "../../kube/client";
-import type { HeldCredential } from "./credentials";
+import type { CredentialDescription, HeldCredential, MissingCredential } from "./credentials";
 
 /** Every account may read it, and no stranger. */
 const PROBE = "/api";
@@ -16,25 +16,26 @@ export interface Answer {
   readonly reason?: string;
 }
 
-export interface Finding extends Omit<HeldCredential, "secret">, Answer {
+/** What the API server made of an old credential. */
+export interface CredentialVerdict extends CredentialDescription, Answer {
   readonly checkedAt: string;
 }
 
 /** Asks one API server, trusted by its current CA, what it makes of old credentials. */
-export class Examiner {
+export class CredentialChecker {
   /** `current` must work, or a server that refuses everyone would pass for proof. */
   static async open(
     reach: () => Promise<{ server: ApiServer; current: Credential }>,
     signal: AbortSignal,
     patienceMs = PATIENCE_MS,
-  ): Promise<Examiner> {
+  ): Promise<CredentialChecker> {
     try {
       const { server, current } = await reach();
-      const examiner = new Examiner(server, signal, patienceMs);
-      const { verdict, reason = "the server refuses the new credential too" } = await examiner.present(current);
-      return verdict === "accepted" ? examiner : new Examiner(reason, signal, 0);
+      const checker = new CredentialChecker(server, signal, patienceMs);
+      const { verdict, reason = "the server refuses the new credential too" } = await checker.present(current);
+      return verdict === "accepted" ? checker : new CredentialChecker(new Error(reason), signal, 0);
     } catch (error) {
-      return new Examiner((error as Error).message, signal, 0);
+      return new CredentialChecker(error as Error, signal, 0);
     }
   }
 
@@ -42,18 +43,18 @@ export class Examiner {
 
   private constructor(
     /** Or why it cannot be asked. */
-    private readonly server: ApiServer | string,
+    private readonly server: ApiServer | Error,
     private readonly signal: AbortSignal,
     private readonly patienceMs: number,
   ) {}
 
   /** `isDue` tells a credential whose refusal is worth waiting for. */
-  examine(credentials: HeldCredential[], isDue: (credential: HeldCredential) => boolean): Promise<Finding[]> {
+  check(credentials: HeldCredential[], isDue: (credential: HeldCredential) => boolean): Promise<CredentialVerdict[]> {
     const deadline = performance.now() + this.patienceMs;
     return Promise.all(
       credentials.map(async (credential) => {
         const { secret, ...described } = credential;
-        const mayChange = typeof secret !== "string" && !credential.keptBecause && isDue(credential);
+        const mayChange = !("missingBecause" in secret) && !credential.keptBecause && isDue(credential);
         let answer = await this.present(secret);
         while (mayChange && answer.verdict !== "refused" && performance.now() < deadline && !this.signal.aborted) {
           await sleep(POLL_MS);
@@ -66,10 +67,10 @@ export class Examiner {
     );
   }
 
-  async present(credential: Credential | string): Promise<Answer> {
+  async present(credential: Credential | MissingCredential): Promise<Answer> {
     const { server, signal } = this;
-    if (typeof credential === "string") return { verdict: "not checked", reason: credential };
-    if (typeof server === "string") return { verdict: "not checked", reason: server };
+    if ("missingBecause" in credential) return { verdict: "not checked", reason: credential.missingBecause };
+    if (server instanceof Error) return { verdict: "not checked", reason: server.message };
     try {
       await this.calls.runExclusive(() => new KubeClient(server, credential, { signal, timeoutMs: 10_000 }).get(PROBE));
       return { verdict: "accepted" };
@@ -83,6 +84,6 @@ export class Examiner {
   }
 }
 
-export function isFailure({ verdict, keptBecause }: Finding): boolean {
+export function isFailure({ verdict, keptBecause }: CredentialVerdict): boolean {
   return verdict === "accepted" && !keptBecause;
 }

@@ -1,0 +1,11 @@
+// The public surface of `cdktf-kubecreds/operations`.
+export { audit, type AuditOptions, type AuditReport } from "./audit";
+export { OperationError, type OperationErrorCode, type PlannedChange, ProgramError } from "./errors";
+export type { ProgressEvent } from "./events";
+export type { OperationResult, OperationStatus, PendingStack, TargetResult } from "./pipeline/result";
+export type { ChangeOptions } from "./pipeline/run";
+export type { ProjectOptions } from "./project";
+export type { CredentialVerdict } from "./proof/verdicts";
+export { rotate, type RotateOptions, wipe, type WipeOptions } from "./reset";
+export type { ResetSummary } from "./reset/summary";
+export { type RevocationSummary, revoke, type RevokeOptions } from "./revoke";

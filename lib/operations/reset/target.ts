@@ -1,0 +1,45 @@
+import type { PlannedChange } from "../errors";
+import type { HeldResets } from "../../rules/reset-request";
+import type { Stack } from "../project/stacks";
+import type { SavedPlan } from "../project/terraform";
+import type { ClusterSnapshot, OvhCluster } from "./cluster";
+import type { Kind } from "./kinds";
+
+/** A cluster to reset, and the way to send the reset. */
+export interface ResetTarget {
+  readonly kind: Kind;
+  /** The construct's path. */
+  readonly path: string;
+  readonly cluster: OvhCluster;
+  /** The construct path of the cluster, if the project has one for it. */
+  readonly clusterPath?: string;
+  /** The stack that holds the reset resource, if one does. */
+  readonly stack?: Stack;
+  /** The addresses of the reset and of its helpers in that stack. */
+  readonly resources: string[];
+  /** How far a reset had come that an earlier run left unfinished: `unsent`, `running`, `finished` or `failed`. */
+  readonly earlierStage?: string;
+  /** Changes nothing, and throws if the reset would not be sent, or not alone. */
+  prepare(options: PrepareOptions): Promise<PreparedReset>;
+}
+
+export interface PrepareOptions {
+  /** Whether to leave out what follows from the reset, such as new tokens. */
+  readonly isAlone: boolean;
+  /** The resets of the same stack that the run deals with before this one. */
+  readonly earlier?: HeldResets[];
+  readonly snapshot: ClusterSnapshot;
+}
+
+/** A reset that waits for approval. */
+export interface PreparedReset {
+  readonly plan?: SavedPlan;
+  /** What a reset that goes alone still takes along, because it depends on it. */
+  readonly unrelated: PlannedChange[];
+  readonly workerNodesPolicy?: string;
+  /**
+   * Throws unless this very request has reset the cluster. `before` is taken after the approval. The result says whether
+   * the rest of the stack has been applied too.
+   */
+  send(before: ClusterSnapshot): Promise<{ readonly isStackApplied: boolean }>;
+}
