@@ -12,7 +12,7 @@ const allowedImports = {
   rules: [],
   http: ["rules"],
   core: ["cdktf", "cdktf/lib", "rules"],
-  kube: ["core/mapping.ts", "core/user-file.ts", "http", "rules"],
+  kube: ["core/mapping.ts", "core/unicode-escape.ts", "core/user-file.ts", "http", "rules"],
   bindings: ["cdktf", "core", "rules"],
   connection: construct,
   cluster: [...construct, "connection"],

@@ -5,6 +5,7 @@ import { Construct, IConstruct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { ClusterCredentialsProps, credentialsWiring } from "./credentials";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
+import { manifestsProviderOf } from "./manifests/provider";
 import { pointAtCluster } from "./private/added-provider";
 import { manageContents } from "./private/contents";
 import { listConnection } from "../core/inventory";
@@ -73,7 +74,7 @@ export class ClusterConnection extends Construct implements IClusterConnection {
     const settings = Object.entries(wiring.providerSettings).filter(([, value]) => value !== undefined);
     this.providerSettings = Object.fromEntries(settings);
 
-    // Both exist even when unused: Terraform needs a provider to delete the last resource that used it.
+    // All three exist even when unused: Terraform needs a provider to delete the last resource that used it.
     const alias = terraformNameOf(this);
     const { exec, ...plain } = this.providerSettings;
     this.kubernetes = new prebuilt.KubernetesProvider(this, "kubernetes", {
@@ -87,6 +88,8 @@ export class ClusterConnection extends Construct implements IClusterConnection {
     this.helm = new prebuilt.HelmProvider(this, "helm", { alias, kubernetes: this.providerSettings });
     this.adopt(this.kubernetes);
     this.adopt(this.helm);
+    // Not adopted, or the stack's other ovhkube resources would be given it.
+    this.providers.push(manifestsProviderOf(this).block);
     declareRecordProvider(this);
     refuseHcl(this);
     listConnection(this, this.providers);

@@ -19,3 +19,8 @@ export function expression(text: string): string {
     parts.map((part) => (STRING_TOKEN.test(part) ? part : quoted(part))),
   );
 }
+
+/** The text with `placeholder` in the place of each token. */
+export function withTokensAs(placeholder: string, text: string): string {
+  return text.replace(new RegExp(STRING_TOKEN, "g"), () => placeholder);
+}

@@ -10,8 +10,9 @@ export function pinPath(construct: Pinnable, path: string): void {
   construct[ADDRESS_PATH] = path;
 }
 
-export function terraformNameOf(construct: IConstruct): string {
-  const name = logicalIdOf(construct);
+/** With `childId`, the name that a child of that id has, or would have. */
+export function terraformNameOf(construct: IConstruct, childId?: string): string {
+  const name = logicalIdOf(construct, childId);
   checkTerraformName(construct, name);
   return name;
 }
@@ -28,15 +29,16 @@ export function checkTerraformName(construct: IConstruct, name = logicalIdOf(con
   );
 }
 
-function logicalIdOf(construct: IConstruct): string {
+function logicalIdOf(construct: IConstruct, childId?: string): string {
   const stack = TerraformStack.of(construct);
   const scopes: Pinnable[] = construct.node.scopes;
   const pinned = scopes.findLastIndex((scope) => scope[ADDRESS_PATH]);
   const path = scopes[pinned]?.[ADDRESS_PATH];
-  if (!path) return stack.getLogicalId(construct.node);
+  if (!path && childId === undefined) return stack.getLogicalId(construct.node);
 
-  // cdktf names constructs only, so give it a detached tree with the pinned path.
-  const ids = [...path.split("/"), ...scopes.slice(pinned + 1).map(({ node }) => node.id)];
+  // cdktf names constructs only, so give it a detached tree with that path.
+  const below = scopes.slice(path ? pinned + 1 : stack.node.scopes.length).map(({ node }) => node.id);
+  const ids = [...(path?.split("/") ?? []), ...below, ...(childId === undefined ? [] : [childId])];
   const standIn = ids.reduce((scope, id) => new Construct(scope, id), undefined as unknown as Construct);
   return stack.getLogicalId(standIn.node);
 }

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as paths from "node:path";
+import * as v8 from "node:v8";
 import type * as Yaml from "yaml";
 
 /** The size limit on the files that this library reads: 1 MiB, which is also the most that a Secret can hold. */
@@ -11,6 +12,9 @@ export const MAX_YAML_ALIASES = 100;
 
 /** How deep the collections of a YAML document may nest. Large CRDs reach about 50. */
 export const MAX_YAML_DEPTH = 200;
+
+/** The most memory that the parser takes for each value, space or mark of a document, with a margin. */
+const BYTES_PER_LEXEME = 700;
 
 const READ_FAILURES: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -61,15 +65,21 @@ function readAtMost(path: string, limit: number): Buffer {
 /** The parser's own messages can quote the text, so only its codes are used. */
 const YAML_FAULTS: Partial<Record<Yaml.ErrorCode, string>> = {
   BAD_DQ_ESCAPE: "a backslash in double quotes starts no known escape; use single quotes",
-  BAD_INDENT: "the indentation is wrong, or a bracket is not closed",
+  BAD_INDENT: "the indentation is wrong, or a bracket is not closed; a list in brackets must go on deeper than its key",
   BAD_SCALAR_START: "a value starts with a reserved character; put it in quotes",
   BLOCK_AS_IMPLICIT_KEY: 'the indentation is wrong, or a value that holds ": " needs quotes',
-  MISSING_CHAR: "a closing quote, a colon or a space is missing",
+  MISSING_CHAR: "a closing quote, a colon or a space is missing; a quoted value must go on deeper than its key",
   MULTILINE_IMPLICIT_KEY: "a key has no colon after it",
   RESOURCE_EXHAUSTION: "it is nested too deeply",
   TAB_AS_INDENT: "a tab is used for indentation; use spaces",
   TAG_RESOLVE_FAILED: 'a value starts with "!"; put it in quotes',
+  UNEXPECTED_TOKEN: 'unexpected token; if a second JSON object starts here, put a line with "---" before it',
 };
+
+export interface YamlOptions extends Yaml.SchemaOptions {
+  /** Whether to take the last of a repeated key, and a comment with no space before it, as kubectl does. */
+  readonly lenient?: boolean;
+}
 
 /** One document of a YAML text, as plain data. */
 export interface YamlDocument {
@@ -81,7 +91,7 @@ export interface YamlDocument {
 type Refuse = (offset: number, fault: string) => never;
 
 /** As `locateYamlDocuments`, for the data alone. */
-export function parseYamlDocuments(text: string, source: string, options: Yaml.SchemaOptions = {}): unknown[] {
+export function parseYamlDocuments(text: string, source: string, options: YamlOptions = {}): unknown[] {
   return locateYamlDocuments(text, source, options).map(({ value }) => value);
 }
 
@@ -89,7 +99,7 @@ export function parseYamlDocuments(text: string, source: string, options: Yaml.S
  * Parses each document of a YAML (or JSON) text, leaving out empty ones. Errors give `source`, the line and any
  * document's number but the first's. They never quote the text, which may be secret.
  */
-export function locateYamlDocuments(text: string, source: string, options: Yaml.SchemaOptions = {}): YamlDocument[] {
+export function locateYamlDocuments(text: string, source: string, options: YamlOptions = {}): YamlDocument[] {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- apps that read no file should not pay to load it
   const yaml = require("yaml") as typeof Yaml;
   const lines = new yaml.LineCounter();
@@ -103,7 +113,8 @@ export function locateYamlDocuments(text: string, source: string, options: Yaml.
     throw new Error(`${source}${document}, line ${lines.linePos(offset).line}: ${fault}.${hint}`);
   };
   // The parser's check for repeated keys is quadratic, so checkNodes does that.
-  const composer = new yaml.Composer({ merge: true, ...options, stringKeys: true, uniqueKeys: false });
+  const { lenient = false, ...schema } = options;
+  const composer = new yaml.Composer({ merge: true, ...schema, strict: !lenient, stringKeys: true, uniqueKeys: false });
   stopAtFirstFault(composer, refuse);
   // YAML counts a lone CR as a line break, but the parser does not, and would take a whole file for one comment.
   const tokens = syntaxOf(yaml, text.replace(/\r\n?/g, "\n"), lines, starts, refuse);
@@ -111,7 +122,7 @@ export function locateYamlDocuments(text: string, source: string, options: Yaml.
   const documents: YamlDocument[] = [];
   let number = 0;
   for (const document of composer.compose(tokens)) {
-    const value = dataOf(yaml, document, refuse);
+    const value = dataOf(yaml, document, lenient, refuse);
     number++;
     if (value !== null && value !== "") documents.push({ value, number });
   }
@@ -128,6 +139,8 @@ function* syntaxOf(
   refuse: Refuse,
 ): Generator<Yaml.CST.Token> {
   const parser = new yaml.Parser(lines.addNewLine);
+  const mostLexemes = v8.getHeapStatistics().total_available_size / BYTES_PER_LEXEME;
+  let lexemes = 0;
   lines.addNewLine(0);
   for (const lexeme of new yaml.Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
@@ -135,8 +148,13 @@ function* syntaxOf(
       if (token.type === "error") return;
     }
     const [outermost] = parser.stack;
-    if (outermost?.type === "document" && outermost.offset !== documentStarts.at(-1))
+    if (outermost?.type === "document" && outermost.offset !== documentStarts.at(-1)) {
       documentStarts.push(outermost.offset);
+      lexemes = 0;
+    }
+    if (++lexemes > mostLexemes) {
+      refuse(parser.offset - 1, `this document holds too many values for Node's memory; split it with "---" lines`);
+    }
     if (parser.stack.length > MAX_YAML_DEPTH) {
       refuse(parser.offset - 1, `it is nested more than ${MAX_YAML_DEPTH} deep, or brackets are not closed`);
     }
@@ -167,9 +185,9 @@ function refuseFault(fault: Yaml.YAMLError | undefined, refuse: Refuse): void {
   refuse(fault.pos[0], `not valid YAML: ${YAML_FAULTS[fault.code] ?? fault.code.toLowerCase().replace(/_/g, " ")}`);
 }
 
-function dataOf(yaml: typeof Yaml, document: Yaml.Document.Parsed, refuse: Refuse): unknown {
+function dataOf(yaml: typeof Yaml, document: Yaml.Document.Parsed, lenient: boolean, refuse: Refuse): unknown {
   refuseFault(firstFault(document), refuse);
-  checkNodes(yaml, document, refuse);
+  checkNodes(yaml, document, lenient, refuse);
   try {
     return document.toJS({ maxAliasCount: -1 });
   } catch {
@@ -178,7 +196,7 @@ function dataOf(yaml: typeof Yaml, document: Yaml.Document.Parsed, refuse: Refus
 }
 
 /** Refuses repeated keys and alias bombs. The parser's own alias limit misses a bomb made of empty lists. */
-function checkNodes(yaml: typeof Yaml, document: Yaml.Document, refuse: Refuse): void {
+function checkNodes(yaml: typeof Yaml, document: Yaml.Document, lenient: boolean, refuse: Refuse): void {
   const anchors = new Map<string, Yaml.Node>();
   const repeatsWithin = new Map<unknown, number>();
   const repeatsIn = (holder: unknown): number => repeatsWithin.get(holder) ?? 0;
@@ -199,7 +217,11 @@ function checkNodes(yaml: typeof Yaml, document: Yaml.Document, refuse: Refuse):
       if (!yaml.isMap(node)) return;
       const keys = new Set<unknown>();
       for (const key of node.items.map((pair) => pair.key).filter(yaml.isScalar)) {
-        if (keys.has(key.value)) refuse(key.range?.[0] ?? offset, "this key appears twice; remove one");
+        const refuseKey = (fault: string): never => refuse(key.range?.[0] ?? offset, fault);
+        if (keys.has(key.value) && !lenient) refuseKey("this key appears twice; remove one");
+        // Taking the last would drop a whole object, and so delete it from the cluster.
+        const startsSecondObject = keys.has(key.value) && node === document.contents && key.value === "kind";
+        if (startsSecondObject) refuseKey('"kind" appears twice; put a line with "---" between two objects');
         keys.add(key.value);
       }
     },

@@ -1,8 +1,11 @@
 import { setMaxListeners } from "node:events";
+import { unicodeEscape } from "../core/unicode-escape";
 import { exchange, type HttpReply } from "../http/transport";
 
 export { NetworkError } from "../http/transport";
 
+/** The server reads an applied object as YAML, which refuses these characters or takes them for line breaks. */
+const NOT_PLAIN_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const PAGE_SIZE = 500;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json";
 
@@ -49,15 +52,39 @@ interface Page<T> {
   readonly metadata?: { readonly continue?: string };
 }
 
+/** One thing that is wrong with an object that the server refused. */
+export interface StatusCause {
+  readonly field?: string;
+  readonly message?: string;
+}
+
+interface Status {
+  readonly message?: unknown;
+  readonly details?: { readonly causes?: StatusCause[] };
+}
+
+interface Payload {
+  readonly type: string;
+  readonly text: string;
+}
+
 /** The API server answered, but not with success. When no answer comes, the error is a `NetworkError`. */
 export class KubeApiError extends Error {
   override readonly name = "KubeApiError";
+  /** The server's own words, without the request. */
+  readonly serverMessage?: string;
+  readonly causes: StatusCause[];
 
   constructor(
     message: string,
     readonly status: number,
+    reply: Status = {},
+    /** From the `Retry-After` header, as with HTTP 429. */
+    readonly retryAfterSeconds?: number,
   ) {
     super(message);
+    this.serverMessage = typeof reply.message === "string" ? reply.message : undefined;
+    this.causes = Array.isArray(reply.details?.causes) ? reply.details.causes : [];
   }
 }
 
@@ -77,16 +104,22 @@ export class KubeClient {
   }
 
   post<T>(path: string, body: object): Promise<T> {
-    return this.request("POST", path, body);
+    return this.request("POST", path, json(body));
   }
 
   /** `options` are Kubernetes' DeleteOptions, such as `preconditions`. */
   delete<T>(path: string, options?: object): Promise<T> {
-    return this.request("DELETE", path, options);
+    return this.request("DELETE", path, options && json(options));
   }
 
   mergePatch<T>(path: string, patch: object): Promise<T> {
-    return this.request("PATCH", path, patch);
+    return this.request("PATCH", path, json(patch, "application/merge-patch+json"));
+  }
+
+  /** Server-side apply. `path` must give a `fieldManager`. */
+  applyPatch<T>(path: string, object: object): Promise<T> {
+    const text = JSON.stringify(object).replace(NOT_PLAIN_IN_YAML, unicodeEscape);
+    return this.request("PATCH", path, { type: "application/apply-patch+yaml", text });
   }
 
   /** Every object of a collection such as `/api/v1/secrets`, fetched in pages. */
@@ -113,25 +146,24 @@ export class KubeClient {
     return namespace.metadata.uid;
   }
 
-  private async request<T>(method: string, path: string, body?: object, accept = "application/json"): Promise<T> {
+  private async request<T>(method: string, path: string, body?: Payload, accept = "application/json"): Promise<T> {
     const { host, clusterCaCertificate, tlsServerName, proxyUrl, insecure } = this.server;
     const { timeoutMs = 30_000, keepAlive = false, signal } = this.options;
     const credential = typeof this.credential === "function" ? await this.credential() : this.credential;
-    const text = body && JSON.stringify(body);
     const reply = await exchange({
       method,
       url: new URL(host.replace(/\/$/, "") + path),
       headers: {
         accept,
-        ...(text && {
-          "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+        ...(body && {
+          "content-type": body.type,
           // Node sends the body of a DELETE with no length unless it is given one.
-          "content-length": String(Buffer.byteLength(text)),
+          "content-length": String(Buffer.byteLength(body.text)),
         }),
         ...(credential.token && { authorization: `Bearer ${credential.token}` }),
         ...credential.headers,
       },
-      body: text,
+      body: body?.text,
       tls: {
         ca: clusterCaCertificate || undefined,
         cert: credential.clientCertificate,
@@ -147,11 +179,17 @@ export class KubeClient {
     const answered = `${host} answered ${method} ${path.split("?")[0]} with`;
     const parsed = parse(reply);
     if (reply.status < 200 || reply.status > 299) {
-      throw new KubeApiError(`${answered} HTTP ${reply.status}${meaningOf(reply, parsed, credential)}`, reply.status);
+      const message = `${answered} HTTP ${reply.status}${meaningOf(reply, parsed, credential)}`;
+      const retryAfter = Number(reply.headers["retry-after"]) || undefined;
+      throw new KubeApiError(message, reply.status, (parsed ?? {}) as Status, retryAfter);
     }
     if (parsed === undefined) throw new Error(`${answered} something other than JSON`);
     return parsed as T;
   }
+}
+
+function json(body: object, type = "application/json"): Payload {
+  return { type, text: JSON.stringify(body) };
 }
 
 function parse({ text }: HttpReply): unknown {

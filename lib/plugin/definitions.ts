@@ -44,11 +44,11 @@ export interface Resource<S, A extends Attributes = Attributes> extends Definiti
   /** Gives the attributes that it read, or null if the resource is gone. */
   read(state: StateOf<A>, call: ResourceCall<S>): Promise<Partial<StateOf<A>> | null>;
   plan?(call: PlanCall<S, A>): Promise<void> | void;
-  planDestroy?(state: StateOf<A>, call: Call<S>): void;
+  planDestroy?(state: StateOf<A>, call: ResourceCall<S>): void;
   /** Like `update`, it gives the attributes that the plan left unknown. */
   create(call: ApplyCall<S, A>): Promise<Partial<StateOf<A>>>;
   update(prior: StateOf<A>, call: ApplyCall<S, A>): Promise<Partial<StateOf<A>>>;
-  delete(state: StateOf<A>, call: Call<S>): Promise<void>;
+  delete(state: StateOf<A>, call: ResourceCall<S>): Promise<void>;
   /** Gives enough of the state for `read` to find the rest. */
   import?(id: string, session: S): Partial<StateOf<A>>;
   /** Takes over the stored state of another provider's resource type. */
@@ -75,7 +75,8 @@ export interface Provider<S, A extends Attributes = Attributes> extends Definiti
   readonly actions: Readonly<Record<string, Action<S>>>;
   /** `stopped` fires on Ctrl-C, SIGTERM or SIGHUP. */
   createSession(stopped: AbortSignal): S;
-  configure(config: Partial<ConfigOf<A>>, session: S, diagnostics: Diagnostics): void;
+  /** During plan, any part of `config` may be unknown. */
+  configure(config: Planned<ConfigOf<A>>, session: S, diagnostics: Diagnostics): void;
 }
 
 export function definitionOf<T>(definitions: Readonly<Record<string, T>>, typeName: string): T {

@@ -58,8 +58,9 @@ export function resourceCalls<S>({ resources }: Provider<S>, session: S): Resour
         const prior = decodeFields(attributes, request.priorState);
         const config = decodeFields(attributes, request.config);
         if (!config) {
-          if (prior) resource.planDestroy?.(prior, { session, diagnostics });
-          return { plannedState: encodeFields(attributes, null), plannedPrivate: request.priorPrivate };
+          const notes = decodeJson(request.priorPrivate);
+          if (prior) resource.planDestroy?.(prior, { session, diagnostics, notes });
+          return { plannedState: encodeFields(attributes, null), plannedPrivate: encodeJson(notes) };
         }
 
         const notes = prior ? decodeJson(request.priorPrivate) : {};
@@ -82,7 +83,7 @@ export function resourceCalls<S>({ resources }: Provider<S>, session: S): Resour
         const prior = decodeFields(attributes, request.priorState);
         const planned = decodeFields(attributes, request.plannedState);
         if (!planned) {
-          if (prior) await resource.delete(prior, { session, diagnostics });
+          if (prior) await resource.delete(prior, { session, diagnostics, notes });
           newState = encodeFields(attributes, null);
           return {};
         }

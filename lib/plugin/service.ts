@@ -66,7 +66,7 @@ export function serviceOf<S>(provider: Provider<S>): ProviderService {
 
     configureProvider: ({ config }) =>
       diagnosed("Cannot configure the provider", (diagnostics) => {
-        provider.configure(knownParts<Record<string, unknown>>(configOf(provider, config)), session, diagnostics);
+        provider.configure(configOf(provider, config), session, diagnostics);
         return {};
       }),
     stopProvider: async () => {

@@ -10,12 +10,15 @@ import { nodePoolNodesData, nodesData } from "./lookups/nodes";
 import { Provider } from "../plugin/definitions";
 import { Refusal } from "../plugin/diagnostics";
 import { bool, map, number, optional, string } from "../plugin/schema";
+import { knownParts, Value } from "../plugin/values";
 import { cluster } from "./resources/cluster";
 import { connection } from "./resources/connection";
 import { fullReset } from "./resources/full-reset";
 import { ipRestrictions } from "./resources/ip-restrictions";
 import { kubeconfigReset } from "./resources/kubeconfig-reset";
 import { logSubscription } from "./resources/log-subscription";
+import { manifests } from "./resources/manifests";
+import { providerAttributes } from "./resources/manifests/schema";
 import { nodePool } from "./resources/node-pool";
 import { oidc } from "./resources/oidc";
 import { toApi } from "./resources/shared/api-names";
@@ -24,7 +27,7 @@ import { Session } from "./session";
 
 const secret = { sensitive: true };
 
-const attributes = {
+const ovhAttributes = {
   endpoint: optional(string, "`ovh-eu`, `ovh-ca`, `ovh-us` or a URL. Default: `OVH_ENDPOINT`, then `ovh.conf`."),
   profile: optional(string, "The `[profile:<name>]` section of `ovh.conf` to use. Default: `OVH_PROFILE`."),
   application_key: optional(string, "Default: `OVH_APPLICATION_KEY`, then `ovh.conf`."),
@@ -48,6 +51,8 @@ const attributes = {
   ),
 };
 
+const attributes = { ...ovhAttributes, ...providerAttributes };
+
 export const provider: Provider<Session, typeof attributes> = {
   description: "Manages OVHcloud Managed Kubernetes clusters and keeps their credentials current.",
   attributes,
@@ -61,6 +66,7 @@ export const provider: Provider<Session, typeof attributes> = {
     ovhkube_oidc: oidc,
     ovhkube_ip_restrictions: ipRestrictions,
     ovhkube_log_subscription: logSubscription,
+    ovhkube_manifests: manifests,
   },
   dataSources: {
     ovhkube_kubeconfig: kubeconfigData,
@@ -77,7 +83,12 @@ export const provider: Provider<Session, typeof attributes> = {
 
   createSession: (stopped) => new Session(stopped),
 
-  configure(config, session, diagnostics) {
+  configure(planned, session, diagnostics) {
+    session.kubernetes = planned.kubernetes as Value;
+    session.manifests = planned.manifests as Value;
+    if (planned.kubernetes !== null) return;
+
+    const config = knownParts(planned);
     const settleTime = config.settle_time ?? (process.env.OVHKUBE_SETTLE_TIME || "1m");
     const problem = durationProblem(settleTime);
     if (problem) throw new Refusal("Invalid settle time", `OVHKUBE_SETTLE_TIME ${problem}.`);
@@ -85,9 +96,9 @@ export const provider: Provider<Session, typeof attributes> = {
     session.importsKubeconfig = config.import_kubeconfig ?? true;
 
     // Falling back on the environment for an argument that is merely unknown yet could reach another account.
-    if (Object.keys(attributes).some((name) => !(name in config))) return;
+    if (Object.keys(ovhAttributes).some((name) => !(name in config))) return;
     try {
-      const configuration = loadConfiguration(toApi<OvhArguments>(attributes, config));
+      const configuration = loadConfiguration(toApi<OvhArguments>(ovhAttributes, config));
       for (const warning of configuration.warnings) diagnostics.warn("OVH profile not used", warning);
       session.connect(configuration);
     } catch (error) {

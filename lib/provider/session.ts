@@ -4,6 +4,7 @@ import { Deadline } from "../ovh/wait";
 import { LiveCluster } from "./live-cluster";
 import { LiveProject } from "./live-project";
 import { Refusal } from "../plugin/diagnostics";
+import { Value } from "../plugin/values";
 import { RunMemory } from "./run-memory";
 
 export interface ClusterAddress {
@@ -15,6 +16,9 @@ export interface ClusterAddress {
 export class Session {
   public settleMs = 0;
   public importsKubeconfig = true;
+  /** The provider's arguments of these names. */
+  public kubernetes: Value = null;
+  public manifests: Value = null;
   public readonly memory = new RunMemory();
   private client?: OvhClient;
   private readonly projects = new Map<string, LiveProject>();
@@ -34,6 +38,9 @@ export class Session {
   }
 
   public project(configured: string | null): LiveProject {
+    if (this.kubernetes) {
+      throw new Refusal("Wrong provider", "This provider has `kubernetes`, and so serves only ovhkube_manifests.");
+    }
     if (!this.client) {
       throw new Refusal("Provider not configured", "Its arguments are unknown until apply. Give values known at plan.");
     }

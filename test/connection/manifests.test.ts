@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
@@ -6,6 +5,7 @@ import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { DataResource, Fn, TerraformStack, TerraformVariable } from "cdktf";
 import { Cluster, ClusterAccess, Manifests, ManifestsProps } from "../../lib";
 import { MAX_MANIFEST_FILE_BYTES } from "../../lib/connection/manifests/documents";
+import { declaredObjects } from "../../lib/kube/manifests-state";
 import { refusal, stackWithCluster, synthesize, warningsOf } from "../support/synthesis";
 import { widget, WIDGET_CRD } from "./widgets";
 
@@ -35,13 +35,13 @@ function declare(props: Partial<ManifestsProps>) {
   return new Manifests(stack, "app", { connection: cluster.connect(), ...props });
 }
 
-const releasesOf = (construct): Record<string, any> => synthesize(TerraformStack.of(construct)).resource.helm_release;
+const resourcesOf = (construct): Record<string, any> =>
+  synthesize(TerraformStack.of(construct)).resource.ovhkube_manifests;
+const declarationsOf = (stack) => synthesize(stack).provider.ovhkube.find(({ kubernetes }) => kubernetes).manifests;
 
-/** The objects that Helm would be given for these files. */
-function read(files: Record<string, string>, props = {}) {
-  return Object.values(releasesOf(declare({ files: [folderWith(files)], ...props })))
-    .flatMap(({ values }) => values.flatMap((value) => Object.values<string>(JSON.parse(value).objects)))
-    .map((json) => JSON.parse(json));
+/** The objects that the provider would be given for these files. */
+function read(files: Record<string, string>, props = {}): any[] {
+  return Object.values(resourcesOf(declare({ files: [folderWith(files)], ...props }))).flatMap(declaredObjects);
 }
 
 describe("reading", () => {
@@ -50,6 +50,8 @@ describe("reading", () => {
     ["comments and empty documents", `# top\n---\n---\n# nothing\n--- # here\n${MAP}...\n---\n`],
     ["JSON with tabs", JSON.stringify(object("ConfigMap", "a"), null, "\t")],
     ["a List", JSON.stringify({ apiVersion: "v1", kind: "List", items: [object("ConfigMap", "a")] })],
+    ["a repeated key", MAP.replace("name: a", "name: b\n  name: a")],
+    ["a comment right after a quote", MAP.replace("name: a", 'name: "a"# note')],
     ["a typed list", "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}\n"],
     ["an empty List beside it", `apiVersion: v1\nkind: List\nitems:\n---\n${MAP}`],
     [
@@ -128,6 +130,10 @@ describe("refusals", () => {
     ["- hunter2", "document 1: this is not a Kubernetes object"],
     ["apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", "document 1: this is a kustomization"],
     [`${MAP}data: {a: "hunter2}\n`, /a.yaml, line \d+: not valid YAML/],
+    [MAP + MAP, 'line 6: "kind" appears twice; put a line with "---"'],
+    ['{"a": "hunter2"}\n{"a": 2}', /line 2: .* if a second JSON object starts here/],
+    [`${MAP}data:\n  a: "hunter2\n  more"\n`, "a quoted value must go on deeper than its key"],
+    [`${MAP}data:\n  a: [hunter2,\n  more]\n`, "a list in brackets must go on deeper than its key"],
     ["# all gone\n", "holds no objects"],
   ])("of a broken file, case %#", (text, message) => {
     const error = refusal(() => read({ "a.yaml": text }));
@@ -151,18 +157,12 @@ describe("refusals", () => {
     expect(refusal(() => declare(props))).toContain(message);
   });
 
-  test("of a file, an object and a release that are too large", () => {
-    const noise = (seed: string, outputLength: number) =>
-      createHash("shake256", { outputLength }).update(seed).digest("base64");
+  test("of a file and an object that are too large", () => {
     const holding = (name: string, text: string) => JSON.stringify(object("ConfigMap", name, { data: { text } }));
 
     expect(refusal(() => read({ "a.yaml": "#".repeat(MAX_MANIFEST_FILE_BYTES + 1) }))).toMatch(/a.yaml is larger than/);
     expect(refusal(() => read({ "a.json": holding("a", "x".repeat(1_600_000)) }))).toMatch(
       /a.json, document 1: ConfigMap default\/a takes 1563 KiB/,
-    );
-    const files = { "a.json": holding("a", noise("a", 150_000)), "b.json": holding("b", noise("b", 250_000)) };
-    expect(refusal(() => read(files))).toMatch(
-      /b.json, document 1: ConfigMap default\/b is the largest.*limit is 720 KiB/,
     );
   });
 
@@ -183,7 +183,7 @@ describe("refusals", () => {
   });
 });
 
-describe("releases", () => {
+describe("resources", () => {
   const objects = [
     widget("w"),
     object("ConfigMap", "b"),
@@ -194,13 +194,16 @@ describe("releases", () => {
   const short = (address: string) => /([^.]+?)(_[0-9A-F]{8})?\}?$/.exec(address)![1];
 
   test("do not depend on the order of the input, and keep their addresses", () => {
-    const releases = releasesOf(declare({ objects }));
-    expect(releasesOf(declare({ objects: objects.toReversed() }))).toEqual(releases);
-    expect(Object.keys(releases).sort()).toEqual([
-      "app_Widget_example_com_057ECC4A",
-      "app_definitions_229B7D91",
-      "app_objects_F0C303EA",
-    ]);
+    const resources = resourcesOf(declare({ objects }));
+    expect(resourcesOf(declare({ objects: objects.toReversed() }))).toEqual(resources);
+    expect(Object.keys(resources).sort()).toEqual(["app_definitions_229B7D91", "app_objects_F0C303EA"]);
+  });
+
+  test("take the place of 0.2.0's releases, which Terraform forgets", () => {
+    const names = ["app_Widget_example_com_057ECC4A", "app_definitions_229B7D91", "app_objects_F0C303EA"];
+    expect(synthesize(TerraformStack.of(declare({ objects }))).removed).toEqual(
+      names.map((name) => ({ from: `helm_release.${name}`, lifecycle: { destroy: false } })),
+    );
   });
 
   test("wait for the namespaces and the definitions that they need, wherever the stack declares them", () => {
@@ -217,35 +220,39 @@ describe("releases", () => {
     const { resource } = synthesize(stack);
     const waits = (blocks: object) =>
       Object.fromEntries(Object.entries(blocks).map(([id, block]) => [short(id), (block.depends_on ?? []).map(short)]));
-    expect(waits(resource.helm_release)).toEqual({
+    expect(waits(resource.ovhkube_manifests)).toEqual({
       operator_definitions: [],
-      operator_objects: [],
-      operator_Widget_example_com: ["operator_definitions", "operator_objects"],
-      user_objects: ["typed"],
-      user_Widget_example_com: ["operator_definitions", "operator_objects"],
-      "user_Certificate_cert-manager_io": ["operator_definitions"],
+      operator_objects: ["operator_definitions"],
+      user_definitions: [],
+      user_objects: ["user_definitions", "typed", "operator_definitions", "operator_objects"],
     });
     expect(waits(resource.kubernetes_service_account_v1).ci).toEqual(["operator_definitions"]);
-    expect(waits(resource.terraform_data)).toMatchObject({ after: ["user"], user: { length: 3 } });
+    expect(waits(resource.terraform_data)).toMatchObject({ after: ["user"], user: { length: 2 } });
   });
 
-  test("get a new version with their contents, but not with a Secret's data or with unrelated tokens", () => {
-    const version = (text: string, password: string) => {
-      const map = object("ConfigMap", "a", { data: { text: Fn.upper(text) } });
-      const secret = object("Secret", "a", { stringData: { password } });
-      return Object.values(releasesOf(declare({ objects: [map, secret] })))[0].version;
-    };
-    expect(version("a", "one")).toBe(version("a", "two"));
-    expect(version("a", "one")).not.toBe(version("b", "one"));
-  });
-
-  test("have names that Helm accepts, whatever the ids and kinds", () => {
+  test("of two constructs that use each other's kinds make no cycle", () => {
     const { stack, cluster } = stackWithCluster();
-    const kinds = ["Pool", "Set"].map((end) => object(`InfrastructureMachine${end}`, "a", {}, "example.com/v1"));
-    new Manifests(stack, "A very_long.id, with more than fits", { connection: cluster.connect(), objects: kinds });
-    const names = Object.values(releasesOf(stack)).map(({ name }) => name.replace(/\$\{.*\}/, "12345678"));
-    expect(new Set(names).size).toBe(2);
-    for (const name of names) expect(name).toMatch(/^[a-z0-9][a-z0-9-]{0,52}$/);
+    const gadgets = JSON.parse(JSON.stringify(WIDGET_CRD).replaceAll("widget", "gadget").replace("Widget", "Gadget"));
+    new Manifests(stack, "a", {
+      connection: cluster.connect(),
+      objects: [WIDGET_CRD, { ...widget("g"), kind: "Gadget" }],
+    });
+    new Manifests(stack, "b", { connection: cluster.connect(), objects: [gadgets, widget("w")] });
+    const waits = Object.values(resourcesOf(stack)).flatMap(({ depends_on = [] }) => depends_on.map(short));
+    expect(waits.filter((name) => name.endsWith("_objects"))).toEqual(["b_objects"]);
+  });
+
+  test("are listed for the provider, with a wildcard for a name that depends on one of them", () => {
+    const { stack, cluster } = stackWithCluster();
+    const connection = cluster.connect();
+    const first = new Manifests(stack, "first", { connection, objects: [] });
+    const [free, tied] = [new DataResource(stack, "free", {}), new DataResource(stack, "tied", { dependsOn: [first] })];
+    const maps = [free, tied].map(({ id }) => object("ConfigMap", `map-${id}`));
+    new Manifests(stack, "second", { connection, objects: maps });
+    expect(declarationsOf(stack).flatMap((declaration) => declaration.objects)).toEqual([
+      "ConfigMap default/map-${terraform_data.free.id}",
+      "ConfigMap default/map-*",
+    ]);
   });
 });
 

@@ -3,31 +3,19 @@ import * as path from "node:path";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { DataResource, Fn, Token } from "cdktf";
 import { stringify } from "yaml";
-import {
-  Cluster,
-  ClusterConnection,
-  ClusterReset,
-  KubeconfigReset,
-  Manifests,
-  ManifestsProps,
-  OvhKubeProvider,
-} from "../../lib";
+import { Cluster, ClusterConnection, ClusterReset, KubeconfigReset, Manifests, OvhKubeProvider } from "../../lib";
 import { kubernetesRequest } from "../../lib/emulator";
+import { configMap } from "../connection/objects";
 import { widget, WIDGET_CRD, WIDGETS } from "../connection/widgets";
 import { converge, useCloud } from "../support/cloud";
+import { Deployment } from "../support/deployment";
+import { inFullRun } from "../support/full";
 
 const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const APP = "/api/v1/namespaces/app";
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace", metadata: { name: "app" } };
 const GADGET_CRD = JSON.parse(JSON.stringify(WIDGET_CRD).replaceAll("widget", "gadget").replace("Widget", "Gadget"));
 const TEXT = '${HOME} $${x} %{ if } {{ .Values }} ${TfToken[TOKEN.0]} <no value> e\u0301 😀 \u007f\u0085 "\\\n---\n';
-
-const configMap = (name: string, data: object, metadata = {}) => ({
-  apiVersion: "v1",
-  kind: "ConfigMap",
-  metadata: { name, ...metadata },
-  data,
-});
 
 function write(file: string, ...objects: object[]) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -97,81 +85,77 @@ describe("in the stack that creates the cluster", () => {
 
     await declare({}).apply();
     const installed = await inspect();
-    expect(await declare({ rotation: "2" }).apply()).not.toMatch(/helm_release\S+ (Modifying|Creating)/);
+    expect(await declare({ rotation: "2" }).apply()).not.toMatch(/ovhkube_manifests\S+ (Modifying|Creating)/);
     expect(await inspect()).toBe(installed);
     await declare({ rotation: "2", wipe: "2" }).apply();
     expect(await inspect()).not.toBe(installed);
     await converge(declare({ rotation: "2", wipe: "2", region: "SBG5" }));
     await inspect();
     expect(deployment.transcript).not.toMatch(/hunter[23]/);
+    expect(deployment.stateText()).not.toContain("PRIVATE KEY");
   });
 });
 
-describe("as the input changes", () => {
-  const cloud = useCloud("tofu");
+describe.each(["tofu" as const, ...inFullRun("terraform" as const)])(
+  "with a kubeconfig and no OVH credentials, %s",
+  (engine) => {
+    const cloud = useCloud(engine);
 
-  test("edits land in place, what leaves is deleted, and CRDs and namespaces go only when asked", async () => {
-    const { deployment, emulator } = cloud;
-    const { kubeconfig } = await emulator.createCluster();
-    const kubeconfigFile = path.join(deployment.root, "kubeconfig");
-    fs.writeFileSync(kubeconfigFile, kubeconfig);
-    const declare = (objects: any[], props: Partial<ManifestsProps> = {}) =>
-      deployment.synth((stack) => {
-        const connection = ClusterConnection.fromKubeconfig(stack, "k8s", { path: kubeconfigFile });
-        new Manifests(stack, "app", { connection, objects, namespace: "app", ...props });
-      });
-    const call = (method: string, at: string, body?: object) => kubernetesRequest<any>(kubeconfig, method, at, body);
-    const live = async (at: string) => {
-      const { status, body } = await call("GET", at);
-      return status === 404 || body.metadata.deletionTimestamp ? undefined : body;
-    };
-    const [SETTINGS, OLD, FIRST] = [`${APP}/configmaps/settings`, `${APP}/configmaps/old`, `${WIDGETS}/first`];
-    const base = [NAMESPACE, WIDGET_CRD];
+    test("plans name what changes, failures need no repair, and only what leaves the stack is deleted", async () => {
+      const { kubeconfig } = await cloud.emulator.createCluster();
+      const deployment = await Deployment.create(engine);
+      const kubeconfigFile = path.join(deployment.root, "kubeconfig");
+      fs.writeFileSync(kubeconfigFile, kubeconfig);
+      const declare = (id: string, objects: any[]) =>
+        deployment.synth((stack) => {
+          const connection = ClusterConnection.fromKubeconfig(stack, "k8s", { path: kubeconfigFile });
+          // A token, so that the provider learns these objects' ids only from Terraform.
+          const namespace = Token.asString(
+            new DataResource(stack, "team", { input: { id: "app" } }).output.lookup("id"),
+          );
+          const definitions = [{ ...NAMESPACE, metadata: { name: namespace } }, WIDGET_CRD];
+          new Manifests(stack, id, { connection, objects: [...definitions, ...objects], namespace, deleteCrds: true });
+        });
+      const call = (method: string, at: string, body?: object) => kubernetesRequest<any>(kubeconfig, method, at, body);
+      const live = async (at: string) => {
+        const { status, body } = await call("GET", at);
+        return status === 404 || body.metadata.deletionTimestamp ? undefined : body;
+      };
+      const [SETTINGS, OLD, FIRST] = [`${APP}/configmaps/settings`, `${APP}/configmaps/old`, `${WIDGETS}/first`];
+      const objects = (b: string, password: string) => [
+        configMap("settings", { a: "1", b }),
+        { apiVersion: "v1", kind: "Secret", metadata: { name: "login" }, stringData: { user: "admin", password } },
+        widget("first"),
+      ];
 
-    // A first deploy that fails half-way leaves nothing that the next one does not take in hand.
-    const invalid = { apiVersion: "v1", kind: "Service", metadata: { name: "portless" } };
-    const failure = await declare([...base, configMap("old", {}), invalid]).refused("apply", "-auto-approve");
-    expect(failure).toContain('Service "portless" is invalid');
-    expect(await live(OLD)).toBeDefined();
-    await declare([...base, configMap("settings", { a: "1", b: "1" }), widget("first", { a: 1, b: 1 })]).apply();
-    expect(await live(OLD)).toBeUndefined();
+      try {
+        const misspelled = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "typo" }, dta: {} };
+        const failure = await declare("app", [configMap("old", {}), misspelled]).refused("apply", "-auto-approve");
+        expect(failure).toContain("objects[3]: ConfigMap app/typo: ConfigMap has no field dta.");
+        expect(await live(OLD)).toBeDefined();
+        expect(await declare("app", objects("1", "hunter2")).apply()).not.toMatch(/must be replaced/);
+        expect(await live(OLD)).toBeUndefined();
 
-    const [settings, first] = [await live(SETTINGS), await live(FIRST)];
-    await call("PUT", SETTINGS, { ...settings, data: { a: "hand", b: "1", c: "hand" } });
-    await call("PUT", FIRST, { ...first, spec: { a: "hand", b: 1 } });
-    expect(await deployment.plannedChanges()).toEqual([]);
-    await declare([...base, configMap("settings", { a: "1", b: "2" }), widget("first", { a: 1, b: 2 })]).apply();
-    expect(await live(SETTINGS)).toMatchObject({
-      metadata: { uid: settings.metadata.uid },
-      data: { a: "1", b: "2", c: "hand" },
+        await call("PATCH", SETTINGS, { data: { a: "hand", c: "hand" } });
+        await call("DELETE", FIRST);
+        const repair = await declare("app", objects("2", "hunter3")).apply();
+        expect(repair).toContain('"ConfigMap app/settings" = "differs in the cluster at data.a, and will be restored"');
+        expect(repair).toContain('"Widget.example.com default/first" = "is missing, and will be created"');
+        expect(repair).toMatch(/~ b = "1" -> "2"/);
+        expect(repair).toMatch(/~ "stringData.password" = 1 -> 2/);
+        const [settings, first] = [await live(SETTINGS), await live(FIRST)];
+        expect(settings.data).toEqual({ a: "1", b: "2", c: "hand" });
+
+        await converge(declare("renamed", objects("2", "hunter3")));
+        expect([await live(SETTINGS), await live(FIRST)]).toEqual([settings, first]);
+
+        await deployment.destroy();
+        const left = await Promise.all([SETTINGS, `${CRDS}/widgets.example.com`, APP].map(live));
+        expect(left.map(Boolean)).toEqual([false, false, true]);
+        expect(deployment.transcript).not.toMatch(/hunter[23]/);
+      } finally {
+        deployment.remove();
+      }
     });
-    expect(await live(FIRST)).toMatchObject({ metadata: { uid: first.metadata.uid }, spec: { a: "hand", b: 2 } });
-
-    // An edit that fails half-way, and is then taken back.
-    await declare([...base, configMap("settings", { a: "1", b: "3" }), configMap("old", {}), invalid]).refused(
-      "apply",
-      "-auto-approve",
-    );
-    expect((await live(SETTINGS)).data.b).toBe("3");
-    await converge(declare([...base, configMap("settings", { a: "1", b: "2" }), widget("first")]));
-    expect([(await live(SETTINGS)).data.b, await live(OLD)]).toEqual(["2", undefined]);
-
-    // The CRD leaves a release that stays, and then the namespace leaves with its release.
-    await declare([NAMESPACE]).apply();
-    expect([await live(SETTINGS), await live(FIRST)]).toEqual([undefined, undefined]);
-    await declare([]).apply();
-    const kept = async () => [await live(APP), await live(`${CRDS}/widgets.example.com`)].map(Boolean);
-    expect(await kept()).toEqual([true, true]);
-
-    const deleting = { deleteCrds: true, deleteNamespaces: true };
-    await call("POST", `${APP}/configmaps`, configMap("settings", { a: "kubectl" }));
-    const again = [...base, configMap("settings", { a: "1" }), widget("first")];
-    expect(await declare(again, deleting).refused("apply", "-auto-approve")).toContain("exists and cannot be imported");
-    await declare(again, { ...deleting, takeOwnership: true }).apply();
-    expect((await live(SETTINGS)).data).toEqual({ a: "1" });
-    await converge(declare([NAMESPACE], deleting));
-    expect(await kept()).toEqual([true, false]);
-    await deployment.destroy();
-    expect(await kept()).toEqual([false, false]);
-  });
-});
+  },
+);

@@ -6,8 +6,8 @@ import { startEmulator } from "../../lib/emulator";
 export const appsIn = (examples: string) =>
   fs.readdirSync(examples).filter((name) => fs.existsSync(path.join(examples, name, "main.ts")));
 
-/** What state and other programs know a stack's parts by. An address that is moved to a new one still counts. */
-export function addressesIn({ resource = {}, provider = {}, output = {}, moved = [] }: any): string[] {
+/** What state and other programs know a stack's parts by. One that is moved, or handed over undestroyed, still counts. */
+export function addressesIn({ resource = {}, provider = {}, output = {}, moved = [], removed = [] }: any): string[] {
   return [
     ...Object.entries<object>(resource).flatMap(([type, named]) => Object.keys(named).map((name) => `${type}.${name}`)),
     ...Object.entries<any[]>(provider).flatMap(([type, all]) =>
@@ -15,6 +15,7 @@ export function addressesIn({ resource = {}, provider = {}, output = {}, moved =
     ),
     ...Object.keys(output).map((name) => `output.${name}`),
     ...moved.map(({ from }) => from),
+    ...removed.filter(({ lifecycle }) => lifecycle.destroy === false).map(({ from }) => from),
   ];
 }
 

@@ -17,6 +17,8 @@ export { OvhKubeIpRestrictions } from "./ip-restrictions";
 export type * from "./ip-restrictions";
 export { OvhKubeLogSubscription } from "./log-subscription";
 export type * from "./log-subscription";
+export { OvhKubeManifests } from "./manifests";
+export type * from "./manifests";
 export { DataOvhKubeKubeconfig } from "./data-kubeconfig";
 export type * from "./data-kubeconfig";
 export { DataOvhKubeCluster } from "./data-cluster";

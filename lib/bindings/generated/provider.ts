@@ -30,6 +30,57 @@ export interface OvhKubeProviderProps extends blocks.ProviderAlias {
   readonly settleTime?: string;
   /** Whether importing or moving an `ovhkube_cluster` stores its kubeconfig, which must be decided before the resource's own `store_kubeconfig` is seen. Default: true, but the `Cluster` construct turns it off. */
   readonly importKubeconfig?: boolean | cdktf.IResolvable;
+  /** The cluster for `ovhkube_manifests`. A configuration that has it serves nothing else, and reads no OVH settings. */
+  readonly kubernetes?: OvhKubeProviderBindingKubernetes;
+  /** What each `ovhkube_manifests` declares. An object that moves from one to another is then not deleted. */
+  readonly manifests?: readonly OvhKubeProviderBindingManifests[];
+}
+
+export interface OvhKubeProviderBindingKubernetes {
+  /** The API server's URL. It takes the place of the one in `config_path`. */
+  readonly host?: string;
+  /** The CA certificate, as PEM. */
+  readonly clusterCaCertificate?: string;
+  /** A client certificate, as PEM. */
+  readonly clientCertificate?: string;
+  /** Its key, as PEM. */
+  readonly clientKey?: string;
+  /** A bearer token. */
+  readonly token?: string;
+  /** A program that prints a credential. */
+  readonly exec?: OvhKubeProviderBindingKubernetesExec;
+  /** An `http://`, `https://` or `socks5://` proxy. */
+  readonly proxyUrl?: string;
+  /** The name to expect in the server's certificate. */
+  readonly tlsServerName?: string;
+  /** A kubeconfig, in place of the other settings. There is no default. */
+  readonly configPath?: string;
+  /** The context in that file. Default: its current one. */
+  readonly configContext?: string;
+}
+
+export interface OvhKubeProviderBindingKubernetesExec {
+  /** The version of the plugin's protocol. */
+  readonly apiVersion: string;
+  /** The program. */
+  readonly command: string;
+  /** Its arguments. */
+  readonly args?: readonly string[];
+  /** Variables to add to its environment. */
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface OvhKubeProviderBindingManifests {
+  /** The resource's `name`. */
+  readonly name: string;
+  /** Its objects, as in `Deployment.apps web/api`. A `*` stands for any text. */
+  readonly objects: readonly string[];
+  /** Where each object comes from, by its key, for errors. */
+  readonly sources?: Readonly<Record<string, string>>;
+  /** Where release 0.2.0 kept Helm's records of these objects. */
+  readonly helmNamespace?: string;
+  /** The end of those releases' names. */
+  readonly helmSuffix?: string;
 }
 
 const type: blocks.BlockType = {
@@ -48,6 +99,19 @@ const type: blocks.BlockType = {
     apiRateLimit: true,
     settleTime: true,
     importKubeconfig: true,
+    kubernetes: {
+      host: true,
+      clusterCaCertificate: true,
+      clientCertificate: true,
+      clientKey: true,
+      token: true,
+      exec: { apiVersion: true, command: true, args: true, env: true },
+      proxyUrl: true,
+      tlsServerName: true,
+      configPath: true,
+      configContext: true,
+    },
+    manifests: { name: true, objects: true, sources: true, helmNamespace: true, helmSuffix: true },
   },
 };
 

@@ -1,4 +1,5 @@
-import type { ScalarTag, SchemaOptions } from "yaml";
+import type { ScalarTag } from "yaml";
+import type { YamlOptions } from "../../core/user-file";
 
 function scalar(type: string, test: RegExp, resolve: (text: string) => unknown): ScalarTag {
   return { tag: `tag:yaml.org,2002:${type}`, default: true, test, resolve };
@@ -12,7 +13,8 @@ function integer(text: string): number {
 }
 
 /** kubectl's YAML is 1.1 without its dates and its numbers in base 60, so neither of the parser's own schemas fits. */
-export const KUBECTL_YAML: SchemaOptions = {
+export const KUBECTL_YAML: YamlOptions = {
+  lenient: true,
   schema: "failsafe",
   customTags: [
     "null",

@@ -1,12 +1,15 @@
 import { Token } from "cdktf";
 import { isMapping } from "../../core/mapping";
+import { isClusterScoped } from "../../kube/built-in-kinds";
+import { CRD, objectId, typeName } from "../../kube/object-id";
 import { Document } from "./documents";
-import { CRD, isClusterScoped, typeOf } from "./kinds";
 
 type Mapping = Record<string, unknown>;
 
 /** One checked Kubernetes object. */
 export interface ManifestObject {
+  /** Says which object it is, as in `Deployment.apps web/api`. No two objects of a cluster share this. */
+  readonly id: string;
   /** Its kind and group, such as `Deployment.apps`. */
   readonly type: string;
   readonly name: string;
@@ -18,21 +21,24 @@ export interface ManifestObject {
   readonly hasTokens: boolean;
 }
 
+type Unplaced = Omit<ManifestObject, "id">;
+
 /** The server sets these, and refuses stale ones, as a file from `kubectl get -o yaml` has. */
 const SERVER_FIELDS = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
 
 /** Checks each document, and puts those that name no namespace in `defaultNamespace`. */
 export function toObjects(documents: Document[], defaultNamespace: string): ManifestObject[] {
   const objects = documents.map(toObject);
-  const isClusterCrd = ({ defines, body }: ManifestObject): unknown =>
-    defines && at(body, "spec", "scope") === "Cluster";
+  const isClusterCrd = ({ defines, body }: Unplaced): unknown => defines && at(body, "spec", "scope") === "Cluster";
   const clusterTypes = new Set(objects.filter(isClusterCrd).map(({ defines }) => defines));
 
   return objects.map((object) => {
     const isNamespaced = !isClusterScoped(object.type) && !clusterTypes.has(object.type);
     const namespace = isNamespaced ? object.namespace || defaultNamespace : undefined;
+    const { apiVersion, kind } = object.body as Mapping as Record<string, string>;
     return {
       ...object,
+      id: objectId({ apiVersion, kind, namespace, name: object.name }),
       namespace,
       body: { ...object.body, metadata: { ...object.body.metadata, namespace } },
       hasTokens: object.hasTokens || (namespace === defaultNamespace && Token.isUnresolved(namespace)),
@@ -40,21 +46,25 @@ export function toObjects(documents: Document[], defaultNamespace: string): Mani
   });
 }
 
-/** Says which object it is, as in `Deployment.apps web/api`. No two objects of a cluster share this. */
-export function identify({ type, namespace, name }: ManifestObject): string {
-  return `${type} ${namespace ? `${namespace}/` : ""}${name}`;
+/** One namespace with the labels and annotations of all. Where they disagree, the last one wins. */
+export function mergeNamespaces(namespaces: ManifestObject[]): ManifestObject {
+  const merged = (field: string): Mapping | undefined => {
+    const setters = namespaces.filter(({ body }) => body.metadata[field]);
+    const opaque = setters.find(({ body }) => holdsOnlyAToken(body.metadata[field]));
+    if (opaque && setters.length > 1) {
+      throw new Error(
+        `${opaque.source}: metadata.${field} of a shared namespace must be a plain map. Its values may be tokens.`,
+      );
+    }
+    const maps = setters.map(({ body }) => body.metadata[field] as Mapping);
+    return maps.length > 1 ? Object.assign({}, ...maps) : maps[0];
+  };
+  const [last] = namespaces.slice(-1);
+  const metadata = { ...last.body.metadata, labels: merged("labels"), annotations: merged("annotations") };
+  return { ...last, body: { ...last.body, metadata }, hasTokens: namespaces.some(({ hasTokens }) => hasTokens) };
 }
 
-export function annotated(object: ManifestObject, added: Record<string, string>): ManifestObject {
-  const { metadata } = object.body;
-  if (holdsOnlyAToken(metadata.annotations)) {
-    throw new Error(`${object.source}: metadata.annotations must be a plain map here. Its values may be tokens.`);
-  }
-  const annotations = { ...(metadata.annotations as Mapping), ...added };
-  return { ...object, body: { ...object.body, metadata: { ...metadata, annotations } } };
-}
-
-function toObject({ value, source, isText }: Document): ManifestObject {
+function toObject({ value, source, isText }: Document): Unplaced {
   const refuse = (fault: string): never => {
     throw new Error(`${source}: ${fault}.`);
   };
@@ -74,23 +84,19 @@ function toObject({ value, source, isText }: Document): ManifestObject {
   if (!group || !/^[A-Za-z][A-Za-z0-9-]*$/.test(kind)) {
     return refuse('apiVersion and kind must be plain names, such as "apps/v1" and "Deployment"');
   }
-  const type = typeOf(kind, group[1]);
+  const type = typeName(kind, group[1]);
   const name = text(
     "metadata.name",
     at(value, "metadata", "generateName") ? ". generateName cannot take its place" : "",
   );
   const namespace = (at(value, "metadata", "namespace") ?? "") === "" ? undefined : text("metadata.namespace");
-  const defines = type === CRD ? typeOf(text("spec.names.kind"), text("spec.group")) : undefined;
+  const defines = type === CRD ? typeName(text("spec.names.kind"), text("spec.group")) : undefined;
 
   const metadata = Object.fromEntries(
     Object.entries(value.metadata as Mapping).filter(([key]) => !SERVER_FIELDS.includes(key)),
   );
   const fault = textMapFault(metadata, "labels") ?? textMapFault(metadata, "annotations");
   if (fault) refuse(`${kind} ${name}: ${fault}`);
-  // Helm would run such an object as a hook, and never update or delete it.
-  if (isMapping(metadata.annotations) && "helm.sh/hook" in metadata.annotations) {
-    metadata.annotations = { ...metadata.annotations, "helm.sh/hook": undefined };
-  }
   // A schema's bounds are floating point anyway.
   if (type !== CRD && holds(value, isInexact)) {
     refuse(`${kind} ${name}: a number is not finite, or is too large to be kept exact. Put it in quotes`);

@@ -30,12 +30,12 @@ export interface ManifestsProps {
    */
   readonly dependsOn?: ITerraformDependable[];
   /**
-   * Whether to wait until workloads are ready, as Helm does.
+   * Whether to wait until the objects are ready, and until deleted ones are gone.
    * @default true
    */
   readonly wait?: boolean;
   /**
-   * How long each release may wait.
+   * How long each wait may take.
    * @default 300
    */
   readonly timeoutSeconds?: number;
@@ -55,8 +55,9 @@ export interface ManifestsProps {
    */
   readonly takeOwnership?: boolean;
   /**
-   * Where Helm keeps its records. Whoever can write Secrets there can steer the next deploy. A change reinstalls all.
+   * Where release 0.2.0 kept Helm's records of these objects.
    * @default "kube-system"
+   * @deprecated Only the first deploy after the upgrade reads it. Remove it after that deploy.
    */
   readonly releaseNamespace?: string;
 }

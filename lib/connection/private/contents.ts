@@ -47,6 +47,10 @@ class Contents implements IAspect {
     this.offers.set(provider.terraformResourceType, offers);
   }
 
+  public wiringOf(provider: TerraformProvider): ConnectionWiring | undefined {
+    return this.owners.get(provider)?.wiring;
+  }
+
   public visit(construct: IConstruct): void {
     if (isModule(construct)) {
       this.checkModule(construct);
@@ -145,5 +149,14 @@ function applyAgainOnChange(manifest: TerraformResource, version: string): void 
 
 /** From now on, the resources of `provider` are contents of the cluster that `connection` reaches. */
 export function manageContents(connection: IConstruct, wiring: ConnectionWiring, provider: TerraformProvider): void {
-  perStack(connection, "provider-contents", (stack) => new Contents(stack)).add(provider, { connection, wiring });
+  contentsOf(connection).add(provider, { connection, wiring });
+}
+
+/** The wiring of the connection that has this provider, if one has. */
+export function wiringOf(provider: TerraformProvider): ConnectionWiring | undefined {
+  return contentsOf(provider).wiringOf(provider);
+}
+
+function contentsOf(scope: IConstruct): Contents {
+  return perStack(scope, "provider-contents", (stack) => new Contents(stack));
 }

@@ -1,0 +1,23 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import { buildSync } from "esbuild";
+
+const ROOT = path.join(__dirname, "../..");
+
+/** Builds the library and its provider as they were at a commit, which the checkout's history must hold. */
+export function buildRelease(commit: string) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "kubecreds-release-"));
+  const archive = path.join(folder, "sources.tar");
+  execFileSync("git", ["archive", "-o", archive, commit, "lib", "scripts", "package.json"], { cwd: ROOT });
+  execFileSync("tar", ["-xf", archive], { cwd: folder });
+  fs.symlinkSync(path.join(ROOT, "node_modules"), path.join(folder, "node_modules"));
+  buildSync({ absWorkingDir: folder, entryPoints: ["lib/**/*.ts"], outdir: "dist", format: "cjs", platform: "node" });
+  execFileSync(path.join(ROOT, "node_modules/.bin/tsx"), ["scripts/bundle-provider.ts"], { cwd: folder });
+  return {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- it has only just been built
+    library: require(path.join(folder, "dist")),
+    remove: () => fs.rmSync(folder, { recursive: true }),
+  };
+}
