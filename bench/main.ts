@@ -8,6 +8,7 @@ import { measureEmulator } from "./emulator";
 import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
+import { measureManifests } from "./manifests";
 import { measurePlan } from "./plan";
 import { measureResets } from "./resets";
 import { measureRotate } from "./rotate";
@@ -23,6 +24,7 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   plan: measurePlan,
   resets: measureResets,
   scale: measureScale,
+  manifests: measureManifests,
   fetches: measureFetches,
   waiting: measureWaiting,
   rotate: measureRotate,
