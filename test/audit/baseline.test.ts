@@ -1,3 +1,5 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
 import { acceptingAll } from "../../lib/audit/accept";
 import { audit } from "../../lib/audit/audit";
 import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
@@ -95,4 +97,31 @@ test.each([
   ["accepted: [{kind: ClusterRole, name: a}, {kind: ClusterRole, name: a}]", "lists ClusterRole a twice"],
 ])("%j is refused", (text, message) => {
   expect(() => parseBaseline(text, "base.yaml")).toThrow(message);
+});
+
+describe("a baseline that release 0.2.0 wrote", () => {
+  // The release's own command wrote it, for these objects as a real API server listed them.
+  const read = (name: string) => fs.readFileSync(path.join(__dirname, "baseline-0.2.0", name), "utf8");
+  const text = read("baseline.yaml");
+  const objects = () => JSON.parse(read("objects.json"));
+  const edited = (edit: (container: any) => unknown) => {
+    const all = objects().filter(({ kind }) => kind !== "Pod");
+    edit(all.find(({ kind }) => kind === "DaemonSet").spec.template.spec.containers[0]);
+    return all;
+  };
+  const withHook = edited((container) => (container.lifecycle = { postStart: { exec: { command: ["sh"] } } }));
+
+  test("still explains an unchanged cluster, and says what it does not cover", () => {
+    expect(against(text, objects())).toMatchObject({
+      findings: [],
+      warnings: [expect.stringMatching(/does not yet cover .*--accept-only DaemonSet\/kube-system\/canal$/)],
+    });
+  });
+
+  test("still shows another command, and shows a new hook once it is accepted again", () => {
+    expect(named(against(text, edited((container) => (container.command = ["sh"]))))).toEqual(["changed DaemonSet canal"]);
+    const renewed = textOf(against(text, objects()));
+    expect(against(renewed, objects())).toMatchObject({ findings: [], warnings: [] });
+    expect(named(against(renewed, withHook))).toEqual(["changed DaemonSet canal"]);
+  });
 });

@@ -130,6 +130,33 @@ describe("what its owner made", () => {
     expect(problems([set, claiming("payroll")])).toEqual(["changed"]);
   });
 
+  test("may have an indexed Job's number", () => {
+    const numbered = (variable: object) => pod((each) => each.env.push({ name: "JOB_COMPLETION_INDEX", ...variable }), "Job");
+    expect(problems([template("Job"), numbered({ valueFrom: { fieldRef: { fieldPath: "a" } } })])).toEqual([]);
+    expect(problems([template("Job"), numbered({ valueFrom: { secretKeyRef: { name: "a" } } })])).toEqual(["changed"]);
+  });
+
+  test("may have the AppArmor profile that an annotation asks for", () => {
+    const annotated = template("DaemonSet");
+    const annotations = { "container.apparmor.security.beta.kubernetes.io/agent": "unconfined" };
+    annotated.spec.template.metadata = { annotations };
+    const unconfine: Edit = (each) => (each.securityContext.appArmorProfile = { type: "Unconfined" });
+    expect(problems([annotated, pod(unconfine, "DaemonSet", { annotations })])).toEqual([]);
+    expect(problems([daemonSet, pod(unconfine, "DaemonSet", { annotations })])).toEqual(["changed"]);
+  });
+
+  test("may have OpenShift's constraints, but no further capability", () => {
+    const project = object("Namespace", "app", { metadata: { annotations: { "openshift.io/sa.scc.uid-range": "1/1" } } });
+    const constrained = (capabilities: object) =>
+      pod((each, all) => {
+        Object.assign(each.securityContext, { runAsUser: 1, capabilities });
+        all.securityContext = { fsGroup: 1 };
+      });
+    expect(problems([daemonSet, project, constrained({ drop: ["ALL"] })])).toEqual([]);
+    expect(problems([daemonSet, project, constrained({ add: ["SYS_ADMIN"] })])).toEqual(["changed"]);
+    expect(problems([daemonSet, constrained({ drop: ["ALL"] })])).toEqual(["changed"]);
+  });
+
   test("may still be stopping after a restart", () => {
     const emptied = template("ReplicaSet", spec(), ownedBy("Deployment"));
     emptied.spec.replicas = 0;

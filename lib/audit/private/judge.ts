@@ -5,7 +5,7 @@ import type { Aggregation } from "./aggregation";
 import { differences } from "./differences";
 import { groupBy, listOf } from "../fields";
 import type { Owners } from "./owners";
-import { type PodAdmission, withoutInjected } from "./pod-admission";
+import type { PodAdmission } from "./pod-admission";
 import { asImagesOnly, isImagesOnly, withPod } from "./workloads";
 
 /** How long after an account a lockout that was interrupted may make its token's Secret again. */
@@ -30,9 +30,9 @@ export function departures(live: LiveEntry, expected: Expectation, cluster: Clus
       return differences({ ...live.content, tokenDigest: undefined }, { ...wanted, tokenDigest: undefined });
   }
   if (isImagesOnly(wanted)) return differences(asImagesOnly(live.content, live.object), wanted);
-  const isInjected = expected.status === "declared" && cluster.admission.mayChange(live);
+  const actual = expected.status === "declared" ? cluster.admission.beforeAdmission(live, live.content, wanted) : live.content;
   const earlier = expected.earlier?.map((content) => asCompared({ ...expected, content }, cluster));
-  return differences(isInjected ? withoutInjected(live.content, wanted) : live.content, wanted, earlier);
+  return differences(actual, wanted, earlier);
 }
 
 /** Then its token cannot be an older one that someone has put back, since a token ends with its account. */

@@ -4,7 +4,7 @@ import { nameOf } from "../text";
 import { differences } from "./differences";
 import { at, listOf, pruned } from "../fields";
 import { asInPod } from "./pod";
-import { type PodAdmission, withoutInjected } from "./pod-admission";
+import type { PodAdmission } from "./pod-admission";
 import { withPod } from "./workloads";
 
 const OWNER_KINDS: Record<string, string[] | undefined> = {
@@ -42,7 +42,8 @@ export class Owners {
     const wanted = withPod(owner.content, owner.object);
     const [actual, expected] = live.kind === "Pod" ? this.asPods(live, wanted, owner.object) : [live.content, wanted];
     const found = [...differences(actual, expected)];
-    return { owner: nameOf(owner), differences: found, doubt: found.length > 0 ? this.doubt(live, owner) : undefined };
+    const doubt = found.length > 0 ? this.doubt(live, owner, hasImagesOf(expected, actual)) : undefined;
+    return { owner: nameOf(owner), differences: found, doubt };
   }
 
   private ownerOf({ kind, metadata }: KubeObject): LiveEntry | undefined {
@@ -62,27 +63,23 @@ export class Owners {
     const [actual, expected] = [live.content, wanted].map((content) =>
       pruned({ ...content, pod: asInPod(at(content.pod), claims.filter(isOwnClaim)) }),
     );
-    return [this.admission.mayChange(live) ? withoutInjected(actual, expected) : actual, expected];
+    return [this.admission.beforeAdmission(live, actual, expected), expected];
   }
 
-  private doubt(live: LiveEntry, owner: LiveEntry): string | undefined {
+  private doubt(live: LiveEntry, owner: LiveEntry, hasSameImages: boolean): string | undefined {
     // No controller and no admission adds one.
     if (at(live.content.pod).ephemeralContainers) return undefined;
     if (live.object.metadata.deletionTimestamp || isRollingOut(owner.object)) {
       return `An earlier version of ${nameOf(owner)} may have made it. Audit again once it is replaced.`;
     }
-    const sameAccess = JSON.stringify(live.content.nodeAccess) === JSON.stringify(owner.content.nodeAccess);
-    const mayBeAdmitted = this.admission.mayChange(live) && (!sameAccess || !changesImage(live, owner));
+    const mayBeAdmitted = this.admission.mayChange(live) && hasSameImages;
     return mayBeAdmitted ? `It differs from ${nameOf(owner)}, and a mutating webhook or policy may be why.` : undefined;
   }
 }
 
-function changesImage(live: LiveEntry, owner: LiveEntry): boolean {
-  const wanted = withPod(owner.content, owner.object);
-  const actual = at(withoutInjected(live.content, wanted), "pod", "containers");
-  return Object.entries(at(wanted, "pod", "containers")).some(
-    ([name, one]) => at(one).image !== at(actual[name]).image,
-  );
+function hasImagesOf(wanted: Content, actual: Content): boolean {
+  const containers = Object.entries(at(wanted.pod, "containers"));
+  return containers.every(([name, container]) => at(container).image === at(actual.pod, "containers", name).image);
 }
 
 function isRollingOut({ kind, metadata, status }: KubeObject): boolean {

@@ -1,12 +1,16 @@
 import { isMapping } from "../../core/mapping";
-import type { Content, Fields, KubeObject, Labels, LiveEntry, Selector } from "../model";
+import type { Content, Fields, KubeObject, LiveEntry, Selector } from "../model";
 import { at, listOf, pruned } from "../fields";
 import { selects } from "./selector";
+
+const UID_RANGE = "openshift.io/sa.scc.uid-range";
+/** What OpenShift's security context constraints fill in, besides the capabilities to drop. */
+const CONSTRAINED = ["runAsUser", "runAsNonRoot", "fsGroup", "seLinuxOptions", "seccompProfile", "allowPrivilegeEscalation"];
 
 /** The mutating webhooks and policies that may change a new Pod. */
 export class PodAdmission {
   private readonly mutators: Fields[];
-  private readonly namespaceLabels: Map<string, Labels | undefined>;
+  private readonly namespaces: Map<string, KubeObject["metadata"]>;
 
   constructor(entries: LiveEntry[]) {
     const objectsOf = (wanted: string): KubeObject[] =>
@@ -15,14 +19,21 @@ export class PodAdmission {
       ...objectsOf("MutatingWebhookConfiguration").flatMap(({ webhooks }) => listOf(webhooks)),
       ...objectsOf("MutatingAdmissionPolicy").map((policy) => at(policy, "spec", "matchConstraints")),
     ].filter(({ rules, resourceRules }) => listOf(rules ?? resourceRules).some(matchesNewPods));
-    this.namespaceLabels = new Map(objectsOf("Namespace").map(({ metadata }) => [metadata.name, metadata.labels]));
+    this.namespaces = new Map(objectsOf("Namespace").map(({ metadata }) => [metadata.name, metadata]));
   }
 
   mayChange({ kind, namespace = "", object }: LiveEntry): boolean {
     const matches = ({ namespaceSelector, objectSelector }: Fields): boolean =>
-      selects(at(namespaceSelector) as Selector, this.namespaceLabels.get(namespace)) &&
+      selects(at(namespaceSelector) as Selector, this.namespaces.get(namespace)?.labels) &&
       selects(at(objectSelector) as Selector, object.metadata.labels);
     return kind === "Pod" && this.mutators.some(matches);
+  }
+
+  /** `content` is that of `live`. The result lacks what admission may have added to `wanted`. */
+  beforeAdmission(live: LiveEntry, content: Content, wanted: Content): Content {
+    const isOnOpenShift = live.kind === "Pod" && this.namespaces.get(live.namespace ?? "")?.annotations?.[UID_RANGE];
+    const unconstrained = isOnOpenShift ? withoutConstraints(content, wanted) : content;
+    return this.mayChange(live) ? withoutInjected(unconstrained, wanted) : unconstrained;
   }
 }
 
@@ -47,7 +58,7 @@ function onlyKeysOf(live: unknown, wanted: unknown, convert = (field: unknown, _
  * A Pod without what webhooks commonly add to `wanted`: containers, volumes, mounts and variables. Its `nodeAccess`
  * stays, so an addition that reaches into the node still shows.
  */
-export function withoutInjected(live: Content, wanted: Content): Content {
+function withoutInjected(live: Content, wanted: Content): Content {
   const [pod, wantedPod] = [at(live.pod), at(wanted.pod)];
   const container = (actual: unknown, expected: unknown): Fields => ({
     ...at(actual),
@@ -64,4 +75,19 @@ export function withoutInjected(live: Content, wanted: Content): Content {
       volumes: onlyKeysOf(pod.volumes, wantedPod.volumes),
     },
   });
+}
+
+function withoutConstraints(live: Content, wanted: Content): Content {
+  const unconstrained = (actual: unknown, expected: unknown): Fields => {
+    const [context, asked] = [at(actual, "securityContext"), at(expected, "securityContext")];
+    const filledIn = CONSTRAINED.filter((field) => asked[field] === undefined).map((field) => [field, undefined]);
+    const capabilities = { ...at(context, "capabilities"), drop: at(asked, "capabilities").drop };
+    return { ...at(actual), securityContext: { ...context, ...Object.fromEntries(filledIn), capabilities } };
+  };
+  const containers = (list: string): Fields => ({
+    ...at(live.pod, list),
+    ...onlyKeysOf(at(live.pod, list), at(wanted.pod, list), unconstrained),
+  });
+  const pod = unconstrained(live.pod, wanted.pod);
+  return pruned({ ...live, pod: { ...pod, containers: containers("containers"), initContainers: containers("initContainers") } });
 }

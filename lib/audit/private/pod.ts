@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isMapping } from "../../core/mapping";
 import type { Fields } from "../model";
 import { at, digestOf, groupBy, isEmpty, listOf } from "../fields";
@@ -46,7 +47,9 @@ const DEFAULTS = new Map(
 const MAPS = new Set(["labels", "annotations", "nodeSelector", "matchLabels", "volumeAttributes"]);
 const CONTROLLERS_LABEL = /^(pod-template-hash|(batch\.kubernetes\.io\/)?(controller-uid|job-name))$/;
 /** Most annotations are notes, and some change at each restart. These ask for code, a network or a cloud role. */
-const ACTIVE_ANNOTATION = /inject|sidecar|apparmor|seccomp|\/networks$|^iam\./;
+const ACTIVE_ANNOTATION = /inject|sidecar|seccomp|\/networks$|^iam\./;
+const APP_ARMOR = "container.apparmor.security.beta.kubernetes.io";
+const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
 const HANDLERS = ["livenessProbe", "readinessProbe", "startupProbe"];
 
 /** One spelling for a manifest, the API server's copy of it, and the Kubernetes provider's state. */
@@ -135,11 +138,27 @@ function filtered(map: unknown, isKept: (key: string) => boolean): Fields {
   return Object.fromEntries(kept.map(([key, value]) => [key, String(value ?? "")]));
 }
 
+/** The API server copies this older annotation into a Pod's container, unless the Pod as a whole has that profile. */
+function withAppArmor(container: Fields, template: Fields): Fields {
+  const annotation = at(template, "metadata", "annotations")[`${APP_ARMOR}/${container.name}`];
+  if (typeof annotation !== "string") return container;
+  const profile = annotation.startsWith("localhost/")
+    ? { type: "Localhost", localhostProfile: annotation.slice("localhost/".length) }
+    : { type: annotation === "unconfined" ? "Unconfined" : "RuntimeDefault" };
+  if (isDeepStrictEqual(profile, at(template, "spec", "securityContext").appArmorProfile)) return container;
+  return { ...container, securityContext: { appArmorProfile: profile, ...at(container, "securityContext") } };
+}
+
 /** `template` has a Pod's `metadata` and `spec`. */
 export function templateContent(template: Fields): PodContent {
   const { containers, initContainers, ephemeralContainers, volumes, tolerations, ...rest } = at(template, "spec");
   const { labels, annotations } = at(template, "metadata");
-  const containersOf = (list: unknown): Fields => keyedBy("name", list, (each) => containerOf(each, rest.hostNetwork));
+  const containersOf = (list: unknown): Fields =>
+    keyedBy(
+      "name",
+      itemsOf(list).map((container) => withAppArmor(container, template)),
+      (container) => containerOf(container, rest.hostNetwork),
+    );
   const active = Object.entries(filtered(annotations, (key) => ACTIVE_ANNOTATION.test(key)));
   return present({
     containers: containersOf(containers),
@@ -160,23 +179,24 @@ export function asInPod(content: PodContent, claimed: string[] = []): PodContent
   const { labels: _5, annotations: _6, imagePullSecrets: _7, ...rest } = placeless;
   const volumes = Object.entries(content.volumes ?? {});
   const token = volumes.find(([name, source]) => isTokenVolume(name, source))?.[0];
-  const withoutToken = (containers: unknown): Fields =>
+  const withoutAdded = (containers: unknown): Fields =>
     Object.fromEntries(
       Object.entries(at(containers)).map(([name, container]) => {
         const mounts = Object.entries(at(container, "volumeMounts"));
         const kept = mounts.filter(([path, mount]) => path !== TOKEN_PATH || at(mount).name !== token);
-        return [name, present({ ...at(container), volumeMounts: Object.fromEntries(kept) })];
+        const env = { ...at(container, "env") };
+        // An indexed Job tells each Pod its number.
+        if (at(env.JOB_COMPLETION_INDEX).fieldRef) delete env.JOB_COMPLETION_INDEX;
+        return [name, present({ ...at(container), env, volumeMounts: Object.fromEntries(kept) })];
       }),
     );
   return present({
     ...rest,
-    containers: withoutToken(content.containers),
-    initContainers: withoutToken(content.initContainers),
+    containers: withoutAdded(content.containers),
+    initContainers: withoutAdded(content.initContainers),
     volumes: Object.fromEntries(volumes.filter(([name]) => name !== token && !claimed.includes(name))),
   });
 }
-
-const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /** The name alone could hide any volume. */
 function isTokenVolume(name: string, source: unknown): boolean {

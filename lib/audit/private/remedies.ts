@@ -36,9 +36,12 @@ export function acceptCommand(objects: Identity[], { auditArguments = [] }: Reac
 /** What may be the user's own or OVH's gets no command that would remove or change it. */
 export function remedyFor(verdict: Verdict, looksLikeAddOn: boolean, reach: Reach): Remedy {
   const wasAccepted = verdict.expected?.status === "accepted";
-  const mayBeUpgrade = wasAccepted && verdict.live !== undefined && familyOf(verdict) === "workload";
-  if (verdict.doubt || looksLikeAddOn || mayBeUpgrade) return { acceptCommand: acceptCommand([verdict], reach) };
-  return { ...repairOf(verdict, reach), ...(wasAccepted && { acceptCommand: acceptCommand([verdict], reach) }) };
+  const isChangedWorkload = verdict.expected !== undefined && familyOf(verdict) === "workload";
+  const mayBeLegitimate = verdict.doubt || looksLikeAddOn || (wasAccepted && isChangedWorkload);
+  if (mayBeLegitimate) return { acceptCommand: acceptCommand([verdict], reach) };
+  // Some controllers edit a declared workload, such as to restart it.
+  const offersToAccept = wasAccepted || isChangedWorkload;
+  return { ...repairOf(verdict, reach), ...(offersToAccept && { acceptCommand: acceptCommand([verdict], reach) }) };
 }
 
 function repairOf({ kind, live, expected }: Verdict, reach: Reach): Remedy {

@@ -68,5 +68,5 @@ export function redacted(message: string, releases: Values[], settings: Values):
     .filter(Boolean)
     .map(String)
     .sort((a, b) => b.length - a.length)
-    .reduce((text, secret) => text.replaceAll(secret, "(sensitive value)"), message);
+    .reduce((text, secret) => text.replaceAll(secret, "(sensitive value)"), message.replace(/(?<=:\/\/)[^\s/]+@/g, ""));
 }
