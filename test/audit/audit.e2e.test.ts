@@ -241,7 +241,7 @@ test("a project's cluster can be read with other credentials, but not with anoth
   expect(await audit("prod --kubeconfig prod.yaml --skip-synth")).toMatchObject({ code: 0, warnings: [] });
   expect(await terminal.attempt("kubecreds audit tools --kubeconfig prod.yaml --skip-synth")).toMatchObject({
     code: 1,
-    output: expect.stringMatching(/^error: prod.yaml leads to https:.*, but main\/tools is at https:/),
+    output: expect.stringMatching(/^error: .*prod.yaml leads to https:.*, but main\/tools is at https:/),
   });
   expect((await terminal.attempt("kubecreds audit --skip-synth")).output).toMatch(
     /There are 2 clusters to choose from.*\n +main\/prod +prod\n +main\/tools\n$/,

@@ -119,7 +119,14 @@ describe("a baseline that release 0.2.0 wrote", () => {
   });
 
   test("still shows another command, and shows a new hook once it is accepted again", () => {
-    expect(named(against(text, edited((container) => (container.command = ["sh"]))))).toEqual(["changed DaemonSet canal"]);
+    expect(
+      named(
+        against(
+          text,
+          edited((container) => (container.command = ["sh"])),
+        ),
+      ),
+    ).toEqual(["changed DaemonSet canal"]);
     const renewed = textOf(against(text, objects()));
     expect(against(renewed, objects())).toMatchObject({ findings: [], warnings: [] });
     expect(named(against(renewed, withHook))).toEqual(["changed DaemonSet canal"]);

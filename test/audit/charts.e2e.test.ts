@@ -12,11 +12,16 @@ import { ClusterConnection } from "../../lib";
 import { kubernetesRequest } from "../../lib/emulator";
 import { Authority } from "../../lib/emulator/control-plane/authority";
 import { useCloud } from "../support/cloud";
-import { Engine } from "../support/deployment";
+import { isFullRun } from "../support/full";
 import { Terminal } from "../support/guide";
 
 const LOGIN = { username: "ci", password: "s3cret-of-registry" };
-const cloud = useCloud((process.env.KUBECREDS_TEST_ENGINE ?? "terraform") as Engine);
+const ENCRYPTION = `key_provider "pbkdf2" "key" { passphrase = "a passphrase of the test" }
+method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
+state { method = method.aes_gcm.method }`;
+// A full run is on OpenTofu, which also encrypts state.
+const engine = isFullRun ? "tofu" : "terraform";
+const cloud = useCloud(engine);
 const file = (name: string) => path.join(cloud.deployment.root, name);
 let server: Server;
 let host: string;
@@ -144,6 +149,7 @@ beforeAll(async () => {
   fs.cpSync(path.join(__dirname, "echo-chart"), file("chart"), { recursive: true });
   await serveChart();
   Object.assign(deployment.env, { SSL_CERT_FILE: file("ca.pem"), TF_VAR_password: LOGIN.password });
+  if (engine === "tofu") Object.assign(deployment.env, { TF_ENCRYPTION: ENCRYPTION, TF_WORKSPACE: "prod" });
   for (const round of [1, 2]) {
     synth(round);
     await deployment.apply();
@@ -173,7 +179,7 @@ test("Terraform's settings for the stacks do not disturb the rendering, and a ho
     metadata: { name: "hookless-installer" },
   });
   const settings = [
-    "TF_WORKSPACE=default TF_DATA_DIR=elsewhere TF_CLI_ARGS=-no-color TF_CLI_ARGS_init=-reconfigure",
+    "TF_DATA_DIR=elsewhere TF_CLI_ARGS=-no-color TF_CLI_ARGS_init=-reconfigure",
     "TF_CLI_ARGS_apply=-target=helm_release.values",
   ];
   const unchecked = ["looking-up", "reusing", "write-only"].map((name) => `Deployment/default/${name}`);

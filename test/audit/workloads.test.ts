@@ -131,7 +131,8 @@ describe("what its owner made", () => {
   });
 
   test("may have an indexed Job's number", () => {
-    const numbered = (variable: object) => pod((each) => each.env.push({ name: "JOB_COMPLETION_INDEX", ...variable }), "Job");
+    const numbered = (variable: object) =>
+      pod((each) => each.env.push({ name: "JOB_COMPLETION_INDEX", ...variable }), "Job");
     expect(problems([template("Job"), numbered({ valueFrom: { fieldRef: { fieldPath: "a" } } })])).toEqual([]);
     expect(problems([template("Job"), numbered({ valueFrom: { secretKeyRef: { name: "a" } } })])).toEqual(["changed"]);
   });
@@ -146,7 +147,9 @@ describe("what its owner made", () => {
   });
 
   test("may have OpenShift's constraints, but no further capability", () => {
-    const project = object("Namespace", "app", { metadata: { annotations: { "openshift.io/sa.scc.uid-range": "1/1" } } });
+    const project = object("Namespace", "app", {
+      metadata: { annotations: { "openshift.io/sa.scc.uid-range": "1/1" } },
+    });
     const constrained = (capabilities: object) =>
       pod((each, all) => {
         Object.assign(each.securityContext, { runAsUser: 1, capabilities });

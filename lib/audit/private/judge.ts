@@ -30,7 +30,8 @@ export function departures(live: LiveEntry, expected: Expectation, cluster: Clus
       return differences({ ...live.content, tokenDigest: undefined }, { ...wanted, tokenDigest: undefined });
   }
   if (isImagesOnly(wanted)) return differences(asImagesOnly(live.content, live.object), wanted);
-  const actual = expected.status === "declared" ? cluster.admission.beforeAdmission(live, live.content, wanted) : live.content;
+  const actual =
+    expected.status === "declared" ? cluster.admission.beforeAdmission(live, live.content, wanted) : live.content;
   const earlier = expected.earlier?.map((content) => asCompared({ ...expected, content }, cluster));
   return differences(actual, wanted, earlier);
 }

@@ -5,7 +5,14 @@ import { selects } from "./selector";
 
 const UID_RANGE = "openshift.io/sa.scc.uid-range";
 /** What OpenShift's security context constraints fill in, besides the capabilities to drop. */
-const CONSTRAINED = ["runAsUser", "runAsNonRoot", "fsGroup", "seLinuxOptions", "seccompProfile", "allowPrivilegeEscalation"];
+const CONSTRAINED = [
+  "runAsUser",
+  "runAsNonRoot",
+  "fsGroup",
+  "seLinuxOptions",
+  "seccompProfile",
+  "allowPrivilegeEscalation",
+];
 
 /** The mutating webhooks and policies that may change a new Pod. */
 export class PodAdmission {
@@ -89,5 +96,8 @@ function withoutConstraints(live: Content, wanted: Content): Content {
     ...onlyKeysOf(at(live.pod, list), at(wanted.pod, list), unconstrained),
   });
   const pod = unconstrained(live.pod, wanted.pod);
-  return pruned({ ...live, pod: { ...pod, containers: containers("containers"), initContainers: containers("initContainers") } });
+  return pruned({
+    ...live,
+    pod: { ...pod, containers: containers("containers"), initContainers: containers("initContainers") },
+  });
 }

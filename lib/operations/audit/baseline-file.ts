@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Baseline } from "../../audit/audit";
 import { parseBaseline } from "../../audit/baseline";
@@ -11,15 +12,20 @@ export function baselineFileOf(cluster?: string): string {
   return `kubecreds-baseline${cluster === undefined ? "" : `.${cluster.replace(/[^\w-]+/g, ".")}`}.yaml`;
 }
 
-export function readBaseline(file: string, mustExist: boolean): Baseline | undefined {
-  const path = resolveUserPath(file);
+/** The absolute form of a path that is given relative to the project's folder. */
+export function inProject(path: string, directory = "."): string {
+  return path.startsWith("~") ? resolveUserPath(path) : resolve(directory, path);
+}
+
+export function readBaseline(file: string, directory: string | undefined, mustExist: boolean): Baseline | undefined {
+  const path = inProject(file, directory);
   return mustExist || existsSync(path) ? parseBaseline(readUserFile(path, MAX_BASELINE_BYTES), file) : undefined;
 }
 
 /** Writes `text` only if it can be read back, and returns what it says. */
-export async function writeBaseline(file: string, text: string): Promise<Baseline> {
+export async function writeBaseline(file: string, directory: string | undefined, text: string): Promise<Baseline> {
   const baseline = parseBaseline(text, file);
-  await writeFileAtomic(resolveUserPath(file), text).catch((cause: NodeJS.ErrnoException) => {
+  await writeFileAtomic(inProject(file, directory), text).catch((cause: NodeJS.ErrnoException) => {
     const reason = cause.code === "ENOENT" ? "its folder does not exist" : cause.code;
     throw new Error(`Cannot write ${file}: ${reason}.`, { cause });
   });

@@ -3,10 +3,9 @@ import { devNull } from "node:os";
 import { resolve } from "node:path";
 import { splitDocuments } from "../../audit/declared";
 import { at, listOf } from "../../audit/fields";
+import { ProgramError } from "../errors";
 import type { Values } from "../project/plan";
-import { Interruption } from "../project/interruption";
-import { runProgram } from "../project/program";
-import { applyScratch, ProgramError, stepLimitMs } from "./scratch";
+import { runProgram, stepLimitMs } from "../project/program";
 import type { Terraform } from "../project/terraform";
 import { fromFolder, PROVIDER_SETTINGS, providerSettings, redacted } from "./chart-arguments";
 import { TEMPLATE_ARGUMENTS, templateArguments } from "./chart-arguments";
@@ -78,10 +77,10 @@ async function postRendered(manifest: string, release: Values, context: Renderin
   const program = String(path).includes("/") ? String(fromFolder(cwd, path)) : String(path);
   const invocation = { program, args: listOf<string>(args), cwd, input: `---${manifest}`, limitMs: stepLimitMs() };
   try {
-    const { succeeded, stdout } = await Interruption.during((signals) => runProgram(invocation, signals));
+    const { succeeded, timedOut, stdout } = await runProgram(invocation, context);
     context.signal.throwIfAborted();
     // Its output may quote the release's Secrets.
-    return succeeded ? { manifest: stdout } : { error: `${path} failed.` };
+    return succeeded ? { manifest: stdout } : { error: `${path} ${timedOut ? "did not end in time" : "failed"}.` };
   } catch (error) {
     context.signal.throwIfAborted();
     return { error: `${path} could not be started: ${(error as Error).message}` };
@@ -95,15 +94,12 @@ async function runTemplates(requests: Values[], settings: Values, context: Rende
   const providers = resolve(terraform.stack.directory, process.env.TF_DATA_DIR || ".terraform", "providers");
   if (!existsSync(providers)) await terraform.init();
   try {
-    const { templates } = await applyScratch(
-      {
-        what: `Rendering the charts of stack ${terraform.stack.name}`,
-        files: { "main.tf.json": configuration(settings, context), "input.json": { requests, settings } },
-        initFlags: [`-plugin-dir=${providers}`],
-        applyFlags: ["-json"],
-      },
-      context.signal,
-    );
+    const { templates } = await terraform.applyScratch({
+      what: `Rendering the charts of stack ${terraform.stack.name}`,
+      files: { "main.tf.json": configuration(settings, context), "input.json": { requests, settings } },
+      initFlags: [`-plugin-dir=${providers}`],
+      applyFlags: ["-json"],
+    });
     return templates as Template[];
   } catch (error) {
     const blamed = new Map(diagnosticsOf(error).map(({ index, text }) => [index, text]));

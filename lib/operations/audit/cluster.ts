@@ -32,6 +32,8 @@ export interface AuditedCluster {
 }
 
 export interface ClusterAuditOptions {
+  /** The project's folder, from which relative paths start. @default - the current folder */
+  readonly directory?: string;
   /** The file of what has been accepted. @default - `kubecreds-baseline.<cluster's path>.yaml`, if it exists */
   readonly baseline?: string;
   /** Whether to write all that is unexplained to the baseline. @default false */
@@ -44,12 +46,12 @@ export interface ClusterAuditOptions {
 
 export async function auditCluster(cluster: AuditedCluster, options: ClusterAuditOptions = {}): Promise<AuditReport> {
   const { name, client, kubectlFlags = [], ovh, states = [], signal } = cluster;
-  const { accept, acceptOnly, since } = options;
+  const { accept, acceptOnly, since, directory } = options;
   if (accept && acceptOnly) throw new Error("Give either --accept or --accept-only.");
   if (since && Number.isNaN(since.getTime())) throw new Error("since is not a valid date.");
   const isAccepting = Boolean(accept || acceptOnly);
   const file = options.baseline ?? cluster.defaultBaseline ?? baselineFileOf();
-  const baseline = readBaseline(file, options.baseline !== undefined && !isAccepting);
+  const baseline = readBaseline(file, directory, options.baseline !== undefined && !isAccepting);
 
   const listing = await listCluster(client);
   const declarations = await declarationsOf(states, { client, listing, signal });
@@ -74,11 +76,12 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
     baseline: baseline && isAccepting ? { ...baseline, isFirstFormat: false } : baseline,
   });
   let after = before;
+  signal?.throwIfAborted();
   if (isAccepting) {
     const entries = acceptOnly
       ? acceptingOnly(verdictsNamed(acceptOnly, before.verdicts), baseline)
       : acceptingAll(before.verdicts);
-    after = audit({ ...input, baseline: await writeBaseline(file, renderBaseline(entries)) });
+    after = audit({ ...input, baseline: await writeBaseline(file, directory, renderBaseline(entries)) });
   }
 
   const { subjects, findings, verdicts, warnings } = after;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { AuditReport } from "../../audit/report";
 import { type ProjectOptions, withProject } from "../project";
+import { inProject } from "./baseline-file";
 import { auditCluster } from "./cluster";
 import { throughFile } from "./credentials";
 import { auditInProject, type ProjectAuditOptions } from "./project";
@@ -13,17 +14,22 @@ export { auditInProject, type ProjectAuditOptions } from "./project";
 export interface AuditOptions extends ProjectOptions, ProjectAuditOptions {}
 
 /**
- * Audits a cluster of the project in the current folder. Given a `kubeconfig` and neither `cluster` nor `stack`, it
+ * Audits a cluster of the project. Given a `kubeconfig` and neither `cluster` nor `stack`, it
  * reads no project. It changes nothing in the cluster.
  */
 export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
-  const { kubeconfig, context, cluster, stack } = options;
+  const { kubeconfig, context, cluster, stack, directory, signal } = options;
   if (context && !kubeconfig) throw new Error("--context chooses within a file. Give --kubeconfig too.");
   if (kubeconfig === undefined || cluster !== undefined || stack !== undefined) {
     return withProject(options, (project) => auditInProject(project, options));
   }
-  const access = throughFile(kubeconfig, context);
-  const report = await auditCluster({ name: kubeconfig, ...access, auditArguments: access.kubectlFlags }, options);
+  const access = throughFile(inProject(kubeconfig, directory), context, signal);
+  const report = await auditCluster(
+    { name: kubeconfig, ...access, auditArguments: access.kubectlFlags, signal },
+    options,
+  );
   const unread = "No project was read, so nothing counts as declared. To read the one here, also name the cluster.";
-  return existsSync("cdktf.json") ? { ...report, warnings: [...report.warnings, unread] } : report;
+  return existsSync(inProject("cdktf.json", directory))
+    ? { ...report, warnings: [...report.warnings, unread] }
+    : report;
 }

@@ -3,7 +3,7 @@ import { KubeApiError, KubeClient } from "../../kube/client";
 import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
 import type { Project } from "../project";
 import type { Stack } from "../project/stacks";
-import { baselineFileOf } from "./baseline-file";
+import { baselineFileOf, inProject } from "./baseline-file";
 import { auditCluster, type ClusterAuditOptions } from "./cluster";
 import { type Access, throughConnection, throughFile } from "./credentials";
 import type { DeployedState } from "./declarations";
@@ -27,7 +27,13 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
   const { api, path } = target;
   const ovh = api && { api, admin: parseAdminKubeconfig(await api.fetchKubeconfig()) };
   const access = options.kubeconfig
-    ? givenAccess(project, ovh?.admin.host ?? target.host, path, options.kubeconfig, options.context)
+    ? givenAccess(
+        project,
+        ovh?.admin.host ?? target.host,
+        path,
+        inProject(options.kubeconfig, options.directory),
+        options.context,
+      )
     : ovh
       ? { client: new KubeClient(ovh.admin, ovh.admin, { keepAlive: true, signal }), kubectlFlags: [] }
       : await connectionAccess(project, target);
