@@ -2,9 +2,9 @@ import { Mutex } from "async-mutex";
 import { OvhClient } from "../ovh/client";
 import { Cluster } from "../ovh/model";
 import { ProjectApi } from "../ovh/project";
-import { LiveCluster } from "./live-cluster";
+import { LiveCluster } from "../ovh/live-cluster";
 import { RunMemory } from "./run-memory";
-import { SharedPromise } from "./shared-promise";
+import { SharedPromise } from "../ovh/shared-promise";
 
 /** One OVH project, with the answers that many resources of a run can share. */
 export class LiveProject {

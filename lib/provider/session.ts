@@ -1,7 +1,7 @@
 import { OvhClient } from "../ovh/client";
 import { OvhConfiguration } from "../ovh/configuration";
 import { Deadline } from "../ovh/wait";
-import { LiveCluster } from "./live-cluster";
+import { LiveCluster } from "../ovh/live-cluster";
 import { LiveProject } from "./live-project";
 import { Refusal } from "../plugin/diagnostics";
 import { Value } from "../plugin/values";

@@ -3,7 +3,7 @@ import { OvhApiError } from "../../lib/ovh/errors";
 import { onProgress } from "../../lib/ovh/progress";
 import { ProjectApi } from "../../lib/ovh/project";
 import { Deadline } from "../../lib/ovh/wait";
-import { whenFree } from "../../lib/provider/operations/sending";
+import { whenFree } from "../../lib/ovh/operations/sending";
 import { idOf, standardPlan, useEmulator } from "../emulator/harness";
 import { clientOf, failureOf } from "../ovh/servers";
 import { Driven } from "../support/provider-driver";

@@ -1,4 +1,4 @@
-import { LiveCluster } from "../live-cluster";
+import { LiveCluster } from "../../ovh/live-cluster";
 import { Lookup } from "../../plugin/definitions";
 import { Attributes, ConfigOf, StateOf } from "../../plugin/schema";
 import { ClusterAddress, Session } from "../session";

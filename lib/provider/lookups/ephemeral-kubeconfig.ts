@@ -1,6 +1,6 @@
 import { checkApiServer } from "../../ovh/api-server";
 import { AdminKubeconfig } from "../../ovh/kubeconfig";
-import { isIdle, LiveCluster } from "../live-cluster";
+import { isIdle, LiveCluster } from "../../ovh/live-cluster";
 import { Lookup } from "../../plugin/definitions";
 import { messageOf, Refusal } from "../../plugin/diagnostics";
 import { bool, list, optional, string } from "../../plugin/schema";

@@ -1,6 +1,6 @@
 import { NodePool } from "../../ovh/model";
 import { idProblem } from "../../rules/cluster";
-import { LiveCluster } from "../live-cluster";
+import { LiveCluster } from "../../ovh/live-cluster";
 import { Refusal } from "../../plugin/diagnostics";
 import { asOutputs, required, string } from "../../plugin/schema";
 import * as clusterSchema from "../resources/cluster/schema";

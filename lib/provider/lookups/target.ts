@@ -1,5 +1,5 @@
 import { idProblem } from "../../rules/cluster";
-import { LiveCluster } from "../live-cluster";
+import { LiveCluster } from "../../ovh/live-cluster";
 import { Refusal } from "../../plugin/diagnostics";
 import { chosen, required, string } from "../../plugin/schema";
 import { ClusterAddress, Session } from "../session";

@@ -3,7 +3,7 @@ import { Deadline } from "../../ovh/wait";
 import { LiveProject } from "../live-project";
 import { nameTaken } from "../namesakes";
 import { Session } from "../session";
-import { sendOnce } from "./sending";
+import { sendOnce } from "../../ovh/operations/sending";
 
 interface Likeness {
   readonly name?: string | null;

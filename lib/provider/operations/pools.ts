@@ -2,9 +2,9 @@ import { NodePool, NodePoolCreation, NodePoolUpdate } from "../../ovh/model";
 import { isFailedStatus } from "../../ovh/status";
 import { Deadline } from "../../ovh/wait";
 import { Refusal } from "../../plugin/diagnostics";
-import { failedStatusError, LiveCluster, orNotFound } from "../live-cluster";
+import { failedStatusError, LiveCluster, orNotFound } from "../../ovh/live-cluster";
 import { nameTaken } from "../namesakes";
-import { Addressee, sendOnce, whenFree } from "./sending";
+import { Addressee, sendOnce, whenFree } from "../../ovh/operations/sending";
 
 function poolOf({ api, settleMs }: LiveCluster, poolId: string): Addressee {
   return { api, settleMs, poolId };

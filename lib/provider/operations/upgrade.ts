@@ -1,7 +1,7 @@
 import { Cluster } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
-import { describeCluster, failedStatusError, isIdle, LiveCluster } from "../live-cluster";
-import { sendOnce, whenFree } from "./sending";
+import { describeCluster, failedStatusError, isIdle, LiveCluster } from "../../ovh/live-cluster";
+import { sendOnce, whenFree } from "../../ovh/operations/sending";
 
 /** `1.34.1-2` gives `1.34`. */
 export function minorOf(version: string): string {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { LiveCluster } from "../live-cluster";
+import { LiveCluster } from "../../ovh/live-cluster";
 import { existingCluster, target } from "../lookups/target";
 import { Resource } from "../../plugin/definitions";
 import { Refusal } from "../../plugin/diagnostics";

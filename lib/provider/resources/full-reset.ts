@@ -2,7 +2,7 @@ import { Refusal } from "../../plugin/diagnostics";
 import { bool, optional, string } from "../../plugin/schema";
 import { isWhollyKnown, UNKNOWN } from "../../plugin/values";
 import { workerNodesPolicyProblem } from "../../rules/cluster";
-import { wipe } from "../operations/reset-kinds";
+import { wipe } from "../../ovh/operations/reset-kinds";
 import { howToCallOff, reasonFor, wipeRefusal } from "./reset/announcements";
 import { resetResource } from "./reset/lifecycle";
 import { resetAttributes, ResetState, wipeRecords } from "./reset/schema";

@@ -1,8 +1,8 @@
 import { Deadline } from "../../ovh/wait";
 import { each } from "../../rules/checks";
 import { ipRangeProblem } from "../../rules/cluster";
-import { LiveCluster } from "../live-cluster";
-import { whenFree } from "../operations/sending";
+import { LiveCluster } from "../../ovh/live-cluster";
+import { whenFree } from "../../ovh/operations/sending";
 import { required, set, string } from "../../plugin/schema";
 import { ClusterSetting, settingResource } from "./shared/cluster-setting";
 

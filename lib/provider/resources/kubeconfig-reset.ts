@@ -3,7 +3,7 @@ import { ConfigOf, object, optional, string } from "../../plugin/schema";
 import { knownParts } from "../../plugin/values";
 import { durationProblem } from "../../rules/duration";
 import { rotateAfterDoubt } from "../../rules/schedule";
-import { rotation } from "../operations/reset-kinds";
+import { rotation } from "../../ovh/operations/reset-kinds";
 import { demandOpenWindow, judgeAge, noteRefresh, noteRotation } from "./reset/age";
 import { resetResource } from "./reset/lifecycle";
 import { resetAttributes, rotationRecords } from "./reset/schema";

@@ -1,8 +1,8 @@
 import { OpenIdConnect } from "../../ovh/model";
 import { each, matching, notBlank } from "../../rules/checks";
 import { issuerUrlProblem, requiredClaimsProblem, signingAlgorithmProblem } from "../../rules/cluster";
-import { createOidc } from "../operations/oidc";
-import { whenFree } from "../operations/sending";
+import { createOidc } from "../../ovh/operations/oidc";
+import { whenFree } from "../../ovh/operations/sending";
 import { list, optional, required, string } from "../../plugin/schema";
 import { fromApi, toApi } from "./shared/api-names";
 import { ClusterSetting, settingResource } from "./shared/cluster-setting";

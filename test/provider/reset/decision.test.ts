@@ -1,5 +1,5 @@
 import { UNKNOWN } from "../../../lib/plugin/values";
-import { NO_CALL } from "../../../lib/provider/operations/reset-ticket";
+import { NO_CALL } from "../../../lib/ovh/operations/reset-ticket";
 import { decide, isLostRotation, signalsReset } from "../../../lib/provider/resources/reset/decision";
 import { triggerDigest } from "../../../lib/provider/resources/reset/triggers";
 

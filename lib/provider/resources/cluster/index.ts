@@ -1,8 +1,8 @@
 import { ClusterCreation } from "../../../ovh/model";
 import { isFailedStatus } from "../../../ovh/status";
-import { describeCluster, LiveCluster } from "../../live-cluster";
+import { describeCluster, LiveCluster } from "../../../ovh/live-cluster";
 import { createCluster } from "../../operations/cluster-creation";
-import { whenFree } from "../../operations/sending";
+import { whenFree } from "../../../ovh/operations/sending";
 import { messageOf } from "../../../plugin/diagnostics";
 import { Fields } from "../../../plugin/values";
 import { Session } from "../../session";

@@ -1,5 +1,5 @@
 import { AdminKubeconfig, parseAdminKubeconfig } from "../../../ovh/kubeconfig";
-import { LiveCluster } from "../../live-cluster";
+import { LiveCluster } from "../../../ovh/live-cluster";
 import { ClusterState } from "./schema";
 
 type Stored = Pick<ClusterState, "kubeconfig" | "kubeconfig_attributes">;

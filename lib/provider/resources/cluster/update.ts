@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { Customization, PrivateNetworkConfiguration } from "../../../ovh/model";
 import { Deadline } from "../../../ovh/wait";
-import { LiveCluster } from "../../live-cluster";
-import { whenFree } from "../../operations/sending";
+import { LiveCluster } from "../../../ovh/live-cluster";
+import { whenFree } from "../../../ovh/operations/sending";
 import { compareVersions, upgrade, upgradeToLatestPatch } from "../../operations/upgrade";
 import { toApi } from "../shared/api-names";
 import { isEmpty, unmet } from "../shared/changes";

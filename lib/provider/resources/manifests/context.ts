@@ -2,7 +2,7 @@ import { KubeClient } from "../../../kube/client";
 import { Refusal } from "../../../plugin/diagnostics";
 import { isWhollyKnown } from "../../../plugin/values";
 import { Session } from "../../session";
-import { SharedPromise } from "../../shared-promise";
+import { SharedPromise } from "../../../ovh/shared-promise";
 import { Patience } from "./concurrency";
 import { connect } from "./connect";
 import { findHelmReleases } from "./helm-records";

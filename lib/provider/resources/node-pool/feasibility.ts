@@ -3,7 +3,7 @@ import { Refusal } from "../../../plugin/diagnostics";
 import { knownParts } from "../../../plugin/values";
 import { planIn, POOL_LIMITS, zonesIn } from "../../../rules/catalogue";
 import { sizeOrderProblem } from "../../../rules/node-pool";
-import { LiveCluster } from "../../live-cluster";
+import { LiveCluster } from "../../../ovh/live-cluster";
 import { Session } from "../../session";
 import { notOnOffer } from "../shared/catalogue";
 import { PoolAttributes, SIZE_DEFAULTS } from "./schema";

@@ -3,7 +3,7 @@ import { SECOND_LOOK_MS } from "../../../ovh/cluster";
 import { NodePool } from "../../../ovh/model";
 import { Deadline, pause } from "../../../ovh/wait";
 import { sizeOrderProblem } from "../../../rules/node-pool";
-import { LiveCluster } from "../../live-cluster";
+import { LiveCluster } from "../../../ovh/live-cluster";
 import {
   createPool,
   deletePool,

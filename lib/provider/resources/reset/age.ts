@@ -1,7 +1,7 @@
 import { Refusal } from "../../../plugin/diagnostics";
 import { Fields } from "../../../plugin/values";
 import { durationMs } from "../../../rules/duration";
-import { LiveCluster } from "../../live-cluster";
+import { LiveCluster } from "../../../ovh/live-cluster";
 import { Facts } from "./decision";
 import { nextOpening, Window } from "./window";
 

@@ -1,7 +1,7 @@
 import { Diagnostics, Refusal } from "../../../plugin/diagnostics";
 import { coded } from "../../../rules/reasons";
-import { ResetKind } from "../../operations/reset-kinds";
-import { Ticket } from "../../operations/reset-ticket";
+import { ResetKind } from "../../../ovh/operations/reset-kinds";
+import { Ticket } from "../../../ovh/operations/reset-ticket";
 import { Commands } from "./commands";
 import { Decision, HoldBack, Request } from "./decision";
 

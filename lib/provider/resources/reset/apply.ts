@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { ApplyCall } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
-import { OvertakenError, ResetOrder, ResetRun } from "../../operations/reset";
-import { NO_CALL, Ticket } from "../../operations/reset-ticket";
+import { OvertakenError, ResetOrder, ResetRun } from "../../../ovh/operations/reset";
+import { NO_CALL, Ticket } from "../../../ovh/operations/reset-ticket";
 import { Session } from "../../session";
 import { deadlineFor } from "../shared/timeouts";
 import { howToCallOff, Subject } from "./announcements";

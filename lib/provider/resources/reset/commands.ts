@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { shellAddress, shellWord } from "../../../rules/shell";
-import { ResetKind } from "../../operations/reset-kinds";
+import { ResetKind } from "../../../ovh/operations/reset-kinds";
 
 /** Commands about one reset, to paste in the project's folder. Terraform does not wrap a line that is indented. */
 export class Commands {

@@ -1,6 +1,6 @@
 // Whether a reset fires. docs/resets.md gives the rules that the numbers here refer to.
 import { UNKNOWN, Unknown } from "../../../plugin/values";
-import { Ticket } from "../../operations/reset-ticket";
+import { Ticket } from "../../../ovh/operations/reset-ticket";
 import { ResetState } from "./schema";
 import { PlannedTriggers, settledTriggers, TriggerChange, triggerChanges, triggerDigest } from "./triggers";
 

@@ -1,7 +1,7 @@
 import { messageOf, Refusal } from "../../../plugin/diagnostics";
 import { coded } from "../../../rules/reasons";
-import { OvertakenError } from "../../operations/reset";
-import { Ticket } from "../../operations/reset-ticket";
+import { OvertakenError } from "../../../ovh/operations/reset";
+import { Ticket } from "../../../ovh/operations/reset-ticket";
 import { restrictionsOf, Subject } from "./announcements";
 
 /** Where an apply that could not finish a reset leaves things. */

@@ -1,7 +1,7 @@
 import { Call, PlanCall, Resource, ResourceCall } from "../../../plugin/definitions";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
-import { inspectReset } from "../../operations/reset-progress";
-import { Ticket } from "../../operations/reset-ticket";
+import { inspectReset } from "../../../ovh/operations/reset-progress";
+import { Ticket } from "../../../ovh/operations/reset-ticket";
 import { Session } from "../../session";
 import { parseImportId, planProject } from "../shared/identity";
 import { announce, restrictionsOf } from "./announcements";

@@ -1,5 +1,5 @@
 import { bool, computed, list, map, nullable, object, optional, StateOf, string } from "../../../plugin/schema";
-import { ticketAttributes } from "../../operations/reset-ticket";
+import { ticketAttributes } from "./ticket-attributes";
 import { inCluster } from "../shared/identity";
 import { resumable } from "../shared/resumable";
 import { timeouts } from "../shared/timeouts";

@@ -1,5 +1,5 @@
 import { Deadline } from "../../../ovh/wait";
-import { LiveCluster } from "../../live-cluster";
+import { LiveCluster } from "../../../ovh/live-cluster";
 import { ApplyCall, Resource } from "../../../plugin/definitions";
 import { Attributes, computed, ConfigOf, StateOf, string } from "../../../plugin/schema";
 import { Session } from "../../session";

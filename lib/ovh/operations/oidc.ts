@@ -1,5 +1,5 @@
-import { OpenIdConnect } from "../../ovh/model";
-import { Deadline } from "../../ovh/wait";
+import { OpenIdConnect } from "../model";
+import { Deadline } from "../wait";
 import { LiveCluster } from "../live-cluster";
 import { sendOnce } from "./sending";
 

@@ -1,6 +1,6 @@
-import { OutcomeUnknownError } from "../../ovh/errors";
-import { OpenIdConnect } from "../../ovh/model";
-import { Deadline } from "../../ovh/wait";
+import { OutcomeUnknownError } from "../errors";
+import { OpenIdConnect } from "../model";
+import { Deadline } from "../wait";
 import { describeCluster, isIdle, LiveCluster } from "../live-cluster";
 import { createOidc } from "./oidc";
 import { ResetKind } from "./reset-kinds";
@@ -29,6 +29,10 @@ export interface ResetOrder {
 export interface RunListener extends ResetListener {
   /** Called once the tickets that follow stand for the order, and not only for an earlier reset. */
   adopt?(): void;
+  /** Gets the ticket that a later run needs if this one is killed during the call. It throws to stop the call. */
+  beforeCall?(ticket: Ticket): void;
+  /** The call that `beforeCall` announced certainly had no effect. */
+  callRefused?(): void;
 }
 
 /** Sees through the reset that an earlier run sent, if any, and then sends one if it is still needed. */
@@ -136,24 +140,29 @@ export class ResetRun {
       await leaveWipeNote(cluster.api.kubeId, baseline);
     }
 
+    const unanswered: Ticket = {
+      ...baseline,
+      ...{ stage: "running", accepted: false, seen_busy: false, old_ca_seen_at: null, owed: order.isOwed ?? false },
+      ...{ status: current.status, updated_at: current.updatedAt },
+      ip_restrictions: baseline.ip_restrictions.length > 0 ? baseline.ip_restrictions : (failed?.ip_restrictions ?? []),
+      oidc: baseline.oidc ?? failed?.oidc ?? null,
+    };
+    this.listener.beforeCall?.(unanswered);
     this.listener.report?.(`Sending the ${kind.noun}.`);
     let accepted = true;
     try {
       await kind.send(cluster, current);
     } catch (error) {
-      if (!(error instanceof OutcomeUnknownError)) throw error;
+      if (!(error instanceof OutcomeUnknownError)) {
+        this.listener.callRefused?.();
+        throw error;
+      }
       accepted = false;
       this.lostReply = error.message;
     }
     if (kind.destructive) memory.wipe = "sent";
     cluster.forgetCredentials();
-    const sent: Ticket = {
-      ...baseline,
-      ...{ stage: "running", accepted, seen_busy: false, old_ca_seen_at: null, owed: order.isOwed ?? false },
-      ...{ status: current.status, updated_at: current.updatedAt },
-      ip_restrictions: baseline.ip_restrictions.length > 0 ? baseline.ip_restrictions : (failed?.ip_restrictions ?? []),
-      oidc: baseline.oidc ?? failed?.oidc ?? null,
-    };
+    const sent: Ticket = { ...unanswered, accepted };
     this.listener.adopt?.();
     this.listener.record?.(sent);
     return { sent };

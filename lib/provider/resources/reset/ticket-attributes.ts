@@ -1,6 +1,6 @@
-import { bool, computed, list, nullable, number, StateOf, string } from "../../plugin/schema";
+import { bool, computed, list, nullable, number, string } from "../../../plugin/schema";
 
-/** Neither reset has a task id, so this is what lets a later run tell whether one happened. */
+/** A `Ticket`, as state holds it. */
 export const ticketAttributes = {
   stage: computed(string, "`unsent`, `running`, `failed`, or `finished` but for the steps that follow it."),
   accepted: computed(bool, "Whether OVH's reply arrived."),
@@ -13,21 +13,4 @@ export const ticketAttributes = {
   contents_id: computed(nullable(string), "The UID of `kube-system` before the call, if the API server answered."),
   ip_restrictions: computed(list(string), "The IP restrictions to put back."),
   oidc: computed(nullable(string), "The OIDC settings to put back, as JSON."),
-};
-
-export type Ticket = StateOf<typeof ticketAttributes> & { stage: "unsent" | "running" | "failed" | "finished" };
-
-/** Stands for a reset that ended before OVH took any call. */
-export const NO_CALL: Ticket = {
-  stage: "unsent",
-  accepted: false,
-  seen_busy: false,
-  owed: false,
-  status: "",
-  updated_at: "",
-  ca_fingerprint: null,
-  old_ca_seen_at: null,
-  contents_id: null,
-  ip_restrictions: [],
-  oidc: null,
 };

@@ -1,12 +1,12 @@
 import { Mutex } from "async-mutex";
-import { contentsId } from "../ovh/api-server";
-import { ClusterApi } from "../ovh/cluster";
-import { isNotFound } from "../ovh/errors";
-import { AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
-import { Cluster } from "../ovh/model";
-import { isFailedStatus } from "../ovh/status";
-import { Deadline } from "../ovh/wait";
-import { ClusterMemory } from "./run-memory";
+import { contentsId } from "./api-server";
+import { ClusterApi } from "./cluster";
+import { isNotFound } from "./errors";
+import { AdminKubeconfig, parseAdminKubeconfig } from "./kubeconfig";
+import { Cluster } from "./model";
+import { isFailedStatus } from "./status";
+import { Deadline } from "./wait";
+import { ClusterMemory } from "./cluster-memory";
 import { SharedPromise } from "./shared-promise";
 
 /** One cluster as this process sees it: its current credentials, and the waits that every change to it needs. */

@@ -1,7 +1,7 @@
-import { ClusterApi } from "../../ovh/cluster";
-import { InterruptedError, isRefusal, OutcomeUnknownError, OvhApiError } from "../../ovh/errors";
-import { isTransitional } from "../../ovh/status";
-import { Deadline } from "../../ovh/wait";
+import { ClusterApi } from "../cluster";
+import { InterruptedError, isRefusal, OutcomeUnknownError, OvhApiError } from "../errors";
+import { isTransitional } from "../status";
+import { Deadline } from "../wait";
 
 export const MAX_SENDS = 3;
 

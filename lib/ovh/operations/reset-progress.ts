@@ -1,6 +1,6 @@
-import { Cluster } from "../../ovh/model";
-import { isFailedStatus } from "../../ovh/status";
-import { Deadline } from "../../ovh/wait";
+import { Cluster } from "../model";
+import { isFailedStatus } from "../status";
+import { Deadline } from "../wait";
 import { describeCluster, LiveCluster } from "../live-cluster";
 import { ResetKind } from "./reset-kinds";
 import { Ticket } from "./reset-ticket";

@@ -1,5 +1,5 @@
-import { OvhApiError } from "../../ovh/errors";
-import { Cluster, ClusterReset } from "../../ovh/model";
+import { OvhApiError } from "../errors";
+import { Cluster, ClusterReset } from "../model";
 import { nodesInRotation, nodesInWipe } from "../../rules/nodes-in-reset";
 import { LiveCluster } from "../live-cluster";
 import { Ticket } from "./reset-ticket";
