@@ -27,6 +27,10 @@ const COMMANDS: Record<string, Entry> = {
     summary: "replace one account, and prove its old token dead",
     load: () => (require("./revoke") as typeof import("./revoke")).revokeCommand(),
   },
+  lockout: {
+    summary: "end every certificate and token that a former admin may hold",
+    load: () => (require("./lockout") as typeof import("./lockout")).lockoutCommand(),
+  },
   audit: {
     summary: "show who can get into a cluster, and what is not declared",
     load: () => (require("./audit") as typeof import("./audit")).auditCommand(),

@@ -15,6 +15,7 @@ export type OperationErrorCode =
   | "other-reset"
   | "would-not-fire"
   | "cannot-tell"
+  | "token-leaves-run"
   | "declined"
   | "stack-changed"
   | "reset-not-carried-out"

@@ -2,6 +2,18 @@
 export { audit, type AuditOptions, type AuditReport } from "./audit";
 export { OperationError, type OperationErrorCode, type PlannedChange, ProgramError } from "./errors";
 export type { ProgressEvent } from "./events";
+export {
+  type AccountEvidence,
+  type ClusterEvidence,
+  type ClusterLockoutSummary,
+  lockout,
+  type LockoutOptions,
+  type LockoutOutcome,
+  type LockoutResult,
+  type LockoutSummary,
+  UnexplainedAccessError,
+  UnfinishedLockoutError,
+} from "./lockout";
 export type { OperationResult, OperationStatus, PendingStack, TargetResult } from "./pipeline/result";
 export type { ChangeOptions } from "./pipeline/run";
 export type { ProjectOptions } from "./project";

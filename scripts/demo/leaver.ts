@@ -6,6 +6,8 @@ import { check, command, progress, quote } from "./report";
 
 const ACCOUNT = { kind: "ServiceAccount", namespace: "kube-system", name: "metrics-reader" };
 const BINDING = "system:controller:metrics-reader";
+/** It may add any right to any role. */
+const CONTROLLER = "clusterrole-aggregation-controller";
 const YEAR_SECONDS = 365 * 86_400;
 
 /** What an admin can leave in a minute. Returns a kubeconfig for each way back in. */
@@ -30,40 +32,36 @@ async function leaveWaysIn(admin: string): Promise<Record<string, string>> {
   });
   return {
     "their admin certificate": admin,
+    "the token that they requested for a controller of Kubernetes": await withTokenOf("kube-system", CONTROLLER),
     "the token that they requested for the ci account": await withTokenOf("app", "ci"),
     "the token of their hidden account": await withTokenOf(ACCOUNT.namespace, ACCOUNT.name),
   };
 }
 
-/** An admin leaves. The audit finds what they left behind, and the rotation proves their credentials dead. */
+/** An admin leaves. The lockout stops at what they left behind, and then proves their credentials dead. */
 export async function seeOffLeaver(project: DemoProject, emulator: Emulator, clusterId: string): Promise<void> {
   const admin = await emulator.kubeconfig(clusterId);
   const waysIn = await leaveWaysIn(admin);
   const answers = (current: string): Promise<number[]> =>
     Promise.all(Object.values(waysIn).map((holder) => statusFor(holder, current)));
   check(
-    "they keep the admin file, request a token, and hide an account: all work",
+    "they keep the admin file, request two tokens, and hide an account: all work",
     await answers(admin),
-    [200, 200, 200],
+    [200, 200, 200, 200],
   );
 
-  command("kubecreds audit");
-  const found = await project.kubecreds("audit");
-  quote(/^== Unexplained\n[^]*?\n\n/m.exec(found.output)?.[0] ?? found.output);
-  const removals = [...found.output.matchAll(/^ {2}\$ (.*)/gm)].map(([, line]) => line);
-  check("the audit finds the binding and the account, and fails", [removals.length, found.succeeded], [2, false]);
+  command("kubecreds lockout --yes");
+  const stopped = await project.kubecreds("lockout", "--yes");
+  quote(stopped.output);
+  const removals = [...stopped.output.matchAll(/^ {2}\$ (kubectl .*)/gm)].map(([, line]) => line);
+  check("it finds the binding and the account, and stops with 3", [removals.length, stopped.exitCode], [2, 3]);
   await project.asAdmin(removals.join("\n"), admin);
   progress("ran those two commands");
 
-  command("kubecreds rotate --yes");
-  const rotation = await project.kubecreds("rotate", "--yes");
-  quote(rotation.output);
-  check("the rotation proves the old credentials dead, and exits with 0", rotation.succeeded, true);
+  command("kubecreds lockout --yes");
+  const lockout = await project.kubecreds("lockout", "--yes");
+  quote(lockout.output);
+  check("the lockout proves the old credentials dead, and exits with 0", lockout.exitCode, 0);
   const after = await answers(await emulator.kubeconfig(clusterId));
   for (const [index, name] of Object.keys(waysIn).entries()) check(`${name} is refused, with 401`, after[index], 401);
-
-  command("kubecreds audit");
-  const clean = await project.kubecreds("audit");
-  quote(clean.output.trimEnd().split("\n").at(-1) ?? "");
-  check("the audit exits with 0", clean.succeeded, true);
 }

@@ -41,7 +41,7 @@ export async function tellStory(project: DemoProject, emulator: Emulator): Promi
   check("the release is intact, at revision 1", rotated.release, ["1 deployed"]);
   check("nothing was recreated", rotated.uids, deployed.uids);
 
-  heading("3/5 An admin leaves: find what they left behind, and prove their credentials dead");
+  heading("3/5 An admin leaves: lock them out, and prove their credentials dead");
   await seeOffLeaver(project, emulator, id);
 
   heading("4/5 Wipe the cluster and put its contents back, in one deploy");

@@ -7,6 +7,9 @@ const FIXED = {
   kubeconfigResetKeepsAddressAndPools: [true],
   caChangesOnlyInResets: [true],
   fullResetRenewsKubeSystem: [true],
+  everyAccountCanBeReplaced: [true],
+  podsComeBackAfterLockout: [true],
+  restartEndsWatches: [true],
 } as const;
 
 const ASSUMPTIONS = { ...behaviourSwitches, ...FIXED };
@@ -18,7 +21,6 @@ const OUT_OF_REACH: Partial<Record<keyof Behaviour, string>> = {
   timestampToleranceSeconds: "the client always signs with OVH's clock",
   retryAfterHeader: "it would take flooding the API",
   voidReply: "the client reads both forms alike",
-  serviceAccountKeyAfterKubeconfigReset: "the run creates nothing inside the cluster",
   logSubscriptionsAfterFullReset: "it needs a Logs Data Platform stream",
   logSubscriptionListed: "it needs a Logs Data Platform stream",
   oldestVersion: "it is a matter of the date",

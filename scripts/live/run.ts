@@ -7,6 +7,7 @@ import { Deadline } from "../../lib/ovh/wait";
 import { orNotFound } from "../../lib/ovh/live-cluster";
 import { whenFree } from "../../lib/ovh/operations/sending";
 import { type Finding, Findings } from "./findings";
+import { probeLockout } from "./probe-lockout";
 import { probePools } from "./probe-pools";
 import { probeDeleteAndUpgrade, probeReinstall, probeRotation } from "./probe-resets";
 import * as settings from "./probe-settings";
@@ -91,6 +92,7 @@ export class LiveRun {
       "Setting OIDC": () => settings.probeOidc(subject),
       "Setting IP restrictions": () => settings.probeRestrictions(subject),
       "Resetting the kubeconfig": () => probeRotation(subject),
+      "Locking out: rotating again, and replacing every account": () => probeLockout(subject, settleMs, signal, log),
       "Resetting the cluster, and reinstalling its node": () => probeReinstall(subject),
       "Resetting the cluster, deleting its node, and upgrading it": () => probeDeleteAndUpgrade(subject, this.name),
     };

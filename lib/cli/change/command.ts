@@ -35,6 +35,8 @@ export interface Presentation<Summary> {
   achieved(result: TargetResult, summaries: Summary[]): string;
   /** What is shown for a target that has been verified. @default - the proof, and then how it ended */
   describe?(result: TargetResult): string;
+  /** The last words on a target. @default - what was `achieved`, and the deploy that must follow */
+  ending?(result: TargetResult): string;
 }
 
 const EXIT_STATUSES: Record<OperationStatus, number> = {
@@ -86,7 +88,7 @@ export async function runChange<Summary>(
     if (!result.finishedAt) return;
     for (const { cause } of result.stacksToDeploy ?? []) printProgramOutput(cause);
     console.log(`\n${presentation.describe?.(result) ?? describeProof(result)}\n`);
-    const ending = describeEnding(result, presentation.achieved(result, shown));
+    const ending = presentation.ending?.(result) ?? describeEnding(result, presentation.achieved(result, shown));
     if (result.result === "done") console.log(ending);
     else console.error(`error: ${ending}`);
   };

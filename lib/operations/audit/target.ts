@@ -28,15 +28,32 @@ interface Place extends Candidate {
 }
 
 export async function findTarget(project: Project, wanted: string | undefined, stackName?: string): Promise<Target> {
+  return (await findTargets(project, wanted === undefined ? [] : [wanted], stackName))[0];
+}
+
+/** Each cluster once, in the order wanted. With no name, the project's only one. `all` takes those that are deployed. */
+export async function findTargets(project: Project, wanted: string[] | "all", stackName?: string): Promise<Target[]> {
   const states = new Map<Stack, State>();
   for (const stack of project.stacks) states.set(stack, await project.terraform(stack).state());
   const stateOf = (stack: Stack): State => states.get(stack) as State;
 
   const places = await placesOf(project, stateOf);
-  const choice = { noun: "cluster", wanted, stack: stackName };
-  const named = matching(places, choice);
-  const distinct = named.filter((place) => named.find((other) => isSame(place, other)) === place);
-  const chosen = choose(distinct, { noun: "cluster" });
+  const distinct = (some: Place[]): Place[] =>
+    some.filter((place) => some.find((other) => isSame(place, other)) === place);
+  const named = (name?: string): Place[] =>
+    distinct(matching(places, { noun: "cluster", wanted: name, stack: stackName }));
+  const one = (name?: string): Place => choose(named(name), { noun: "cluster" });
+  const deployed = wanted === "all" ? named().filter(({ kubeId, host }) => kubeId ?? host) : wanted.map(one);
+  const chosen = deployed.length > 0 ? distinct([...new Set(deployed)]) : [one()];
+  return Promise.all(chosen.map((place) => targetAt(project, place, places, stateOf)));
+}
+
+async function targetAt(
+  project: Project,
+  chosen: Place,
+  places: Place[],
+  stateOf: (stack: Stack) => State,
+): Promise<Target> {
   const isOvh = !chosen.connection || chosen.connection.cluster;
   if (isOvh && !chosen.kubeId) {
     throw new Error(`${chosen.path} is not deployed, so there is nothing to audit. Run "cdktf deploy" first.`);

@@ -34,7 +34,7 @@ export interface Operation<Summary> {
 
 /** Checks every operation, asks once, and then applies and verifies each in turn until one does not end well. */
 export async function runPipeline<Summary>(
-  project: Project,
+  project: Pick<Project, "signal" | "progress">,
   operations: Operation<Summary>[],
   { approve, dryRun }: ChangeOptions<Summary>,
 ): Promise<OperationResult<Summary>> {

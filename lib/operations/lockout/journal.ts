@@ -1,0 +1,194 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import type { KubeClient } from "../../kube/client";
+import { collectionPath, find, type LiveObject, type ObjectName, objectPath, retrying, unless } from "./objects";
+import { pathOf, type SavedObject } from "./saved-object";
+
+/** The Secret that holds the cluster's copy while a lockout is unfinished. */
+export const JOURNAL_SECRET: ObjectName = { namespace: "kube-system", name: "kubecreds-lockout" };
+const SECRET_PATH = objectPath("secrets", JOURNAL_SECRET);
+/** A later lockout may be for someone else, who had access after this one's rotation. */
+const RESUMABLE_FOR_MS = 24 * 3_600_000;
+const MAX_COPY_BYTES = 64 * 2 ** 20;
+
+const objectName = z.object({ namespace: z.string(), name: z.string() });
+const managedFields = z.array(z.looseObject({})).optional();
+const savedObject = z.object({
+  resource: z.enum(["serviceaccounts", "secrets"]),
+  oldUid: z.string(),
+  definition: z.looseObject({ metadata: objectName.loose() }),
+  managedFields,
+  dependents: z.array(
+    z.object({
+      path: z.string().startsWith("/api"),
+      reference: z.looseObject({ apiVersion: z.string(), kind: z.string(), name: z.string(), uid: z.string() }),
+    }),
+  ),
+  listingAccount: z.object({ managedFields }).optional(),
+});
+
+/** What the cluster holds too. A former admin can forge it, so nothing in it may let a lockout skip a revocation. */
+const sharedPart = z.object({
+  format: z.literal(1),
+  id: z.string(),
+  /** What may have been deleted, and is not yet known to be back. */
+  saved: z.array(savedObject),
+  /** The token Secrets that were deleted for a new token, by `namespace/name`, each with its old token's digest. */
+  tokenDigests: z.record(z.string(), z.string()),
+  /** The digest of each stack that passed the check. */
+  checkedStacks: z.record(z.string(), z.string()),
+});
+
+const progressPart = z.object({
+  startedAt: z.string(),
+  caBefore: z.string().optional(),
+  rotationRequestedAt: z.string().optional(),
+  signingKey: z.enum(["kept", "renewed", "not checked"]).optional(),
+  /** By `namespace/name`. */
+  accounts: z.record(
+    z.string(),
+    z.object({
+      oldUid: z.string(),
+      verdict: z.enum(["refused", "accepted", "not checked"]).optional(),
+      reason: z.string().optional(),
+    }),
+  ),
+  /** Set, to one value in all the journals of a run, once no old credential works on any of its clusters. */
+  revocationId: z.string().optional(),
+  revokedAt: z.string().optional(),
+});
+
+const wholeJournal = sharedPart.extend({ progress: progressPart });
+
+type Shared = z.infer<typeof sharedPart>;
+export type Progress = z.infer<typeof progressPart>;
+
+export function defaultJournalFolder(): string {
+  return join(homedir(), ".kube", "kubecreds", "lockouts");
+}
+
+/**
+ * What lets a lockout of one cluster be finished after a kill. All of it is in a file. The saved objects are in the
+ * cluster too, so that a run on another machine loses none.
+ */
+export class Journal {
+  static fileOf(folder: string, clusterId: string): string {
+    return join(folder, `${encodeURIComponent(clusterId)}.json`);
+  }
+
+  /** What this machine noted last. It can be read while the API server is away. */
+  static progressIn(file: string): Progress | undefined {
+    return readFile(file)?.progress;
+  }
+
+  /** Reads both copies, and writes nothing. `now` is the server's time. */
+  static async open(file: string, client: KubeClient, now: string): Promise<Journal> {
+    const [local, copy] = [readFile(file), await readCopy(client)];
+    // If the cluster's copy is gone or is another run's, the lockout was finished or taken over elsewhere.
+    const isResumed =
+      local !== undefined &&
+      local.id === copy?.id &&
+      Date.parse(now) - Date.parse(local.progress.startedAt) < RESUMABLE_FOR_MS;
+    const saved = [...(copy?.saved ?? []), ...(local?.saved ?? [])];
+    const shared: Shared = {
+      format: 1,
+      id: isResumed ? local.id : randomUUID(),
+      saved,
+      tokenDigests: { ...copy?.tokenDigests, ...local?.tokenDigests },
+      checkedStacks: copy?.checkedStacks ?? {},
+    };
+    const earlierRun = isResumed ? "resumed" : copy && "repeated";
+    return new Journal(file, shared, isResumed ? local.progress : { startedAt: now, accounts: {} }, earlierRun);
+  }
+
+  readonly tokenDigests: Record<string, string>;
+  checkedStacks: Record<string, string>;
+  private readonly id: string;
+  private readonly objects = new Map<string, SavedObject>();
+  private lastCopy?: string;
+
+  private constructor(
+    private readonly file: string,
+    shared: Shared,
+    readonly progress: Progress,
+    /** What becomes of an unfinished lockout. It is `repeated` unless this machine began it in the last day. */
+    readonly earlierRun?: "resumed" | "repeated",
+  ) {
+    ({ id: this.id, tokenDigests: this.tokenDigests, checkedStacks: this.checkedStacks } = shared);
+    for (const saved of shared.saved) this.add(saved);
+  }
+
+  saved(resource: SavedObject["resource"]): SavedObject[] {
+    return [...this.objects.values()].filter((saved) => saved.resource === resource);
+  }
+
+  add(saved: SavedObject): void {
+    this.objects.set(pathOf(saved), saved);
+  }
+
+  drop(saved: SavedObject): void {
+    this.objects.delete(pathOf(saved));
+  }
+
+  /** Stores every change so far. Call it before deleting what was added. */
+  async write(client: KubeClient): Promise<void> {
+    const { id, tokenDigests, checkedStacks, progress } = this;
+    const shared = { format: 1, id, saved: [...this.objects.values()], tokenDigests, checkedStacks };
+    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
+    await writeFileAtomic(this.file, JSON.stringify({ ...shared, progress }), { mode: 0o600 });
+
+    const text = JSON.stringify(shared);
+    if (text === this.lastCopy) return;
+    const data = { journal: gzipSync(text).toString("base64") };
+    await retrying(async () => {
+      const updated = await unless([404], client.mergePatch(SECRET_PATH, { data }));
+      if (!updated) {
+        await client.post(collectionPath("secrets", JOURNAL_SECRET.namespace), { metadata: JOURNAL_SECRET, data });
+      }
+    });
+    this.lastCopy = text;
+  }
+
+  /** The next lockout starts from the beginning. */
+  async close(client: KubeClient): Promise<void> {
+    await unless(
+      [404],
+      retrying(() => client.delete(SECRET_PATH)),
+    );
+    rmSync(this.file, { force: true });
+  }
+}
+
+function readFile(file: string): z.infer<typeof wholeJournal> | undefined {
+  if (!existsSync(file)) return undefined;
+  try {
+    return wholeJournal.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch (cause) {
+    throw new Error(
+      `${file} is not a lockout's journal that this version can read. Delete it, and the lockout starts again, ` +
+        "from the cluster's copy.",
+      { cause },
+    );
+  }
+}
+
+async function readCopy(client: KubeClient): Promise<Shared | undefined> {
+  const secret = await find<LiveObject & { data?: { journal?: string } }>(client, SECRET_PATH);
+  if (!secret) return undefined;
+  try {
+    const packed = Buffer.from(secret.data?.journal ?? "", "base64");
+    return sharedPart.parse(JSON.parse(gunzipSync(packed, { maxOutputLength: MAX_COPY_BYTES }).toString()));
+  } catch (cause) {
+    const { namespace, name } = JOURNAL_SECRET;
+    throw new Error(
+      `The Secret ${namespace}/${name} is not a lockout's journal that this version can read. ` +
+        `Run "kubectl delete secret --namespace ${namespace} ${name}", and try again.`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,302 @@
+import type { HeldResets } from "../../rules/reset-request";
+import { shellWord } from "../../rules/shell";
+import { inProject } from "../audit/baseline-file";
+import { throughConnection, throughFile } from "../audit/credentials";
+import { auditInProject } from "../audit/project";
+import { findTargets, type Target } from "../audit/target";
+import { NOTHING_CHANGED, OperationError, type PlannedChange } from "../errors";
+import { cannotPlan, type Consent, Deployer, refuseResets } from "../pipeline/deployer";
+import { resetsSetOffBy } from "../pipeline/planned-resets";
+import type { PendingStack } from "../pipeline/result";
+import { tokenResourcesOf } from "../pipeline/tokens";
+import type { Project } from "../project";
+import type { Values } from "../project/plan";
+import type { ChangedValues } from "../project/remote-state";
+import type { Stack } from "../project/stacks";
+import { type Instance, tokenIn } from "../project/state";
+import { chooseResets } from "../reset/choose";
+import { takeSnapshot } from "../reset/cluster";
+import { ROTATION } from "../reset/kinds";
+import { whileWatching } from "../reset/progress";
+import { ResourceTarget } from "../reset/resource-target";
+import { findStacksUsing, knownCluster, type StackUsingCluster } from "../reset/stacks-using-cluster";
+import type { PreparedReset, ResetTarget } from "../reset/target";
+import { keyOf, listAccounts, type ObjectName } from "./objects";
+import { connectAsAdmin } from "./ovh";
+import {
+  accessThrough,
+  type AdminAccess,
+  type DeclaredTokens,
+  type LockoutCluster,
+  type LockoutSource,
+  type SourceCheck,
+} from "./source";
+import { deliveriesOf } from "./token-deliveries";
+
+const NOUN = "lockout";
+
+/** Which of a project's clusters to lock out, and how. */
+export interface ProjectSelection extends Omit<Consent, "allStacks"> {
+  /** Each cluster's name, id, stack or construct path. @default - the project's only one */
+  readonly targets?: string[];
+  /** Takes every deployed cluster of the project. @default false */
+  readonly all?: boolean;
+  readonly stack?: string;
+  readonly directory?: string;
+  /** Leaves the rotation out, so that client certificates go on working. @default false */
+  readonly keepCa?: boolean;
+  /** The audit's baseline, for a run with one cluster. @default - `kubecreds-baseline.<cluster's path>.yaml` */
+  readonly baseline?: string;
+  /** A file to sign in with. With no `targets`, `all` or `stack`, no project is read. It needs `keepCa`. */
+  readonly kubeconfig?: string;
+  /** @default - the file's current context */
+  readonly context?: string;
+}
+
+interface Member {
+  readonly target: Target;
+  readonly cluster: LockoutCluster;
+  readonly rotation?: ResetTarget;
+  uses: StackUsingCluster[];
+}
+
+/** The clusters of a cdktf project, with the stacks that declare their tokens. */
+export class ProjectSource implements LockoutSource {
+  static async open(project: Project, selection: ProjectSelection): Promise<ProjectSource> {
+    const { targets: wanted = [], all, stack, baseline, kubeconfig } = selection;
+    if (all && wanted.length > 0) throw new Error("Give either names or --all.");
+    const targets = await findTargets(project, all ? "all" : wanted, stack);
+    const forOne = (baseline !== undefined && "--baseline") || (kubeconfig !== undefined && "--kubeconfig");
+    if (forOne && targets.length > 1)
+      throw new Error(`${forOne} is for one cluster, and this run has ${targets.length}.`);
+
+    const source = new ProjectSource(new Deployer(project, { ...selection, allStacks: true }), selection);
+    for (const target of targets) await source.add(target);
+    return source;
+  }
+
+  private readonly members: Member[] = [];
+  private readonly approved = new Set<string>();
+
+  private constructor(
+    private readonly deployer: Deployer,
+    private readonly selection: ProjectSelection,
+  ) {}
+
+  get clusters(): LockoutCluster[] {
+    return this.members.map(({ cluster }) => cluster);
+  }
+
+  async check(earlier: Record<string, string>, rotated: LockoutCluster[]): Promise<SourceCheck> {
+    const { deployer, members } = this;
+    for (const member of members) member.uses = await this.findUses(member);
+    this.refuseDeliveriesElsewhere();
+
+    const followers = await deployer.followersOf(undefined, this.affected());
+    const stacks = [...followers.keys()];
+    const unrelated: PlannedChange[] = [];
+    for (const [stack, changed] of followers) {
+      refuseResets(resetsSetOffBy(stack, changed));
+      if (stack.name in earlier && (await deployer.acceptEarlierCheck(stack, earlier[stack.name]))) continue;
+      const check = await deployer.check(stack, { held: this.rotationsIn(stack) }).catch((cause: unknown) => {
+        throw cannotPlan(stack, cause);
+      });
+      deployer.accept(check, NOUN);
+      unrelated.push(...check.unrelated);
+    }
+    for (const { cluster, rotation } of members) {
+      if (!rotation || rotated.includes(cluster)) continue;
+      const { unrelated: along } = await rotation.prepare({
+        isAlone: true,
+        snapshot: await takeSnapshot(rotation.cluster),
+      });
+      deployer.refuseUnrelated(along, NOUN);
+      for (const { address } of along) this.approved.add(address);
+    }
+    return {
+      digests: Object.fromEntries(
+        stacks.map((each) => [each.name, deployer.project.terraform(each).configurationDigest()]),
+      ),
+      unrelated,
+      tokens: new Map(members.map(({ cluster, uses }) => [cluster, declaredTokensOf(uses)])),
+    };
+  }
+
+  async confirm(): Promise<void> {
+    this.deployer.forgetStates();
+    await this.deployer.demandUnchanged();
+  }
+
+  deploy(): Promise<PendingStack[]> {
+    const { deployer } = this;
+    return deployer.deployAll(undefined, this.affected(), (stack) =>
+      deployer.catchUp(stack, {
+        replace: this.usesBy(stack).flatMap(ownTokenRequestsOf),
+        resumed: this.rotationsIn(stack),
+        objectsWereDeleted: true,
+      }),
+    );
+  }
+
+  private async add(target: Target): Promise<void> {
+    const { project } = this.deployer;
+    const { keepCa, baseline, kubeconfig, context, directory } = this.selection;
+    const { path, api, host } = target;
+    const rotation = keepCa ? undefined : await this.rotationOf(target);
+    const cluster: LockoutCluster = {
+      target: path,
+      identity: api ? { id: api.kubeId, name: (await api.get()).name ?? undefined } : { id: host ?? path },
+      api,
+      connect: () => this.connect(target),
+      audit: () => auditInProject(project, { cluster: path, baseline, kubeconfig, context, directory }),
+      rotate: rotation && (() => this.rotate(rotation)),
+    };
+    this.members.push({ target, cluster, rotation, uses: [] });
+  }
+
+  private async connect({ api, connections }: Target): Promise<AdminAccess> {
+    const { kubeconfig, context, directory } = this.selection;
+    if (kubeconfig !== undefined) return accessThrough(throughFile(inProject(kubeconfig, directory), context).client);
+    if (api) return connectAsAdmin(api);
+    const { project } = this.deployer;
+    const uninterrupted = { ...project, signal: new AbortController().signal };
+    return accessThrough((await throughConnection(uninterrupted, [...connections.values()][0])).client);
+  }
+
+  private async rotationOf({ path, api, stateOf }: Target): Promise<ResetTarget> {
+    if (!api) {
+      throw new Error(
+        `${path} is not on OVH, so its CA cannot be rotated from here. Give --keep-ca. That leaves every rotation ` +
+          `out, so first run "npx kubecreds rotate" for any OVH cluster of the run. ${NOTHING_CHANGED}`,
+      );
+    }
+    const reset = chooseResets(ROTATION, this.deployer.project.stacks, [], { all: true }).find(
+      ({ cluster, stack, address }) =>
+        cluster?.path === path || stateOf(stack).find(address)?.attributes.kube_id === api.kubeId,
+    );
+    if (reset) return ResourceTarget.open(this.deployer, reset);
+    throw new Error(`${path} has no KubeconfigReset. Add one, deploy it, and run this again. ${NOTHING_CHANGED}`);
+  }
+
+  /** It is planned again, since another cluster's rotation may have changed the state. */
+  private async rotate(rotation: ResetTarget): Promise<void> {
+    const { project } = this.deployer;
+    const { api } = rotation.cluster;
+    const snapshot = await takeSnapshot(rotation.cluster);
+    const prepared: PreparedReset = await rotation.prepare({ isAlone: true, snapshot });
+    const changes = prepared.unrelated.filter(({ address }) => !this.approved.has(address));
+    if (changes.length > 0) {
+      const addresses = changes.map(({ address }) => address).join(", ");
+      throw new OperationError("unrelated-changes", `The rotation has come to depend on changes of ${addresses}.`, {
+        changes,
+      });
+    }
+    const title = `The rotation of ${rotation.clusterPath ?? rotation.path}`;
+    const nodes = (await api?.listNodes().catch(() => [])) ?? [];
+    await whileWatching({ title, api, nodes }, project.progress, () => prepared.send(snapshot));
+    const { admin } = await takeSnapshot(rotation.cluster);
+    if (admin) this.deployer.noteCa(admin);
+  }
+
+  private async findUses({ target, cluster }: Member): Promise<StackUsingCluster[]> {
+    const { client, caFingerprint = "" } = await cluster.connect();
+    const { host, clusterCaCertificate = "" } = client.server;
+    this.deployer.noteCa({ clusterCaCertificate, caFingerprint });
+    const accountUids = new Set((await listAccounts(client)).map(({ metadata }) => metadata.uid));
+    const known = await knownCluster(cluster.identity.id, target.path);
+    const uses = await findStacksUsing(this.deployer, {
+      ...known,
+      accountUids,
+      server: { host, clusterCaCertificate },
+    });
+    const unsettled = uses.find(({ error }) => error);
+    if (!unsettled) return uses;
+    const question = `Cannot tell what stack ${unsettled.stack.name} has in ${target.path}.`;
+    throw new OperationError("cannot-tell", `${question} ${unsettled.error?.message} ${NOTHING_CHANGED}`, {
+      cause: unsettled.error,
+    });
+  }
+
+  private refuseDeliveriesElsewhere(): void {
+    const { members, deployer } = this;
+    const inRun = new Set(
+      members.flatMap(({ uses }) => uses.flatMap((use) => use.connections.map(({ path }) => path))),
+    );
+    const outside = members.flatMap(({ target, uses }) =>
+      deliveriesOf(deployer.project.stacks, new Map(uses.map((use) => [use.stack, tokenBlocksOf(use)])))
+        .filter(({ connection }) => !inRun.has(connection.path))
+        .map(({ address, connection }) => ({
+          from: target.path,
+          to: connection.cluster?.path ?? connection.path,
+          address,
+        })),
+    );
+    if (outside.length === 0) return;
+    const lines = outside.map(({ from, to, address }) => `\n  ${address} writes a token of ${from} to ${to}`);
+    const all = new Set([...members.map(({ target }) => target.path), ...outside.map(({ to }) => to)]);
+    throw new OperationError(
+      "token-leaves-run",
+      `A new token would be written to a cluster where old credentials can still read it:${lines.join("")}\n` +
+        `Add that cluster: "npx kubecreds lockout ${[...all].map(shellWord).join(" ")}". ${NOTHING_CHANGED}`,
+    );
+  }
+
+  /** The stacks that must be deployed, with the values that change in each. */
+  private affected(): ChangedValues {
+    const affected: ChangedValues = new Map();
+    const add = (stack: Stack, values: string[]): unknown =>
+      affected.set(stack, [...(affected.get(stack) ?? []), ...values]);
+    for (const { rotation, uses } of this.members) {
+      if (rotation?.stack) add(rotation.stack, rotation.resources);
+      for (const use of uses) {
+        const tokens = tokenBlocksOf(use);
+        if (tokens.length > 0) add(use.stack, tokens);
+        if (rotation && use.isAffectedBy(ROTATION)) add(use.stack, use.changedBy(ROTATION));
+      }
+    }
+    return affected;
+  }
+
+  private usesBy(stack: Stack): StackUsingCluster[] {
+    return this.members.flatMap(({ uses }) => uses.filter((use) => use.stack === stack));
+  }
+
+  private rotationsIn(stack: Stack): HeldResets[] {
+    return this.members.flatMap(({ rotation }) =>
+      rotation?.stack === stack ? [{ kind: ROTATION.name, kubeId: rotation.cluster.id }] : [],
+    );
+  }
+}
+
+/** The resources and data sources in state that hold a token of the cluster. */
+function tokenHoldersOf(use: StackUsingCluster): Instance[] {
+  const tokens = new Set(use.tokens(ROTATION).flatMap(({ secret }) => ("token" in secret ? [secret.token] : [])));
+  return use.state.instances.filter((instance) => tokens.has(tokenIn(instance)));
+}
+
+/** The blocks of the stack's code that will give a new token. A module counts as one block. */
+function tokenBlocksOf(use: StackUsingCluster): string[] {
+  const held = tokenHoldersOf(use).map(({ address }) => /^(data\.)?[\w-]+\.[\w-]+/.exec(address)?.[0] ?? address);
+  return [...new Set([...use.accounts.flatMap(tokenResourcesOf), ...held])];
+}
+
+/** Terraform never asks whether such a token still works, so no plan would replace it. */
+function ownTokenRequestsOf(use: StackUsingCluster): string[] {
+  const ofLibrary = new Set(use.stack.inventory.accounts.flatMap(({ resources }) => resources));
+  return tokenHoldersOf(use)
+    .filter(({ type, address }) => type === "kubernetes_token_request_v1" && !ofLibrary.has(address))
+    .map(({ address }) => address);
+}
+
+function declaredTokensOf(uses: StackUsingCluster[]): DeclaredTokens {
+  const secrets = uses.flatMap((use) => {
+    const parts = use.accounts.flatMap(tokenResourcesOf).flatMap((address) => use.state.find(address) ?? []);
+    return [...parts, ...tokenHoldersOf(use)].filter(
+      ({ type, mode }) => type.startsWith("kubernetes_secret") && mode === "managed",
+    );
+  });
+  return {
+    credentials: uses.flatMap((use) => use.tokens(ROTATION)),
+    secrets: secrets.map(({ attributes }) => keyOf((attributes.metadata as Values[])[0] as unknown as ObjectName)),
+  };
+}
