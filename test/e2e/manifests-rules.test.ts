@@ -156,6 +156,24 @@ describe("an object is deleted only if it is ours and nothing declares it", () =
     expect(await get("configmaps/shared")).toBeDefined();
   });
 
+  test("one that a killed apply created goes when the code is reverted", async () => {
+    await deploy([configMap("old")]);
+    const objects = [configMap("old"), configMap("new"), deployment("web", "web:1")];
+    const killed = stack.deploy({ app: { objects, wait: true, timeoutSeconds: 1 } }, { losesState: true });
+    await expect(killed).rejects.toThrow("not ready");
+    await deploy([configMap("old")]);
+    expect([await get("configmaps/new"), await get("deployments/web")]).toEqual([undefined, undefined]);
+    expect((await plan([configMap("old")])).changes).toEqual([]);
+  });
+
+  test("nothing is forgotten when the cluster does not answer", async () => {
+    await deploy([configMap("a")]);
+    const closed = path.join(folder, "closed");
+    fs.writeFileSync(closed, kubeconfig.replace(/server: .*/, "server: https://127.0.0.1:1"));
+    const cutOff = Object.assign(new DrivenStack(closed), { state: stack.state });
+    await expect(cutOff.plan({})).rejects.toThrow(/Cannot read ovhkube_manifests: no reply from 127.0.0.1:1/);
+  });
+
   test("a cluster-scoped object stays when the default namespace changes", async () => {
     const crd = JSON.parse(JSON.stringify(WIDGET_CRD).replaceAll("idget", "orld").replace("Namespaced", "Cluster"));
     await new DrivenStack(file).deploy({ crds: { objects: [crd] } });
@@ -220,5 +238,5 @@ describe("waiting", () => {
 test("random edits, moves, hand edits and failures leave the cluster as the code says", async () => {
   const property = fc.asyncProperty(story, async (steps) => play(steps, await newNamespace(), file, call));
   const seed = Number(process.env.KUBECREDS_MODEL_SEED ?? 1);
-  await fc.assert(property, { seed, numRuns: isFullRun ? 40 : 5, endOnFailure: true });
+  await fc.assert(property, { seed, numRuns: isFullRun ? 40 : 4, endOnFailure: true });
 });

@@ -58,7 +58,7 @@ const run = (program: string, ...args: string[]) => promisify(execFile)(program,
     const [python, typescript] = ["python", "typescript"].map((language) =>
       JSON.parse(project.read(`${language}.out/stacks/twin/cdk.tf.json`)),
     );
-    expect(Object.keys(python.resource)).toEqual(expect.arrayContaining(["ovhkube_cluster", "helm_release"]));
+    expect(Object.keys(python.resource)).toEqual(expect.arrayContaining(["ovhkube_cluster", "ovhkube_manifests"]));
     // The state file's path follows the working directory.
     for (const { terraform } of [python, typescript]) delete terraform.backend;
     expect(python).toEqual(typescript);

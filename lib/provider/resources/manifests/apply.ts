@@ -7,6 +7,7 @@ import { inParallel } from "./concurrency";
 import { Context } from "./context";
 import { Declared, deletesItself } from "./declared";
 import { deleteHelmRecords, inheritFromHelm } from "./helm-upgrade";
+import { Journal } from "./journal";
 import { isMarkedKeep, LiveObject } from "./live-object";
 import { listed, refusalOf } from "./messages";
 import { prune } from "./prune";
@@ -23,13 +24,17 @@ export async function applyAll(context: Context, declared: ReadonlyMap<string, D
   const objects = [...declared.values()];
   // Before any request, so that state knows an object even if its reply is lost, or another resource has let it go.
   for (const { ref } of objects) inventory.entryOf(ref);
-  await inheritFromHelm(context);
+  const journal = new Journal(context);
+  await Promise.all([inheritFromHelm(context), journal.recover()]);
 
   const unserved = new Set(await unservedAmong(context, objects));
   const live = await survey(
     context,
     objects.filter((object) => !unserved.has(object)),
   );
+  const isNew = ({ id, ref }: Declared): boolean => !live.has(id) && !inventory.entryOf(ref).uid;
+  if (objects.some(isNew)) await journal.write();
+
   for (const stage of STAGES) {
     const members = objects.filter(({ ref }) => stageOf(ref) === stage);
     const late = members.filter((object) => unserved.has(object));
@@ -44,6 +49,7 @@ export async function applyAll(context: Context, declared: ReadonlyMap<string, D
   const spared = await prune(context, inventory.leaving(declared));
   await deleteHelmRecords(context);
   await waitFor(context, objects);
+  await journal.remove();
   return spared;
 }
 

@@ -9,6 +9,7 @@ import { Declared, parseDeclared } from "./declared";
 import { findDrift } from "./drift";
 import { deleteHelmRecords, inheritFromHelm, reviewUpgrade } from "./helm-upgrade";
 import { Entry } from "./inventory";
+import { Journal } from "./journal";
 import { listed } from "./messages";
 import { prune, reasonToStay } from "./prune";
 import { attributes, ManifestsState } from "./schema";
@@ -23,6 +24,7 @@ export async function read(state: ManifestsState, { session }: ResourceCall<Sess
   if (!run.knowsCluster)
     return { failure: null, drift: { "*": "the cluster is unknown until apply, which checks every object" } };
   const context = new Context(run, state, state);
+  await new Journal(context).recover();
   const drift = await findDrift(context, parseDeclared(state));
   return { failure: null, drift, inventory: String(context.inventory) };
 }
@@ -137,8 +139,9 @@ export async function destroy(
   if (!notes.isDestroyed) return void run.replaced.set(state.name, state);
 
   const context = new Context(run, state, state);
-  await inheritFromHelm(context);
+  const journal = new Journal(context);
+  await Promise.all([inheritFromHelm(context), journal.recover()]);
   const isStackDestroyed = run.stack.has(state.name);
   warnOfSpared(state, await prune(context, [...context.inventory.entries.values()], { isStackDestroyed }), diagnostics);
-  await deleteHelmRecords(context);
+  await Promise.all([deleteHelmRecords(context), journal.remove()]);
 }
