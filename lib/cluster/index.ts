@@ -8,6 +8,11 @@ export { LogSubscription, type LogSubscriptionOptions, type LogSubscriptionProps
 export { NodePool, type NodePoolOptions, type NodePoolProps } from "./node-pool";
 export { Oidc, type OidcOptions, type OidcProps } from "./oidc";
 export { OvhKubeProvider } from "./provider";
-export type * from "../bindings/generated/provider";
+export type {
+  OvhKubeProviderBindingKubernetes,
+  OvhKubeProviderBindingKubernetesExec,
+  OvhKubeProviderBindingManifests,
+  OvhKubeProviderProps,
+} from "../bindings/generated/provider";
 export type * from "./reset-props";
 export type * from "./resource-options";

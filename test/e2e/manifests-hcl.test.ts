@@ -40,9 +40,14 @@ test("the manual's plain HCL deploys, and the taint of a failed creation deletes
 
 test("a credential plugin serves a stack's last Manifests until it is deleted, and stays out of state", async () => {
   const { clusters, users } = parse(kubeconfig);
-  const [clientCertificateData, clientKeyData] = ["certificate", "key"].map((part) => atob(users[0].user[`client-${part}-data`]));
+  const [clientCertificateData, clientKeyData] = ["certificate", "key"].map((part) =>
+    atob(users[0].user[`client-${part}-data`]),
+  );
   const answer = path.join(cloud.deployment.root, "credential.json");
-  fs.writeFileSync(answer, JSON.stringify({ kind: "ExecCredential", status: { clientCertificateData, clientKeyData } }));
+  fs.writeFileSync(
+    answer,
+    JSON.stringify({ kind: "ExecCredential", status: { clientCertificateData, clientKeyData } }),
+  );
   const declare = (objects?: any[]) =>
     cloud.deployment.synth((stack) => {
       const connection = ClusterConnection.fromCredentials(stack, "k8s", {

@@ -43,7 +43,7 @@ export async function applyAll(context: Context, declared: ReadonlyMap<string, D
       for (const [id, found] of await survey(context, late)) live.set(id, found);
     }
     await applyStage(context, members, live);
-    if (stage === "definitions") await waitFor(context, members);
+    if (stage === "crds") await waitFor(context, members);
   }
   // Before the wait, since a workload that leaves may hold a port or a volume that its successor needs.
   const spared = await prune(context, inventory.leaving(declared));

@@ -41,7 +41,12 @@ export class Journal {
       .filter(({ uid }) => !uid)
       .map(({ apiVersion, kind, name, namespace = "" }) => [apiVersion, kind, name, namespace]);
     const { apiVersion, kind, ...metadata } = this.ref;
-    const body = { apiVersion, kind, metadata, binaryData: { objects: gzipSync(JSON.stringify(rows)).toString("base64") } };
+    const body = {
+      apiVersion,
+      kind,
+      metadata,
+      binaryData: { objects: gzipSync(JSON.stringify(rows)).toString("base64") },
+    };
     // An admission policy can refuse it too, and that must not stop the deploy.
     const live = await api.apply(this.ref, body, ownership.fieldManager).catch(ignoring(400, 403, 404, 422, 500));
     this.uid = live?.metadata.uid ?? this.uid;

@@ -43,10 +43,7 @@ export async function prune(context: Context, entries: Entry[], { isStackDestroy
 
   for (const stage of STAGES.toReversed()) {
     const leaving = entries.filter((entry) => stageOf(entry) === stage);
-    const mayGo: Entry[] = [];
-    for (const entry of leaving) {
-      if (!reasonToStay(context, entry, Boolean(entry.namespace))) mayGo.push(entry);
-    }
+    const mayGo = leaving.filter((entry) => !reasonToStay(context, entry, Boolean(entry.namespace)));
     const found = await api.getAll(mayGo);
     const deleted: Entry[] = [];
     await inParallel(mayGo, async (entry) => {

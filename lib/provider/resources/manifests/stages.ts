@@ -1,8 +1,17 @@
-import { isDefinition, ObjectRef, typeOf } from "../../../kube/object-id";
+import { CRD, NAMESPACE, ObjectRef, typeOf } from "../../../kube/object-id";
 import { isBuiltIn } from "../../../kube/built-in-kinds";
 
 /** Objects are applied in this order, and deleted in the reverse. Those of one stage go in parallel. */
-export const STAGES = ["definitions", "classes", "settings", "bindings", "workloads", "webhooks", "custom"] as const;
+export const STAGES = [
+  "namespaces",
+  "crds",
+  "classes",
+  "settings",
+  "bindings",
+  "workloads",
+  "webhooks",
+  "custom",
+] as const;
 export type Stage = (typeof STAGES)[number];
 
 const BY_KIND: [RegExp, Stage][] = [
@@ -16,7 +25,8 @@ const BY_KIND: [RegExp, Stage][] = [
 ];
 
 export function stageOf(ref: ObjectRef): Stage {
-  if (isDefinition(ref)) return "definitions";
+  if (typeOf(ref) === NAMESPACE) return "namespaces";
+  if (typeOf(ref) === CRD) return "crds";
   if (!isBuiltIn(typeOf(ref))) return "custom";
   return BY_KIND.find(([kinds]) => kinds.test(ref.kind))?.[1] ?? "settings";
 }
