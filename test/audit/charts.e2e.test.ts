@@ -178,6 +178,8 @@ test("Terraform's settings for the stacks do not disturb the rendering, and a ho
   await kubernetesRequest(admin, "POST", "/api/v1/namespaces/default/serviceaccounts", {
     metadata: { name: "hookless-installer" },
   });
+  const { directory } = cloud.deployment;
+  fs.cpSync(path.join(directory, ".terraform"), path.join(directory, "elsewhere"), { recursive: true });
   const settings = [
     "TF_DATA_DIR=elsewhere TF_CLI_ARGS=-no-color TF_CLI_ARGS_init=-reconfigure",
     "TF_CLI_ARGS_apply=-target=helm_release.values",
