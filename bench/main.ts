@@ -8,6 +8,7 @@ import { measureEmulator } from "./emulator";
 import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
+import { measureLockout } from "./lockout";
 import { measureManifests } from "./manifests";
 import { measurePlan } from "./plan";
 import { measureResets } from "./resets";
@@ -31,6 +32,7 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   exec: measureExec,
   status: measureStatus,
   audit: measureAudit,
+  lockout: measureLockout,
   load: measureLoad,
   synth: measureSynth,
   workspaces: measureWorkspaces,
