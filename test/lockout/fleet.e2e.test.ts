@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { TerraformOutput } from "cdktf";
 import { ArgoCdClusterSecret, Cluster, KubeconfigReset, OvhKubeProvider } from "../../lib";
-import { status, withToken } from "../access/holder";
+import { status, tokenOf, withToken } from "../access/holder";
 import { start } from "../cli/kubecreds-process";
 import { ROTATION, useCloud } from "../support/cloud";
 import { describeInFullRun } from "../support/full";
@@ -14,7 +14,13 @@ describeInFullRun("two clusters, where staging holds a token of prod", () => {
   const kubeId = (name: string) => cloud.deployment.attributes(`ovhkube_cluster.${name}`).id;
   const lockout = (...args: string[]) => {
     const { root, env, program } = cloud.deployment;
-    const command = [path.resolve(__dirname, "../../dist/cli/main.js"), "lockout", ...args, "--skip-synth"];
+    const command = [
+      path.resolve(__dirname, "../../dist/cli/main.js"),
+      "lockout",
+      ...args,
+      "--skip-synth",
+      "--lock-timeout=2m",
+    ];
     return start(process.execPath, command, root, { ...env, TERRAFORM_BINARY_NAME: program });
   };
 
@@ -33,7 +39,7 @@ describeInFullRun("two clusters, where staging holds a token of prod", () => {
         clusterName: "prod",
         namespace: "default",
       });
-      new TerraformOutput(stack, "token", { value: access.token, sensitive: true });
+      new TerraformOutput(stack, "kubeconfig", { value: access.kubeconfig });
     });
     await deployment.apply();
     fs.writeFileSync(path.join(deployment.root, "cdktf.json"), '{"language": "typescript", "app": "node app.js"}');
@@ -41,7 +47,7 @@ describeInFullRun("two clusters, where staging holds a token of prod", () => {
       leavers[name] = new Leaver(emulator, kubeId(name));
       await leavers[name].requestEveryToken();
     }
-    leavers.prod.tokens.set("argo", deployment.output("token"));
+    leavers.prod.tokens.set("argo", tokenOf(deployment.output("kubeconfig")));
   });
 
   test("prod alone is refused, with the cluster to add, and a dry run of both changes nothing", async () => {
@@ -81,7 +87,7 @@ describeInFullRun("two clusters, where staging holds a token of prod", () => {
     expect(cloud.writes().filter((route) => route === ROTATION)).toHaveLength(2);
     for (const leaver of Object.values(leavers)) expect(await leaver.workingTokens()).toEqual([]);
     const prod = await emulator.kubeconfig(kubeId("prod"));
-    expect(await status(withToken(prod, deployment.output("token")), "/api")).toBe(200);
+    expect(await status(withToken(prod, tokenOf(deployment.output("kubeconfig"))), "/api")).toBe(200);
     expect(await deployment.plannedChanges()).toEqual([]);
   });
 });
