@@ -6,7 +6,9 @@ import { Construct } from "constructs";
 import { Cluster, ClusterAccess, KubeconfigReset, OvhKubeProvider } from "../../lib";
 import { KubeClient } from "../../lib/kube/client";
 import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
+import { withBase64Decoded } from "../support/base64";
 import { ROTATION, useCloud } from "../support/cloud";
+import { testInFullRun } from "../support/full";
 import { failure, success, useKubecreds } from "./cli-runner";
 
 const cloud = useCloud("terraform");
@@ -76,7 +78,7 @@ test("a rotation is not done while another stack's token works, and a second run
 
   expect(first).toEqual(failure(/still work: apps\/boss\.\nStack apps: .*run "npx cdktf deploy apps /s, 2));
   expect(first.output).toMatch(/Loses access .*\n.*apps\/boss.*\n +Keeps access +The tokens of main\/kept/);
-  expect(first.output).toContain("Tokens of other service accounts STILL WORK");
+  expect(first.output).toMatch(/Tokens of other service accounts STILL WORK.*npx kubecreds lockout/);
   expect(await working(old)).toEqual(["kept", "boss"]);
   expect(verdicts()).toEqual({
     "admin certificate": "refused",
@@ -86,10 +88,11 @@ test("a rotation is not done while another stack's token works, and a second run
     "apps/boss": "accepted",
   });
   const [entry] = kubecreds.report().targets;
+  expect(kubecreds.report().runBy).toEqual({ user: expect.any(String), host: expect.any(String) });
   expect(entry.caFingerprintAfter).toMatch(/^[0-9a-f]{64}$/);
   expect(entry.caFingerprintAfter).not.toBe(entry.caFingerprintBefore);
   const written = first.output + fs.readFileSync(path.join(cloud.deployment.root, "proof.json"), "utf8");
-  expect(written).not.toMatch(/eyJ|PRIVATE KEY/);
+  expect(withBase64Decoded(written)).not.toMatch(/eyJ|PRIVATE KEY/);
 
   const again = ["rotate", "-y", "--older-than", "1d", "--all-stacks"];
   expect(await kubecreds.run(...again)).toEqual(success(/sends no other.*refused +token of apps\/boss/s));
@@ -103,7 +106,8 @@ test("revoke replaces one account and serves its consumer, while the rest of the
   const old = tokens();
   synth({ isBroken: true });
 
-  expect(await kubecreds.run("revoke", "ci", "-y")).toEqual(success(/refused +token of main\/team\/ci/));
+  expect(await kubecreds.run("revoke", "ci", "-y", "--report", "proof.json")).toEqual(success(/refused +token of main\/team\/ci/));
+  expect(kubecreds.report().targets[0].cluster).toEqual({ id: cloud.deployment.attributes("ovhkube_cluster.prod").id, name: "prod" });
   expect(await working({ ci: old.ci, kept: old.kept, boss: old.boss })).toEqual(["kept", "boss"]);
   expect(tokens()).toEqual({ ...old, ci: expect.not.stringContaining(old.ci) });
   expect(JSON.stringify(cloud.deployment.attributes("terraform_data.pipeline").input)).toContain(tokens().ci);
@@ -111,7 +115,7 @@ test("revoke replaces one account and serves its consumer, while the rest of the
   synth();
 });
 
-test("--only rotates a broken stack and reissues its tokens, and names what it left out", async () => {
+testInFullRun("--only rotates a broken stack and reissues its tokens, and names what it left out", async () => {
   const old = tokens();
   synth({ isBroken: true });
 
@@ -129,7 +133,7 @@ test("--only kills even the tokens that cannot be reissued", async () => {
   synth({ isBroken: true, nodes: 2 });
 
   expect(await kubecreds.run("rotate", "-y", "--only", "--all-stacks")).toEqual(
-    failure(/not all has caught up.\nStack main: .*ovhkube_node_pool.*Its accounts were deleted instead/s, 2),
+    failure(/Deleted +The account of main\/team\/ci.*not all has caught up.\nStack main: .*ovhkube_node_pool.*Its accounts were deleted instead/s, 2),
   );
   expect(await working(old)).toEqual(["kept"]);
   expect(cloud.writes()).toEqual([ROTATION]);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DataResource, TerraformStack, TerraformVariable } from "cdktf";
 import { Cluster } from "../../lib";
 import { ROTATION, useCloud, WIPE } from "../support/cloud";
+import { inFullRun } from "../support/full";
 import { mainStack } from "../support/main-stack";
 import { failure, success, useKubecreds } from "./cli-runner";
 
@@ -36,12 +37,12 @@ test("it asks, and a wrong answer, Ctrl-C or a dry run changes nothing", async (
   const state = cloud.deployment.stateText();
 
   expect(await kubecreds.run("rotate")).toEqual(failure(/no terminal.*Give --yes/));
-  expect(await kubecreds.answer("yes", "reset")).toEqual(
+  expect(await kubecreds.answer("yes", "wipe")).toEqual(
     failure(/cluster "prod".*EVERYTHING INSIDE IS LOST.*Type "prod" to go on: error: Declined/s),
   );
   expect(await kubecreds.answer("^C", "rotate")).toEqual(failure(/error: Interrupted/));
   expect(await kubecreds.run("rotate", "--dry-run", "--show-plan")).toEqual(
-    success(/Terraform will perform.*2 nodes are reinstalled.*dry run/s),
+    success(/Terraform will perform.*2 nodes\. Every node is reinstalled.*dry run/s),
   );
   expect(cloud.writes()).toEqual([]);
   expect(cloud.deployment.stateText()).toBe(state);
@@ -61,26 +62,32 @@ test("unrelated changes are refused by name, left out by --only, and go along wh
   expect([cloud.writes(), note()]).toEqual([[ROTATION], "first"]);
 
   expect(await kubecreds.answer("yes", "rotate", "prod", "--include-other-changes")).toEqual(
-    success(/Also applied +update terraform_data.memo\n.*The rotation of cluster "prod" \S+ is done\./s),
+    success(/Also applied +update terraform_data.memo in stack main\n.*The rotation of cluster "prod" \S+ is done\./s),
   );
   expect([cloud.writes(), note()]).toEqual([[ROTATION, ROTATION], "second"]);
   fs.rmSync(path.join(cloud.deployment.root, "site.auto.tfvars"));
   cloud.deployment.env.TF_VAR_note = "second";
 });
 
+test("a rotation that waited at its question while another ran does not pass that one off as its own", async () => {
+  const waiting = await kubecreds.untilQuestion("rotate");
+  expect(await kubecreds.run("rotate", "--yes", "--verbose")).toEqual(success(/Apply complete/));
+  waiting.child.stdin.write("yes\n");
+
+  expect(await waiting.finished).toEqual(failure(/Stack main has been deployed or synthesized anew.*was not sent/));
+  expect(cloud.writes()).toEqual([ROTATION]);
+});
+
 test("a rotation never carries a wipe along", async () => {
   await cloud.deployment.run("taint", "ovhkube_reset.wipe");
   expect(await kubecreds.run("rotate", "--yes", "--include-other-changes")).toEqual(
-    failure(/would also fire ovhkube_reset.wipe and erase cluster/),
+    failure(/would also reset a cluster.*\n +replace +ovhkube_reset.wipe\n/),
   );
   expect(cloud.writes()).toEqual([]);
   await cloud.deployment.run("untaint", "ovhkube_reset.wipe");
 });
 
-test.each([
-  ["reset", WIPE],
-  ["rotate", ROTATION],
-])("a %s that OVH refuses leaves nothing armed, and its message says how to ask anew", async (command, route) => {
+test.each([["wipe", WIPE], ...inFullRun(["rotate", ROTATION])])("a %s that OVH refuses leaves nothing armed, and its message says how to ask anew", async (command, route) => {
   cloud.emulator.injectFault({ kind: "forbidden", route });
   const refused = await kubecreds.run(command, "--yes");
   expect(refused).toEqual(failure(/was not carried out. This command left nothing armed/));
@@ -121,7 +128,7 @@ test("an interrupted wipe that is still running is resumed, and not repeated", a
   // Twice, as under npx.
   const hold = await interrupt("reset", WIPE, "ovhkube_reset.wipe", ["SIGINT", "SIGINT"]);
   const { printed, finished } = kubecreds.begin("reset", "--yes", "--skip-synth");
-  await printed("This one waits for it.");
+  await printed("REDEPLOYING");
   hold.release();
 
   expect(await finished).toEqual(success(/The wipe of .* is done/));

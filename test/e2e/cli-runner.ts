@@ -6,11 +6,11 @@ import { Cloud } from "../support/cloud";
 const KUBECREDS = [path.resolve(__dirname, "../../dist/cli/main.js")];
 
 /** Runs the built `kubecreds` in the cloud's project folder, on the stacks that the test has synthesized. */
-export function useKubecreds(cloud: Cloud) {
+export function useKubecreds(cloud: Cloud, { hasLocalState = true } = {}) {
   const temporary = () => path.join(cloud.deployment.root, "tmp");
   const launch = (program: string, args: string[]) => {
     const { root, env, program: engine } = cloud.deployment;
-    return start(program, args, root, { ...env, TERRAFORM_BINARY_NAME: engine, TMPDIR: temporary() });
+    return start(program, args, root, { TERRAFORM_BINARY_NAME: engine, ...env, TMPDIR: temporary() });
   };
 
   beforeAll(() => {
@@ -23,24 +23,24 @@ export function useKubecreds(cloud: Cloud) {
   });
   afterEach(() => {
     expect(fs.readdirSync(temporary()).filter((name) => name.startsWith("kubecreds"))).toEqual([]);
-    expect(cloud.deployment.stateText()).not.toContain('"status": "tainted"');
+    if (hasLocalState) expect(cloud.deployment.stateText()).not.toContain('"status": "tainted"');
   });
 
   const begin = (...args: string[]) => launch(process.execPath, [...KUBECREDS, ...args]);
+  /** Runs it up to its question, with standard input passing for a terminal. */
+  async function untilQuestion(...args: string[]) {
+    const started = launch(process.execPath, ["--require", "./terminal.js", ...KUBECREDS, ...args, "--skip-synth"]);
+    await started.printed("to go on: ");
+    return started;
+  }
   return {
     begin,
+    untilQuestion,
     report: () => JSON.parse(fs.readFileSync(path.join(cloud.deployment.root, "proof.json"), "utf8")),
     run: (...args: string[]) => begin(...args, "--skip-synth").finished,
-    /** Types `keys` at the question, with standard input passing for a terminal. */
+    /** Types `keys` at the question. */
     async answer(keys: string, ...args: string[]) {
-      const terminal = ["--require", "./terminal.js"];
-      const { child, printed, finished } = launch(process.execPath, [
-        ...terminal,
-        ...KUBECREDS,
-        ...args,
-        "--skip-synth",
-      ]);
-      await printed("to go on: ");
+      const { child, finished } = await untilQuestion(...args);
       if (keys === "^C") child.kill("SIGINT");
       else child.stdin.write(`${keys}\n`);
       return finished;

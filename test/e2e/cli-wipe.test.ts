@@ -69,7 +69,7 @@ test("a wipe says what it loses, and goes on until modules and createBeforeDestr
   });
   const before = await contents();
 
-  const run = await kubecreds.answer("prod", "reset");
+  const run = await kubecreds.answer("prod", "wipe");
   expect(run).toEqual(success(/refused +token of main\/ci.*The wipe of cluster "prod" \S+ is done\./s));
   const [summary] = run.output.split("to go on: ");
   expect(summary).toMatch(/Volumes lost +100Gi +shop\/orders\n +In no stack +ConfigMap shop\/notes\n +Outage/);
@@ -83,7 +83,7 @@ test("a wipe says what it loses, and goes on until modules and createBeforeDestr
 test("with the API server down, a wipe goes first and the contents follow", async () => {
   await cloud.emulator.stopApiServer(kubeId());
 
-  expect(await kubecreds.run("reset", "--yes")).toEqual(success(/does not answer.*could not be listed.*is done\./s));
+  expect(await kubecreds.run("wipe", "--yes")).toEqual(success(/could not be listed.*Not checked +The API server does not answer.*is done\./s));
   expect(wipes()).toEqual([WIPE]);
   expect(await contents()).toHaveLength(2);
 });

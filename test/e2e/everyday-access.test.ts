@@ -111,7 +111,10 @@ test("everyone who follows the guide to everyday access gets through a scheduled
   // A rotation from OVH's console leaves state behind.
   await cloud.emulator.request("POST", `/kube/${id}/kubeconfig/reset`);
   await cloud.emulator.settled();
-  const { output } = await project.attempt("kubecreds kubeconfig --access ci --skip-synth -o stale.yaml");
-  expect(output).toMatch(/^warning: .* as after a rotation. Run "cdktf deploy main"/);
+  expect(await project.attempt("kubecreds kubeconfig --access ci --skip-synth -o stale.yaml")).toEqual({
+    code: 1,
+    output: expect.stringMatching(/^error: .* as after a rotation. Run "cdktf deploy main"/),
+  });
+  expect(fs.existsSync(at("stale.yaml"))).toBe(false);
   issuer.stop();
 });

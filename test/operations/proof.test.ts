@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { examineSample } from "../../lib/operations/proof/other-tokens";
-import { closingLine, describeProof, shortfallOf } from "../../lib/cli/proof/outcome";
-import { Examiner } from "../../lib/operations/proof/verdicts";
-import { endingOf } from "../../lib/cli/reset/ending";
+import { describeEnding, describeProof } from "../../lib/cli/change/outcome";
+import { statusOf } from "../../lib/operations/pipeline/result";
+import { checkSample } from "../../lib/operations/proof/other-tokens";
+import { CredentialChecker } from "../../lib/operations/proof/verdicts";
+import { endingOf } from "../../lib/operations/reset/ending";
 import { ROTATION, WIPE } from "../../lib/operations/reset/kinds";
-import { Progress } from "../../lib/cli/reset/progress";
-import { coded } from "../../lib/rules/reasons";
+import { NodeProgress } from "../../lib/operations/reset/progress";
 
 describe("asking the server", () => {
   // A token lists the statuses that it gets in turn, and keeps the last.
@@ -24,10 +24,10 @@ describe("asking the server", () => {
       server: { host: `http://127.0.0.1:${(server.address() as any).port}` },
       current: { token },
     });
-    return Examiner.open(reach, new AbortController().signal, patienceMs);
+    return CredentialChecker.open(reach, new AbortController().signal, patienceMs);
   };
-  const verdictOf = async (examiner: Examiner, token: string) =>
-    (await examiner.examine([{ name: "ci", kind: "token", secret: { token } }], () => true))[0];
+  const verdictOf = async (checker: CredentialChecker, token: string) =>
+    (await checker.check([{ name: "ci", kind: "token", secret: { token } }], () => true))[0];
 
   test.each([
     ["401", "refused"],
@@ -59,7 +59,7 @@ describe("asking the server", () => {
   ])("a refused sample with %i ms left, of the account %s, is %s", async (left, uid, verdict) => {
     const sample = { token: "401", accountUid: "uid", expiresAt: Date.now() + left };
     const admin: any = { get: async () => ({ metadata: { uid } }) };
-    expect(await examineSample(sample, await open(), admin)).toMatchObject({ verdict });
+    expect(await checkSample(sample, await open(), admin)).toMatchObject({ verdict });
   });
 });
 
@@ -71,51 +71,44 @@ const token = (verdict: string, more = {}): any => ({
   ...more,
 });
 
-test.each<[string, any[], string[], number | undefined]>([
-  ["all are refused", [token("refused")], [], undefined],
-  ["one is kept on purpose", [token("accepted", { keptBecause: "asked" })], [], undefined],
-  ["one waits for its stack", [token("accepted")], ["apps"], 2],
-  ["a stack is behind, though its token is dead", [token("refused")], ["apps"], 2],
-  ["one works though its stack is deployed", [token("accepted")], ["other"], 3],
-  ["the admin certificate works", [token("accepted", { stack: undefined })], ["apps"], 3],
-])("the exit status when %s", (_, credentials, stacks, status) => {
+test.each<[string, any[], string[], string]>([
+  ["all are refused", [token("refused")], [], "done"],
+  ["one is kept on purpose", [token("accepted", { keptBecause: "asked" })], [], "done"],
+  ["one waits for its stack", [token("accepted")], ["apps"], "deploy-must-follow"],
+  ["a stack is behind, though its token is dead", [token("refused")], ["apps"], "deploy-must-follow"],
+  ["one works though its stack is deployed", [token("accepted")], ["other"], "check-failed"],
+  ["the admin certificate works", [token("accepted", { stack: undefined })], ["apps"], "check-failed"],
+])("the status when %s", (_, credentials, stacks, status) => {
   const stacksToDeploy = stacks.map((stack) => ({ stack, reason: "behind" }));
-  expect(shortfallOf({ credentials, stacksToDeploy }, "Done")?.status).toBe(status);
+  expect(statusOf({ credentials, stacksToDeploy })).toBe(status);
 });
 
 test("what was not checked is never passed off as proof", () => {
   const outcome = { credentials: [token("not checked", { reason: "no route\u001b[2J" })], stacksToDeploy: [] };
   expect(describeProof(outcome)).toContain("not checked  token of apps/ci  no route\\u001b[2J");
-  expect(closingLine(outcome, "Done")).toBe("Done, but 1 of the old credentials could not be checked.");
+  expect(describeEnding(outcome, "Done")).toBe("Done, but 1 of the old credentials could not be checked.");
 });
 
-const seen = (status: string, ca?: string, contentsId?: string): any => ({
-  cluster: { status },
-  admin: ca && { caFingerprint: ca },
-  contentsId,
-});
+const seen = (ca: string, contentsId: string): any => ({ admin: { caFingerprint: ca }, contentsId });
 
 test.each([
-  [WIPE, coded("Any wording", "overtaken"), seen("READY", "b", "y"), "overtaken"],
-  [WIPE, coded("Any wording", "unfinished"), seen("READY", "a", "x"), "under way"],
-  [WIPE, "killed", seen("REDEPLOYING"), "under way"],
-  [WIPE, "a release failed", seen("READY", "a", "y"), "done"],
-  [WIPE, "killed", seen("READY", "b", "x"), "not carried out"],
-  [WIPE, "killed", {}, "unknown"],
-  [ROTATION, "a release failed", seen("READY", "b"), "done"],
-  [ROTATION, "a pool failed", seen("READY", "a"), "not carried out"],
-])("how a failed apply ended: case %#", (kind, output, after, ending) => {
-  expect(endingOf(kind, output, seen("READY", "a", "x"), after)).toBe(ending);
+  [WIPE, { stage: "unsent", after: seen("b", "y") }, "overtaken"],
+  [WIPE, { stage: "unsent" }, "not-carried-out"],
+  [WIPE, { stage: "running", mayBeOurs: true }, "unfinished"],
+  [WIPE, { stage: "failed", mayBeOurs: true }, "failed"],
+  [WIPE, { isStateSaved: false }, "unknown"],
+  [ROTATION, { stage: "finished", mayBeOurs: true, after: seen("b", "x") }, "unfinished"],
+  [ROTATION, { stage: "running", after: seen("b", "x") }, "not-carried-out"],
+  [ROTATION, { mayBeOurs: true, after: seen("b", "x") }, "unknown"],
+])("how a reset that is not recorded as done has ended: case %#", (kind, evidence, ending) => {
+  const usual = { mayBeOurs: false, isStateSaved: true, before: seen("a", "x"), after: seen("a", "x") };
+  expect(endingOf(kind, { ...usual, ...evidence })).toBe(ending);
 });
 
 test("a node that waits for its turn is not counted as done", () => {
   const nodes = (...states: string[][]): any => states.map(([status, deployedAt], id) => ({ id, status, deployedAt }));
-  const progress = new Progress(nodes(["READY", "1"], ["READY", "1"], ["READY", "1"]));
+  const progress = new NodeProgress(nodes(["READY", "1"], ["READY", "1"], ["READY", "1"]));
 
-  expect(progress.describe("REDEPLOYING", nodes(["REDEPLOYING", "1"], ["READY", "1"], ["READY", "1"]))).toBe(
-    "REDEPLOYING, 0 of 3 nodes done",
-  );
-  expect(progress.describe("READY", nodes(["READY", "1"], ["READY", "2"], ["READY", "1"]))).toBe(
-    "READY, 2 of 3 nodes done",
-  );
+  expect(progress.countDone(nodes(["REDEPLOYING", "1"], ["READY", "1"], ["READY", "1"]))).toBe(0);
+  expect(progress.countDone(nodes(["READY", "1"], ["READY", "2"], ["READY", "1"]))).toBe(2);
 });

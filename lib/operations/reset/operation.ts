@@ -199,14 +199,19 @@ export class ResetOperation implements Operation<ResetSummary> {
       const check = await deployer.check(stack, { held: held(stack) }).catch((cause: unknown) => {
         throw cannotPlan(stack, cause, advice);
       });
-      deployer.accept(
-        check,
-        kind.name,
-        this.reset.earlierStage ? ` An earlier ${kind.name} is unfinished, and a deploy finishes it.` : advice,
-      );
+      deployer.accept(check, kind.name, (await this.whyChangesMayFollow()) + advice);
       this.unrelatedChanges.push(...check.unrelated);
     }
     this.unrelatedChanges.push(...(await deployer.checkFollowers(followers, kind.name, held)));
+  }
+
+  /** A check cannot tell what follows from these, and so lists it as unrelated. */
+  private async whyChangesMayFollow(): Promise<string> {
+    const { kind, stack, resources, earlierStage } = this.reset;
+    if (earlierStage) return ` An earlier ${kind.name} is unfinished, and a deploy finishes it.`;
+    const state = stack && (await this.run.deployer.state(stack));
+    const tainted = resources.find((address) => state?.find(address)?.isTainted);
+    return tainted ? ` They may only follow from the taint of ${tainted}, which this command does not need.` : "";
   }
 
   /** Only what was approved may go along. */

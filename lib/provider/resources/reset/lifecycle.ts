@@ -2,6 +2,7 @@ import { Call, PlanCall, Resource, ResourceCall } from "../../../plugin/definiti
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { inspectReset } from "../../../ovh/operations/reset-progress";
 import { Ticket } from "../../../ovh/operations/reset-ticket";
+import { isHeld, REQUEST_VARIABLE } from "../../../rules/reset-request";
 import { Session } from "../../session";
 import { parseImportId, planProject } from "../shared/identity";
 import { announce, restrictionsOf } from "./announcements";
@@ -48,6 +49,8 @@ export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, Re
     const { prior, config, planned, replacing, session, diagnostics } = call;
     planProject(call);
     if (replacing.size > 0) return;
+    // Any change, even of its records, would make Terraform postpone the data sources that come after it.
+    if (prior && isHeld(policy.kind({}).noun, prior.kube_id, process.env[REQUEST_VARIABLE])) return;
     const assessment = await assess(policy, prior, call, "plan");
     const { decision, facts, kind } = assessment;
     const { fire, resume, holdBack } = decision;
