@@ -4,8 +4,9 @@ import { asciiJson, printable } from "../audit/text";
 import { audit, type AuditOptions } from "../operations/audit";
 import { CHECK_FOUND_SOMETHING } from "./exit";
 import { addProjectOptions, inTerminal } from "./project";
+import { addSourceOptions, type SourceFlags, withSource } from "./source";
 
-interface Options extends AuditOptions {
+interface Options extends AuditOptions, SourceFlags {
   readonly json?: boolean;
   readonly verbose?: boolean;
 }
@@ -22,7 +23,7 @@ export function auditCommand(): Command {
     .option("--since <time>", "also list each account, token Secret and CA that is older than this", parseTime)
     .option("--verbose", "list every grant, and Kubernetes' defaults")
     .option("--json", "print the report as JSON");
-  return addProjectOptions(command).action((wanted: string | undefined, options: Options) =>
+  return addProjectOptions(addSourceOptions(command)).action((wanted: string | undefined, options: Options) =>
     run(wanted, options).catch((cause: Error) => {
       throw new Error(printable(cause.message), { cause });
     }),
@@ -42,7 +43,7 @@ function parseTime(text: string): Date {
 }
 
 async function run(cluster: string | undefined, options: Options): Promise<void> {
-  const report = await inTerminal(options, (terminal) => audit({ ...options, ...terminal, cluster }));
+  const report = await inTerminal(options, (terminal) => audit({ ...withSource(options), ...terminal, cluster }));
   const isAccepting = options.accept || options.acceptOnly;
   if (isAccepting) {
     const { file, newlyAccepted } = report.baseline;

@@ -86,9 +86,23 @@ function summarizeFleet(summaries: ResetSummary[], { allStacks }: Flags): string
   ]);
 }
 
-function summarizeFinishing({ cluster, otherStacks }: ResetSummary, flags: Flags): string {
+function summarizeFinishing(summary: ResetSummary, flags: Flags): string {
+  const { cluster, otherStacks, earlierSentAt } = summary;
   const title = `An earlier rotation of ${titleOf(cluster)} is not finished. This run finishes it, and sends no other.`;
-  return sections(title, [["Stacks after", stacksAfter(otherStacks, flags)]]);
+  const earlier = [
+    `It was sent at ${earlierSentAt}. If it proves never to have arrived, it is sent now.`,
+    "If a kubeconfig has leaked since then, run this once more afterwards.",
+  ];
+  return sections(title, [
+    ["Earlier run", earlierSentAt ? earlier : []],
+    ["Stacks after", stacksAfter(otherStacks, flags)],
+    leftToUser([summary]),
+  ]);
+}
+
+function leftToUser(summaries: ResetSummary[]): Section {
+  const deploys = summaries.flatMap(({ leftToDeploy = [] }) => leftToDeploy.map(({ command }) => `Run "${command}".`));
+  return ["Left to you", [...summaries.flatMap(({ manualSteps = [] }) => manualSteps), ...new Set(deploys)]];
 }
 
 function dyingTokens({ tokens }: ResetSummary): string[] {
@@ -106,6 +120,7 @@ function riskSections(summaries: ResetSummary[]): Section[] {
   const unchecked = all(({ uncheckedStacks }) => uncheckedStacks.map(({ stack }) => stack));
   const ownCredential = all(({ stacksWithOwnCredential }) => stacksWithOwnCredential);
   return [
+    leftToUser(summaries),
     [
       "Not checked",
       unchecked.length === 0

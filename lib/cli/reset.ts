@@ -6,6 +6,7 @@ import type { ResetSummary } from "../operations/reset/summary";
 import { addChangeOptions, type ChangeFlags, type Presentation, runChange } from "./change/command";
 import { durationOption } from "./duration-option";
 import { summarizeResets } from "./reset-summary";
+import { addSourceOptions, withSource } from "./source";
 import { counted } from "./text";
 
 const WHICH = "construct path, address, stack or cluster (default: the only one)";
@@ -14,6 +15,8 @@ const ROTATE_EXAMPLES = `
   kubecreds rotate                                Rotate the project's only cluster.
   kubecreds rotate staging prod --dry-run         See what two rotations would do.
   kubecreds rotate prod --only                    Rotate now, while the rest of the stack is broken.
+  kubecreds rotate --cluster prod                 Rotate a cluster that is in no project.
+  kubecreds rotate --terraform infra              Rotate the cluster of a plain root module.
   kubecreds rotate --all --older-than 90d --all-stacks -y --report proof.json`;
 
 const WIPE_EXAMPLES = `
@@ -27,9 +30,9 @@ export function rotateCommand(): Command {
     .option("--all", "rotate every cluster, in the order declared")
     .addOption(durationOption("--older-than <duration>", "skip a cluster whose CA is younger than this, such as 90d"))
     .option("--only", "in an emergency: apply the rotation and its tokens, and nothing else");
-  return addChangeOptions(command, ROTATE_EXAMPLES).action((targets: string[], flags: ChangeFlags) =>
+  return addChangeOptions(addSourceOptions(command), ROTATE_EXAMPLES).action((targets: string[], flags: ChangeFlags) =>
     runChange(flags, presentation(ROTATION.command, ROTATION.name, flags), (terminal) =>
-      rotate({ ...flags, ...terminal, targets }),
+      rotate({ ...withSource(flags), ...terminal, targets }),
     ),
   );
 }

@@ -5,7 +5,8 @@ import { type AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
 import type { Cluster } from "../ovh/model";
 import { isFailedStatus } from "../ovh/status";
 import { durationOption } from "./duration-option";
-import { addOvhOptions, clusterIdsOf, openProject, type ProjectOptions, readEach } from "./ovh-project";
+import { clusterIdsOf, readEach } from "../ovh/listing";
+import { addOvhOptions, openProject, type ProjectOptions } from "./ovh-project";
 import { CHECK_FOUND_SOMETHING } from "./exit";
 import { columns } from "./text";
 

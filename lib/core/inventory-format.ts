@@ -35,6 +35,8 @@ export interface ResetEntry extends Entry {
   /** How many resets the app declares before this one, in any stack. */
   readonly position: number;
   readonly address: string;
+  /** Its `guard_key` in state. Synth leaves it out, since the stack's JSON has it. */
+  readonly guardKey?: string;
   /** The addresses of the reset and of the helpers beside it. */
   readonly resources: string[];
 }

@@ -20,4 +20,5 @@ export type { ProjectOptions } from "./project";
 export type { CredentialVerdict } from "./proof/verdicts";
 export { rotate, type RotateOptions, wipe, type WipeOptions } from "./reset";
 export type { ResetSummary } from "./reset/summary";
+export type { SourceOptions } from "./sources/options";
 export { type RevocationSummary, revoke, type RevokeOptions } from "./revoke";

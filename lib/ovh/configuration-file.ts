@@ -8,8 +8,8 @@ const MAX_KIB = 256;
 export type Sections = Map<string, Map<string, string>>;
 
 /** Where OVH's own tools look. Later files win. */
-export function defaultConfigurationFiles(): string[] {
-  return ["/etc/ovh.conf", join(homedir(), ".ovh.conf"), resolve("ovh.conf")];
+export function defaultConfigurationFiles(directory = "."): string[] {
+  return ["/etc/ovh.conf", join(homedir(), ".ovh.conf"), resolve(directory, "ovh.conf")];
 }
 
 /** A missing file is an empty one. Errors never quote the content. */

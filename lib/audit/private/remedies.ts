@@ -20,6 +20,8 @@ export interface Reach {
   readonly kubectlFlags?: string[];
   /** The arguments with which `kubecreds audit` finds the same cluster and baseline. */
   readonly auditArguments?: string[];
+  /** What puts back a declared object, if not `cdktf deploy`. */
+  readonly deployCommand?: string;
   readonly ovh?: { readonly serviceName: string; readonly kubeId: string };
 }
 
@@ -47,7 +49,7 @@ export function remedyFor(verdict: Verdict, looksLikeAddOn: boolean, reach: Reac
 function repairOf({ kind, live, expected }: Verdict, reach: Reach): Remedy {
   const family = familyOf({ kind }) ?? "";
   const kubectl = new Kubectl(reach.kubectlFlags ?? []);
-  const deploy = expected?.stack && `npx cdktf deploy ${shellWord(expected.stack)}`;
+  const deploy = expected?.stack && (reach.deployCommand ?? `npx cdktf deploy ${shellWord(expected.stack)}`);
   if (family === "setting") return deploy ? { command: deploy } : settingRemedy(kind, live, reach);
   if (!live) {
     if (deploy) return { command: deploy };
@@ -68,7 +70,9 @@ function settingRemedy(kind: string, live: LiveEntry | undefined, { ovh }: Reach
     return { command: `ovhcloud cloud managed-kubernetes oidc delete ${cluster}` };
   }
   // Deleting them would open the API server to everyone.
-  return { advice: "Declare the addresses that you want with `IpRestrictions`, and deploy." };
+  return {
+    advice: "Declare the addresses that you want with `IpRestrictions`, and deploy. If they are right, accept them.",
+  };
 }
 
 class Kubectl {

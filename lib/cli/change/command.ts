@@ -6,13 +6,14 @@ import type { OperationResult, OperationStatus, TargetResult } from "../../opera
 import type { ChangeOptions } from "../../operations/pipeline/run";
 import { CHECK_FOUND_SOMETHING, DEPLOY_MUST_FOLLOW, FAILED, printProgramOutput } from "../exit";
 import { addProjectOptions, inTerminal, type TerminalOptions } from "../project";
+import { sourceArguments, type SourceFlags } from "../source";
 import { columns } from "../text";
 import { ask, demandTerminal, type Question } from "./approval";
 import { describeEnding, describeProof } from "./outcome";
 import { checkWritable, writeReport } from "./report";
 
 /** The flags that `addChangeOptions` adds. */
-export interface ChangeFlags extends Omit<ChangeOptions<unknown>, "approve"> {
+export interface ChangeFlags extends Omit<ChangeOptions<unknown>, "approve">, SourceFlags {
   readonly yes?: boolean;
   readonly showPlan?: boolean;
   readonly report?: string;
@@ -87,8 +88,10 @@ export async function runChange<Summary>(
     if (result.result === "skipped") console.log(printable(`Skipped ${result.target}: ${result.note}.`));
     if (!result.finishedAt) return;
     for (const { cause } of result.stacksToDeploy ?? []) printProgramOutput(cause);
-    console.log(`\n${presentation.describe?.(result) ?? describeProof(result)}\n`);
-    const ending = presentation.ending?.(result) ?? describeEnding(result, presentation.achieved(result, shown));
+    console.log(`\n${presentation.describe?.(result) ?? describeProof(result, sourceArguments(flags))}\n`);
+    const ending =
+      presentation.ending?.(result) ??
+      describeEnding(result, presentation.achieved(result, shown), sourceArguments(flags));
     if (result.result === "done") console.log(ending);
     else console.error(`error: ${ending}`);
   };

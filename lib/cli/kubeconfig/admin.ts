@@ -5,7 +5,7 @@ import type { Cluster } from "../../ovh/model";
 import type { ProjectApi } from "../../ovh/project";
 import { isTransitional } from "../../ovh/status";
 import { Deadline, WaitExpiredError } from "../../ovh/wait";
-import { clusterIdsOf, readEach } from "../ovh-project";
+import { clusterIdsOf, readEach } from "../../ovh/listing";
 
 /**
  * The admin kubeconfig, as OVH issues it. A file from before or during a rotation may be dead minutes later, and no

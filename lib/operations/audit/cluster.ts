@@ -22,6 +22,8 @@ export interface AuditedCluster {
   readonly kubectlFlags?: string[];
   /** What makes `kubecreds audit` find the same cluster, for the commands that accept a finding. @default [] */
   readonly auditArguments?: string[];
+  /** What puts back a declared object. @default - the `cdktf deploy` of its stack */
+  readonly deployCommand?: string;
   /** @default - OVH's settings are not examined */
   readonly ovh?: { readonly api: ClusterApi; readonly admin: AdminKubeconfig };
   /** @default - nothing is declared */
@@ -59,6 +61,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
   const settings = ovh && (await readSettings(ovh.api, ovh.admin, resources));
   const reach = {
     kubectlFlags,
+    deployCommand: cluster.deployCommand,
     auditArguments: [...(cluster.auditArguments ?? []), ...(options.baseline ? ["--baseline", file] : [])],
     ovh: ovh && { serviceName: ovh.api.serviceName, kubeId: ovh.api.kubeId },
   };

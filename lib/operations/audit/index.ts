@@ -1,6 +1,10 @@
 import { existsSync } from "node:fs";
 import type { AuditReport } from "../../audit/report";
-import { type ProjectOptions, withProject } from "../project";
+import type { ProjectOptions } from "../project";
+import { withDeclarations } from "../sources";
+import { auditOvhCluster } from "../sources/no-project";
+import { refuseMixedSources, type SourceOptions } from "../sources/options";
+import { findOvhCluster } from "../sources/ovh-cluster";
 import { inProject } from "./baseline-file";
 import { auditCluster } from "./cluster";
 import { throughFile } from "./credentials";
@@ -11,17 +15,19 @@ export { auditCluster, type AuditedCluster, type ClusterAuditOptions } from "./c
 export type { DeployedState } from "./declarations";
 export { auditInProject, type ProjectAuditOptions } from "./project";
 
-export interface AuditOptions extends ProjectOptions, ProjectAuditOptions {}
+export interface AuditOptions extends ProjectOptions, ProjectAuditOptions, SourceOptions {}
 
 /**
  * Audits a cluster of the project. Given a `kubeconfig` and neither `cluster` nor `stack`, it
  * reads no project. It changes nothing in the cluster.
  */
 export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
-  const { kubeconfig, context, cluster, stack, directory, signal } = options;
+  const { kubeconfig, context, cluster, stack, directory, signal, ovhCluster, rootModule } = options;
   if (context && !kubeconfig) throw new Error("--context chooses within a file. Give --kubeconfig too.");
-  if (kubeconfig === undefined || cluster !== undefined || stack !== undefined) {
-    return withProject(options, (project) => auditInProject(project, options));
+  refuseMixedSources(options);
+  if (ovhCluster !== undefined) return auditOvhCluster(await findOvhCluster(ovhCluster, options), options);
+  if (kubeconfig === undefined || (cluster ?? stack ?? rootModule) !== undefined) {
+    return withDeclarations(options, (project) => auditInProject(project, options));
   }
   const access = throughFile(inProject(kubeconfig, directory), context, signal);
   const report = await auditCluster(

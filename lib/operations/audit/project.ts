@@ -1,8 +1,9 @@
+import { join } from "node:path";
 import type { AuditReport } from "../../audit/report";
 import { KubeApiError, KubeClient } from "../../kube/client";
 import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
 import type { Project } from "../project";
-import type { Stack } from "../project/stacks";
+import { applyCommand, sourceArgumentsOf, type Stack } from "../project/stacks";
 import { baselineFileOf, inProject } from "./baseline-file";
 import { auditCluster, type ClusterAuditOptions } from "./cluster";
 import { type Access, throughConnection, throughFile } from "./credentials";
@@ -38,9 +39,14 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
       ? { client: new KubeClient(ovh.admin, ovh.admin, { keepAlive: true, signal }), kubectlFlags: [] }
       : await connectionAccess(project, target);
   const states = project.stacks.map((stack) => deployedState(project, stack, target));
-  const auditArguments = [path, ...(options.kubeconfig ? access.kubectlFlags : [])];
-  const defaultBaseline = baselineFileOf(path);
-  return auditCluster({ name: path, ...access, auditArguments, ovh, states, defaultBaseline, signal }, options);
+  const [first] = project.stacks;
+  const auditArguments = [...sourceArgumentsOf(first), path, ...(options.kubeconfig ? access.kubectlFlags : [])];
+  const defaultBaseline = join(first.rootModule?.folder ?? "", baselineFileOf(path));
+  const deployCommand = applyCommand(first);
+  return auditCluster(
+    { name: path, ...access, auditArguments, deployCommand, ovh, states, defaultBaseline, signal },
+    options,
+  );
 }
 
 function deployedState(project: Project, stack: Stack, target: Target): DeployedState {

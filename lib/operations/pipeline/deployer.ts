@@ -5,7 +5,7 @@ import type { Project } from "../project";
 import { describeChange, type ResourceChange } from "../project/plan";
 import { failureOf } from "../project/program";
 import { type ChangedValues, inDependencyOrder, readsOf, withReaders } from "../project/remote-state";
-import type { Stack } from "../project/stacks";
+import { applyCommand, type Stack } from "../project/stacks";
 import type { State } from "../project/state";
 import type { PlanOptions, SavedPlan } from "../project/terraform";
 import { credentialsIn } from "./credential-changes";
@@ -277,7 +277,10 @@ export class Deployer {
       if (pending.has(stack) || !(await this.mayBeDeployed(stack))) continue;
       pending.set(stack, { stack: stack.name, reason: "It reads an output of a stack that has not caught up." });
     }
-    return order.flatMap((stack) => pending.get(stack) ?? []);
+    return order.flatMap((stack) => {
+      const found = pending.get(stack);
+      return found ? { ...found, command: applyCommand(stack) } : [];
+    });
   }
 
   /** False only for a stack whose state is known to be empty. No operation deploys a stack for the first time. */

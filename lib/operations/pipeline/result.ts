@@ -8,8 +8,11 @@ export interface ClusterIdentity {
 
 /** A stack that has yet to catch up with a change. */
 export interface PendingStack {
+  /** Empty if no project was read, so that its name is not known. */
   readonly stack: string;
   readonly reason: string;
+  /** What deploys it, if it is not a stack of the cdktf project that the run has read. */
+  readonly command?: string;
   /** What stopped its deploy, if one was tried. */
   readonly cause?: Error;
 }
@@ -22,6 +25,8 @@ export interface Outcome {
   /** What became of the tokens of accounts that the project does not manage. Only a rotation finds that out. */
   readonly otherTokens?: Answer;
   readonly stacksToDeploy: PendingStack[];
+  /** What the user may have to do by hand, as lines of text. */
+  readonly manualSteps?: string[];
   /** Anything else that the verification found, and that no deploy will mend. Each is a sentence. */
   readonly problems?: string[];
 }
@@ -55,8 +60,8 @@ export interface OperationResult<Summary> {
 
 /** The credentials that still work although they should not, and whose stack is not waiting for a deploy. */
 export function unexplainedSurvivors({ credentials, stacksToDeploy }: Outcome): CredentialVerdict[] {
-  const pending = new Set(stacksToDeploy.map(({ stack }) => stack));
-  return credentials.filter((credential) => isFailure(credential) && !pending.has(credential.stack ?? ""));
+  const pending = new Set<string | undefined>(stacksToDeploy.map(({ stack }) => stack));
+  return credentials.filter((credential) => isFailure(credential) && !pending.has(credential.stack));
 }
 
 export function statusOf(outcome: Outcome): OperationStatus {

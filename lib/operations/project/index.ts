@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ProgressEvent } from "../events";
 import { loadStacks, type Stack } from "./stacks";
-import { findEngine, Terraform } from "./terraform";
+import { findEngine, Terraform, type TerraformSettings } from "./terraform";
 import { givenVariables, refuseUndeclared } from "./terraform-arguments";
 
 /** Where a cdktf project is, and how Terraform runs in it. */
@@ -41,11 +41,20 @@ export interface Project {
 
 /** Synthesizes the cdktf project, and runs `work` on it. */
 export async function withProject<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
-  const { signal = new AbortController().signal, forceSignal, lockTimeout, onProgress } = options;
-  const progress = (event: ProgressEvent): void => onProgress?.(event);
+  const { signal = new AbortController().signal, forceSignal, onProgress } = options;
   const directory = resolve(options.directory ?? ".");
   const [program, variables] = [findEngine(), givenVariables(directory, options)];
-  const stacks = await loadStacks(directory, options, { signal, forceSignal }, progress);
+  const stacks = await loadStacks(directory, options, { signal, forceSignal }, (event) => onProgress?.(event));
+  return withStacks(stacks, { program, variables }, options, work);
+}
+
+export async function withStacks<T>(
+  stacks: Stack[],
+  { program, variables }: Pick<TerraformSettings, "program" | "variables">,
+  { signal = new AbortController().signal, forceSignal, lockTimeout, onProgress }: ProjectOptions,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const progress = (event: ProgressEvent): void => onProgress?.(event);
   refuseUndeclared(variables, stacks);
 
   // A plan holds the values of sensitive variables, so it stays in a private folder.

@@ -1,27 +1,39 @@
 import { OvhClient } from "../../ovh/client";
 import { ClusterApi } from "../../ovh/cluster";
-import { loadConfiguration } from "../../ovh/configuration";
+import { loadConfiguration, type OvhConfiguration } from "../../ovh/configuration";
+import { defaultConfigurationFiles } from "../../ovh/configuration-file";
 import { camelCase } from "../../rules/names";
 import type { Values } from "./plan";
 import type { Block, Stack } from "./stacks";
 import type { Terraform } from "./terraform";
 
 /** Someone is waiting at a terminal, so give up sooner than the provider does. */
-const RETRY_BUDGET_MS = 10_000;
+export const RETRY_BUDGET_MS = 10_000;
 
 /**
  * The cluster of an `ovhkube_*` resource, reached with the settings of that resource's own provider block.
  * `attributes` are the resource's, from state or from a plan.
  */
 export async function openCluster(terraform: Terraform, address: string, attributes: Values): Promise<ClusterApi> {
-  const { alias: _alias, ...block } = providerOf(terraform.stack, address);
+  return clusterWith(await ovhConfigurationOf(terraform, address), attributes);
+}
+
+/** Our provider and OVH's own have the same names for their settings. */
+export async function ovhConfigurationOf(terraform: Terraform, address: string): Promise<OvhConfiguration> {
+  const { stack } = terraform;
+  const { alias: _alias, ...block } = providerOf(stack, address);
   const settings = Object.entries(await terraform.evaluate(block)).filter(([, value]) => value !== null);
   const args = Object.fromEntries(settings.map(([name, value]) => [camelCase(name), value]));
-  const client = new OvhClient(loadConfiguration(args), { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
+  return loadConfiguration(args, { files: defaultConfigurationFiles(stack.rootModule && stack.directory) });
+}
+
+export function clusterWith(configuration: OvhConfiguration, attributes: Values): ClusterApi {
+  const client = new OvhClient(configuration, { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
   return new ClusterApi(client, String(attributes.service_name), String(attributes.kube_id ?? attributes.id));
 }
 
-function providerOf({ configuration }: Stack, address: string): Block {
+function providerOf({ configuration, rootModule }: Stack, address: string): Block {
+  if (rootModule) return rootModule.providers.get(address) ?? {};
   const [type, name] = address.split(".");
   const [, wanted] = String(configuration.resource?.[type]?.[name]?.provider ?? "").split(".");
   return configuration.provider?.ovhkube?.find(({ alias }) => alias === wanted) ?? {};

@@ -9,6 +9,16 @@ import { demandSuccess, type Signals, stepLimitMs } from "./program";
 /** A block of Terraform JSON. */
 export type Block = Readonly<Record<string, unknown>>;
 
+/** What is particular to a stack that is a plain root module. */
+export interface RootModule {
+  /** As the user gave it. */
+  readonly folder: string;
+  /** What runs the engine there, such as `terraform -chdir=infra`. */
+  readonly command: string;
+  /** The provider block of each instance in state, by its address. */
+  readonly providers: ReadonlyMap<string, Block>;
+}
+
 export interface Stack {
   readonly name: string;
   /** Where Terraform runs. */
@@ -18,6 +28,8 @@ export interface Stack {
   /** The stacks whose outputs it reads, or that it was told to follow. */
   readonly dependencies: string[];
   readonly inventory: Inventory;
+  /** Absent in a cdktf project. */
+  readonly rootModule?: RootModule;
   readonly configuration: {
     readonly terraform?: { readonly backend?: Record<string, Block | undefined>; readonly cloud?: Block };
     readonly provider?: Record<string, Block[] | undefined>;
@@ -78,8 +90,19 @@ export async function loadStacks(
   return readStacks(output);
 }
 
+/** The command that applies a plain root module. */
+export function applyCommand({ rootModule }: Stack): string | undefined {
+  return rootModule && `${rootModule.command} apply`;
+}
+
+/** What makes another `kubecreds` command read the same root module. */
+export function sourceArgumentsOf({ rootModule }: Stack): string[] {
+  return rootModule ? ["--terraform", rootModule.folder] : [];
+}
+
 /** The command that deploys these stacks, in quotes. */
 export function deployCommand(...stacks: Stack[]): string {
+  if (stacks[0]?.rootModule) return `"${applyCommand(stacks[0])}"`;
   const alone = stacks.some(({ dependencies }) => dependencies.length > 0)
     ? " --ignore-missing-stack-dependencies"
     : "";

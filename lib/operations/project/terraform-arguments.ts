@@ -20,16 +20,27 @@ export interface EnvironmentArguments {
   readonly lockTimeout?: string;
 }
 
+interface VariableOptions {
+  readonly var?: string[];
+  readonly varFile?: string[];
+}
+
 /** The variables as cdktf passes them, with the files that it picks up from the project's folder. */
-export function givenVariables(directory: string, options: { var?: string[]; varFile?: string[] }): VariableFlag[] {
+export function givenVariables(directory: string, options: VariableOptions): VariableFlag[] {
+  const named = namedVariables(directory, options);
+  const only = (wanted: string): VariableFlag[] => named.filter(({ flag }) => flag === wanted);
+  return [...only("var"), ...automaticFiles(directory), ...only("var-file")];
+}
+
+/** The variables that the options name. A single value overrides the files. */
+export function namedVariables(directory: string, options: VariableOptions): VariableFlag[] {
   const { var: values = [], varFile: files = [] } = options;
   if (values.some((value) => !/^[^=]+=/.test(value))) throw new Error("Each --var must have the form name=value.");
   const missing = files.find((file) => !statSync(resolve(directory, file), { throwIfNoEntry: false }));
   if (missing !== undefined) throw new Error(`--var-file ${JSON.stringify(missing)} does not exist.`);
   return [
-    ...values.map((value): VariableFlag => ({ flag: "var", value })),
-    ...automaticFiles(directory),
     ...files.map((file): VariableFlag => ({ flag: "var-file", value: resolve(directory, file) })),
+    ...values.map((value): VariableFlag => ({ flag: "var", value })),
   ];
 }
 

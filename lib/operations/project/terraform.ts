@@ -68,9 +68,8 @@ export interface ScratchModule {
   readonly applyFlags?: string[];
 }
 
-/** The program that cdktf would run. */
-export function findEngine(): string {
-  const name = process.env.TERRAFORM_BINARY_NAME || "terraform";
+/** By default, the program that cdktf would run. */
+export function findEngine(name = process.env.TERRAFORM_BINARY_NAME || "terraform"): string {
   const program = which.sync(name, { nothrow: true });
   if (!program) throw new Error(`Cannot find ${name}. Install it, or name another program in TERRAFORM_BINARY_NAME.`);
   // GitHub's setup-terraform and setup-opentofu put a wrapper in its place, which copies all output into the job's.
@@ -108,7 +107,8 @@ export class Terraform {
     const lockTimeout = settings.lockTimeout === undefined ? fromEnvironment.lockTimeout : `${settings.lockTimeout}ms`;
     const { cloud, backend } = stack.configuration.terraform ?? {};
     const given = fromEnvironment.parallelism;
-    const mayRunRemotely = Boolean(cloud ?? backend?.remote);
+    // A root module's backend is not read.
+    const mayRunRemotely = Boolean(cloud ?? backend?.remote ?? stack.rootModule);
     const parallelism = mayRunRemotely && (given ?? "10") === "10" ? LOCAL_RUN_PARALLELISM : given;
     this.runFlags = [
       "-input=false",

@@ -35,6 +35,11 @@ export class ValueModule {
 
   /** Whether the value takes a module's output or a file, which this module does not have. */
   get needsStackFolder(): boolean {
+    const { configuration, rootModule } = this.stack;
+    // A default in JSON is never an expression, so one from HCL cannot be copied there.
+    const hasHclDefault = ([name, block]: [string, Values]): boolean =>
+      this.references.has(`var.${name}`) && typeof block.default === "string" && block.default.startsWith("${");
+    if (rootModule && Object.entries(configuration.variable ?? {}).some(hasHclDefault)) return true;
     return NEEDS_STACK_FOLDER.test(JSON.stringify([this.value, this.locals]));
   }
 

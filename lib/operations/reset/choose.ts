@@ -38,7 +38,7 @@ function resetsOf(kind: Kind, stacks: Stack[]): Reset[] {
         const detail = cluster ? `${entry.address}  (cluster ${names[0]})` : entry.address;
         const [type, name] = entry.address.split(".");
         const hasOwnKey = stack.configuration.resource?.[type]?.[name]?.guard_key === entry.address;
-        const guardKey = hasOwnKey ? entry.address : undefined;
+        const guardKey = hasOwnKey && !stack.rootModule ? entry.address : entry.guardKey;
         return { ...entry, kind, stack, cluster, guardKey, names: [entry.address, ...names], detail };
       }),
   );

@@ -2,6 +2,11 @@ import { Deployer } from "../pipeline/deployer";
 import type { OperationResult } from "../pipeline/result";
 import { type ChangeOptions, runPipeline } from "../pipeline/run";
 import { type Project, withProject } from "../project";
+import { emptyProject, openDirectRotation } from "../sources/no-project";
+import { refuseMixedSources, type SourceOptions } from "../sources/options";
+import { findOvhCluster } from "../sources/ovh-cluster";
+import { withRootModule } from "../sources/root-module";
+import { chooseClusters, openRootRotation } from "../sources/root-rotation";
 import { chooseResets } from "./choose";
 import { type Kind, ROTATION, WIPE } from "./kinds";
 import { ResetOperation, type ResetRun, type ResetSettings } from "./operation";
@@ -9,7 +14,7 @@ import { ResourceTarget } from "./resource-target";
 import type { ResetSummary } from "./summary";
 import type { ResetTarget } from "./target";
 
-export interface RotateOptions extends ChangeOptions<ResetSummary> {
+export interface RotateOptions extends ChangeOptions<ResetSummary>, SourceOptions {
   /** Each rotation's construct path, address, stack or cluster, in the order wanted. @default - the project's only one */
   readonly targets?: string[];
   /** Rotates every cluster, in the order declared. @default false */
@@ -26,8 +31,25 @@ export interface WipeOptions extends ChangeOptions<ResetSummary> {
 }
 
 /** Gives clusters a new CA, one at a time, reissues the project's tokens, and proves that the old ones are refused. */
-export function rotate(options: RotateOptions): Promise<OperationResult<ResetSummary>> {
-  return withProject(options, (project) => resetInProject(project, ROTATION, options.targets ?? [], options));
+export async function rotate(options: RotateOptions): Promise<OperationResult<ResetSummary>> {
+  const { ovhCluster, rootModule, targets = [] } = options;
+  refuseMixedSources(options);
+  if (ovhCluster !== undefined) {
+    const open = async (): Promise<ResetTarget> =>
+      openDirectRotation(ovhCluster, await findOvhCluster(ovhCluster, options), options);
+    return runResets(new Deployer(emptyProject(options), options), [{ path: ovhCluster, open }], options);
+  }
+  if (rootModule === undefined) {
+    return withProject(options, (project) => resetInProject(project, ROTATION, targets, options));
+  }
+  return withRootModule(rootModule, options, (project) => {
+    const [deployer, [stack]] = [new Deployer(project, options), project.stacks];
+    const rotations = chooseClusters(stack, targets, options.all).map(({ path, kubeId = "" }) => ({
+      path,
+      open: () => openRootRotation(deployer, stack, kubeId, options),
+    }));
+    return runResets(deployer, rotations, options);
+  });
 }
 
 /** Erases everything in a cluster, and puts back what the project declares. */

@@ -10,7 +10,7 @@ import { changesOf, describeActions } from "../project/plan";
 import type { ChangedValues } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
 import { isApiServerDown } from "../project/terraform";
-import type { MissingCredential } from "../proof/credentials";
+import type { HeldCredential, MissingCredential } from "../proof/credentials";
 import { requestSample, type SampleToken } from "../proof/other-tokens";
 import { adminClient, caAgeMs, type ClusterSnapshot, takeSnapshot } from "./cluster";
 import { TokensOnly } from "./emergency";
@@ -78,7 +78,9 @@ export class ResetOperation implements Operation<ResetSummary> {
     run.checked.push(reset);
     await this.survey();
 
+    if (reset.earlier) return { summary: await this.summarize() };
     const youngCa = await this.whyNotDue();
+    if (youngCa && reset.leftToDeploy) return { skipBecause: youngCa };
     if (youngCa) {
       const all = await run.all();
       this.behind = await stacksBehind(
@@ -112,18 +114,21 @@ export class ResetOperation implements Operation<ResetSummary> {
       ({ isStackApplied } = await this.send(this.prepared));
     } else {
       this.sample = { missingBecause: "an earlier run sent the rotation" };
+      if (reset.earlier) await this.watch("Finishing", reset.earlier.finish);
     }
+    if (reset.leftToDeploy) return void (this.pending = reset.leftToDeploy);
     const affected = this.prepared ? this.affected() : await this.stacksToDeploy(this.behind);
     this.pending = await deployer.deployAll(reset.stack, affected, (stack) => this.deploy(stack, isStackApplied));
   }
 
   verify(): Promise<Outcome> {
-    const { reset, before, uses, sample, pending } = this;
+    const { reset, before, sample, pending } = this;
     const { project } = this.run.deployer;
     project.progress({ type: "step", message: "Presenting the old credentials" });
     const isDue = (stack?: string): boolean =>
       !pending.some((each) => each.stack === stack) || Boolean(this.tokensOnly?.stacksWithDeadTokens.has(stack ?? ""));
-    return proveReset({ reset, before, uses, sample, pending, isDue, wasSentEarlier: !this.prepared }, project.signal);
+    const evidence = { reset, before, tokens: this.tokens(), sample, pending, isDue, wasSentEarlier: !this.prepared };
+    return proveReset(evidence, project.signal);
   }
 
   private async survey(): Promise<void> {
@@ -227,16 +232,33 @@ export class ResetOperation implements Operation<ResetSummary> {
   }
 
   private async send(prepared: PreparedReset): ReturnType<PreparedReset["send"]> {
-    const { reset, before, nodes } = this;
+    const { reset, before } = this;
     const { project } = this.run.deployer;
     if (reset.kind !== WIPE) {
       this.sample = before.admin
         ? await requestSample(adminClient(before.admin, project.signal))
         : { missingBecause: before.error?.message ?? "" };
     }
+    return this.watch("Sending", () => prepared.send(before));
+  }
+
+  private watch<T>(step: string, work: () => Promise<T>): Promise<T> {
+    const { reset, nodes } = this;
+    const { project } = this.run.deployer;
     const title = `The ${reset.kind.name} of ${titleOf(reset.cluster)}`;
-    project.progress({ type: "step", message: `Sending the ${reset.kind.name} of ${titleOf(reset.cluster)}` });
-    return whileWatching({ title, api: reset.cluster.api, nodes }, project.progress, () => prepared.send(before));
+    project.progress({ type: "step", message: `${step} the ${reset.kind.name} of ${titleOf(reset.cluster)}` });
+    return whileWatching({ title, api: reset.cluster.api, nodes }, project.progress, work);
+  }
+
+  /** A root module declares no accounts, so only its plan shows which of its tokens are meant to die. */
+  private tokens(): HeldCredential[] {
+    const { kind, stack } = this.reset;
+    const plan = stack?.rootModule && this.prepared?.plan;
+    const deletions = plan ? changesOf(plan).filter(({ change }) => change.actions.includes("delete")) : [];
+    const replaced = new Set(deletions.map(({ address }) => `${stack?.name}/${address}`));
+    return this.uses
+      .flatMap((use) => use.tokens(kind))
+      .map((token) => (replaced.has(token.name) ? { ...token, keptBecause: undefined } : token));
   }
 
   private async deploy(stack: Stack, isStackApplied: boolean): Promise<void> {
@@ -245,6 +267,7 @@ export class ResetOperation implements Operation<ResetSummary> {
     const isOwn = stack === reset.stack;
     const resumed = isOwn && !this.prepared ? heldIn(stack, [reset]) : [];
     if (tokensOnly && resumed.length > 0) await deployer.catchUp(stack, { targets: reset.resources, resumed });
+    if (tokensOnly && stack.rootModule) throw new Error("--only left out all but the rotation.");
     if (tokensOnly) {
       const use = this.useBy(stack);
       if (!isOwn && !use.isAffectedBy(reset.kind)) throw new Error("--only left it out.");
@@ -266,7 +289,8 @@ export class ResetOperation implements Operation<ResetSummary> {
     );
   }
 
-  private followers(): Promise<ChangedValues> {
+  private async followers(): Promise<ChangedValues> {
+    if (this.reset.leftToDeploy) return new Map();
     return this.run.deployer.followersOf(this.reset.stack, this.affected());
   }
 
@@ -294,15 +318,18 @@ export class ResetOperation implements Operation<ResetSummary> {
     const ovhPlan = before.cluster?.plan;
     return {
       kind: kind.name,
-      target: reset.path,
+      target: this.target,
       cluster: this.cluster as ClusterIdentity,
       sendsReset: prepared !== undefined,
       stack: stack?.name,
       earlierStage: reset.earlierStage,
+      earlierSentAt: reset.earlier?.sentAt,
+      leftToDeploy: reset.leftToDeploy,
+      manualSteps: reset.manualSteps,
       nodes: this.nodes.length,
       effectOnNodes:
         kind === WIPE ? nodesInWipe(ovhPlan, prepared?.workerNodesPolicy ?? "reinstall") : nodesInRotation(ovhPlan),
-      tokens: uses.flatMap((use) => use.tokens(kind)).map(({ secret: _secret, ...described }) => described),
+      tokens: this.tokens().map(({ secret: _secret, ...described }) => described),
       oidcAccess: oidcAccess.map(({ path }) => path),
       restored: (kind === WIPE ? own?.contents : own?.reissued)?.length ?? 0,
       otherStacks: others.map(({ name }) => name),

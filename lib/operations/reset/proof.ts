@@ -4,14 +4,14 @@ import { checkSample, type SampleToken } from "../proof/other-tokens";
 import { CredentialChecker } from "../proof/verdicts";
 import { adminClient, type ClusterSnapshot, takeSnapshot } from "./cluster";
 import { WIPE } from "./kinds";
-import { isIssuedUnder, type StackUsingCluster } from "./stacks-using-cluster";
+import { isIssuedUnder } from "./stacks-using-cluster";
 import type { ResetTarget } from "./target";
 
 /** What was collected before a reset, and what is known of the deploys after it. */
 export interface ResetEvidence {
   readonly reset: ResetTarget;
   readonly before: ClusterSnapshot;
-  readonly uses: StackUsingCluster[];
+  readonly tokens: HeldCredential[];
   /** Only a rotation has one. */
   readonly sample?: SampleToken | MissingCredential;
   readonly pending: PendingStack[];
@@ -32,16 +32,17 @@ export async function proveReset(evidence: ResetEvidence, signal: AbortSignal): 
   }, signal);
   const isDue = ({ stack }: HeldCredential): boolean => stack !== undefined && evidence.isDue(stack);
   return {
-    caFingerprintBefore: before.admin?.caFingerprint,
+    caFingerprintBefore: reset.earlier?.caFingerprintBefore ?? before.admin?.caFingerprint,
     caFingerprintAfter: admin?.caFingerprint,
     credentials: await checker.check(oldCredentials(evidence, after), isDue),
     otherTokens: sample && (await checkSample(sample, checker, admin && adminClient(admin))),
     stacksToDeploy: pending,
+    manualSteps: reset.manualSteps?.length ? reset.manualSteps : undefined,
   };
 }
 
 function oldCredentials(
-  { reset, before, uses, wasSentEarlier }: ResetEvidence,
+  { reset, before, tokens, wasSentEarlier }: ResetEvidence,
   { admin }: ClusterSnapshot,
 ): HeldCredential[] {
   const hasSameCa = admin !== undefined && admin.caFingerprint === before.admin?.caFingerprint;
@@ -55,5 +56,5 @@ function oldCredentials(
   };
   const isNew = (token: HeldCredential): boolean =>
     wasSentEarlier && admin !== undefined && isIssuedUnder(token, admin);
-  return [certificate, ...uses.flatMap((use) => use.tokens(reset.kind)).filter((token) => !isNew(token))];
+  return [certificate, ...tokens.filter((token) => !isNew(token))];
 }

@@ -7,7 +7,7 @@ import { effectOf, isOneOf, resetsIn } from "../pipeline/planned-resets";
 import { titleOf } from "../pipeline/result";
 import { openCluster } from "../project/ovh";
 import { entryOf, type ResourceChange, type Values } from "../project/plan";
-import { deployCommand, type Stack } from "../project/stacks";
+import { deployCommand, sourceArgumentsOf, type Stack } from "../project/stacks";
 import type { State } from "../project/state";
 import type { SavedPlan } from "../project/terraform";
 import type { Reset } from "./choose";
@@ -132,7 +132,7 @@ export class ResourceTarget implements ResetTarget {
     const isStateSaved = applied.state !== undefined && !applied.wasKilled;
     const mayBeOurs = isOurs || requestId === undefined;
     const ending = endingOf(kind, { stage, mayBeOurs, isStateSaved, before, after: await takeSnapshot(cluster) });
-    const again = `"npx kubecreds ${kind.command} ${shellWord(reset.path)}"`;
+    const again = `"npx kubecreds ${kind.command} ${[...sourceArgumentsOf(reset.stack), reset.path].map(shellWord).join(" ")}"`;
     const message = explain(ending, { kind, title: titleOf(cluster), deploy: deployCommand(reset.stack), again });
     const cause = applied.error ?? new ProgramError("The apply ended with a warning.", applied.output);
     throw new OperationError(`reset-${ending}`, message, { cause });

@@ -9,7 +9,7 @@ import { adminKubeconfigsOf } from "../pipeline/unrelated-changes";
 import { connectionsOf, type ListedConnection } from "../project/catalogue";
 import { dependentsOf } from "../project/references";
 import type { Stack } from "../project/stacks";
-import { type Instance, State } from "../project/state";
+import { type Instance, State, tokenIn } from "../project/state";
 import { claimsOf, type HeldCredential, tokensIn } from "../proof/credentials";
 import { adminClient } from "./cluster";
 import { type Kind, WIPE } from "./kinds";
@@ -75,6 +75,19 @@ export class StackUsingCluster {
     if (error) {
       const secret = { missingBecause: error.message };
       tokens.push({ name: `any other account in stack ${stack.name}`, kind: "token", stack: stack.name, secret });
+    }
+    // Only the UID of its account tells which cluster a root module's token is for.
+    const isUnplaced = stack.rootModule && this.cluster.accountUids.size === 0 && this.state.instances.some(tokenIn);
+    if (isUnplaced) {
+      const secret = { missingBecause: "the cluster did not list its accounts" };
+      const keptBecause = "no construct of this library manages it";
+      tokens.push({
+        name: `any account in stack ${stack.name}`,
+        kind: "token",
+        stack: stack.name,
+        secret,
+        keptBecause,
+      });
     }
     return kind === WIPE ? tokens.map((token) => ({ ...token, keptBecause: undefined })) : tokens;
   }

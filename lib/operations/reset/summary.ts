@@ -1,5 +1,5 @@
 import type { PlannedChange } from "../errors";
-import type { ClusterIdentity } from "../pipeline/result";
+import type { ClusterIdentity, PendingStack } from "../pipeline/result";
 import type { CredentialDescription } from "../proof/credentials";
 import type { Losses } from "./losses";
 
@@ -28,6 +28,12 @@ export interface ResetSummary {
   readonly stack?: string;
   /** How far a reset had come that an earlier run left unfinished. */
   readonly earlierStage?: string;
+  /** When an earlier run on this machine sent the rotation that this one finishes, if no state records that. */
+  readonly earlierSentAt?: string;
+  /** The deploys that the operation leaves to the user, whatever its options. */
+  readonly leftToDeploy?: PendingStack[];
+  /** What the user may have to do by hand afterwards, as lines of text. */
+  readonly manualSteps?: string[];
   readonly nodes: number;
   /** What is known to happen to them, in full sentences. */
   readonly effectOnNodes: string;

@@ -1,5 +1,6 @@
 import type { PlannedChange } from "../errors";
 import type { HeldResets } from "../../rules/reset-request";
+import type { PendingStack } from "../pipeline/result";
 import type { Stack } from "../project/stacks";
 import type { SavedPlan } from "../project/terraform";
 import type { ClusterSnapshot, OvhCluster } from "./cluster";
@@ -19,8 +20,21 @@ export interface ResetTarget {
   readonly resources: string[];
   /** How far a reset had come that an earlier run left unfinished: `unsent`, `running`, `finished` or `failed`. */
   readonly earlierStage?: string;
+  /** A reset that an earlier run sent, and that no deploy can finish. The run finishes it, and sends no other. */
+  readonly earlier?: EarlierReset;
+  /** If present, the run deploys nothing, and these must follow. */
+  readonly leftToDeploy?: PendingStack[];
+  /** What the user may have to do by hand afterwards, as lines of text. */
+  readonly manualSteps?: string[];
   /** Changes nothing, and throws if the reset would not be sent, or not alone. */
   prepare(options: PrepareOptions): Promise<PreparedReset>;
+}
+
+export interface EarlierReset {
+  readonly sentAt: string;
+  readonly caFingerprintBefore?: string;
+  /** Waits for it, and sends it only if it proves never to have arrived. */
+  finish(): Promise<void>;
 }
 
 export interface PrepareOptions {

@@ -1,0 +1,68 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { shellWord } from "../../rules/shell";
+import { type Project, type ProjectOptions, withStacks } from "../project";
+import type { Block, Stack } from "../project/stacks";
+import { type Instance, State } from "../project/state";
+import { findEngine } from "../project/terraform";
+import { namedVariables } from "../project/terraform-arguments";
+import { childModuleFiles, configurationFiles, readConfiguration } from "./configuration";
+import { inventoryOf } from "./inventory";
+
+/** Runs `work` on a project whose one stack is the root module in `folder`, with an inventory from its state. */
+export async function withRootModule<T>(
+  folder: string,
+  options: ProjectOptions,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const base = resolve(options.directory ?? ".");
+  const directory = resolve(base, folder);
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`--terraform ${JSON.stringify(folder)} is not a folder.`);
+  }
+  const engine = process.env.TERRAFORM_BINARY_NAME || engineThatInitialized(directory);
+  const isOpenTofu = basename(engine).includes("tofu");
+  const files = configurationFiles(directory, isOpenTofu);
+  if (files.length === 0) throw new Error(`${directory} has no .tf file. Name the folder in which you run ${engine}.`);
+
+  const command = `${shellWord(basename(engine))}${directory === base ? "" : ` -chdir=${shellWord(folder)}`}`;
+  const providers = new Map<string, Block>();
+  const stack = {
+    name: basename(directory),
+    directory,
+    files,
+    dependencies: [],
+    configuration: readConfiguration(files),
+    inventory: inventoryOf(new State("")),
+    rootModule: { folder, command, providers },
+  };
+  const settings = { program: findEngine(engine), variables: namedVariables(base, options) };
+  return withStacks([stack], settings, options, async (project) => {
+    project.progress({ type: "step", message: `Reading the state of ${directory}` });
+    const state = await project.terraform(stack).state();
+    stack.inventory = inventoryOf(state);
+    if (stack.inventory.clusters.length === 0) {
+      throw new Error(
+        `The state of ${directory} has no OVH cluster. Check the workspace and the backend, or give --cluster instead.`,
+      );
+    }
+    files.push(...childModuleFiles(directory, isOpenTofu));
+    for (const instance of state.instances) providers.set(instance.address, providerOf(instance, stack));
+    // A reset that is lost from state has the provider of its witness.
+    for (const { address, resources } of stack.inventory.resets) {
+      providers.set(address, resources.map((each) => providers.get(each)).find(Boolean) ?? {});
+    }
+    return work(project);
+  });
+}
+
+/** The other engine would install the providers anew, and rewrite the lock file. */
+function engineThatInitialized(directory: string): string {
+  const lock = join(directory, ".terraform.lock.hcl");
+  const isOpenTofu = existsSync(lock) && /"tofu init"|registry\.opentofu\.org/.test(readFileSync(lock, "utf8"));
+  return isOpenTofu ? "tofu" : "terraform";
+}
+
+function providerOf({ type, providerAlias }: Instance, { configuration }: Stack): Block {
+  return configuration.provider?.[type.split("_")[0]]?.find(({ alias }) => alias === providerAlias) ?? {};
+}
