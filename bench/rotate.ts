@@ -9,8 +9,16 @@ import { ratioRow, type Row } from "./support/row";
 const ROUNDS = Number(process.env.KUBECREDS_BENCH_ROUNDS ?? 3);
 const REPOSITORY = join(__dirname, "..");
 
-/** Both rotate the same deployed project, against a real API server. OVH's own minutes are left out, as they would hide all else. */
+const TEAM_STACKS = ["team-1", "team-2", "team-3", "team-4"];
+
 export async function measureRotate(): Promise<Row[]> {
+  const label = "`kubecreds rotate` with its check and proof / synth and `apply -replace`";
+  const fiveLabel = "`kubecreds rotate --all-stacks` on five stacks / the same, and an apply of the other four";
+  return [ratioRow(label, ...(await compare([])), 1.5), ratioRow(fiveLabel, ...(await compare(TEAM_STACKS)))];
+}
+
+/** Both rotate the same deployed project, against a real API server. OVH's own minutes are left out, as they would hide all else. */
+async function compare(otherStacks: string[]): Promise<[commandMs: number, plainMs: number]> {
   const emulator = await startEmulator({ workloads: false, operationMs: 0 });
   const deployment = await Deployment.create("terraform", emulator.env);
   const { root, program, directory } = deployment;
@@ -19,6 +27,7 @@ export async function measureRotate(): Promise<Row[]> {
     TERRAFORM_BINARY_NAME: program,
     DISABLE_VERSION_CHECK: "1",
     CHECKPOINT_DISABLE: "1",
+    OTHER_STACKS: otherStacks.join(" "),
   };
   const timed = async (command: string, args: string[], cwd = root): Promise<number> => {
     const began = performance.now();
@@ -37,14 +46,20 @@ export async function measureRotate(): Promise<Row[]> {
     );
     await synth();
     await deployment.apply();
+    for (const name of otherStacks) await deployment.at(name).apply();
 
     const replace = ["apply", "-auto-approve", "-replace=ovhkube_kubeconfig_reset.rotate"];
     const [commandMs, plainMs] = await medians(
       ROUNDS,
-      () => timed(process.execPath, [join(REPOSITORY, "dist/cli/main.js"), "rotate", "--yes"]),
-      async () => (await synth()) + (await timed(program, replace, directory)),
+      () => timed(process.execPath, [join(REPOSITORY, "dist/cli/main.js"), "rotate", "--yes", "--all-stacks"]),
+      async () => {
+        let totalMs = (await synth()) + (await timed(program, replace, directory));
+        for (const name of otherStacks)
+          totalMs += await timed(program, ["apply", "-auto-approve"], deployment.at(name).directory);
+        return totalMs;
+      },
     );
-    return [ratioRow("`kubecreds rotate` with its proof / synth and `apply -replace`", commandMs, plainMs, 1.5)];
+    return [commandMs, plainMs];
   } finally {
     await emulator.stop();
     deployment.remove();

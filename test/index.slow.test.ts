@@ -16,6 +16,16 @@ test("an ES module can import every export by name", () => {
   expect(names).toEqual(expect.arrayContaining(Object.keys(source)));
 });
 
+test("a script can run the operations without cdktf", () => {
+  const script = `
+    const operations = require("cdktf-kubecreds/operations");
+    const frameworkFiles = Object.keys(require.cache).filter((file) => /node_modules.(cdktf|constructs)\\b/.test(file));
+    console.log(JSON.stringify({ names: Object.keys(operations), frameworkFiles }));`;
+  const { names, frameworkFiles } = evaluate("commonjs", script);
+  expect(names).toEqual(expect.arrayContaining(["rotate", "wipe", "revoke", "lockout", "audit", "OperationError"]));
+  expect(frameworkFiles).toEqual([]);
+});
+
 test("the file that every app loads holds no code of the provider, the emulator or the command", () => {
   const bundled = fs.readFileSync(path.join(__dirname, "../dist/constructs.js"), "utf8");
   // The bundler labels each file that it takes in with its path.

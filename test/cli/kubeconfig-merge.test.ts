@@ -124,6 +124,34 @@ test("merges that run at once lose nothing", async () => {
   expect(merged.map(({ name }) => context(name).user.token)).toEqual(["a", "b", "c"]);
 });
 
+test("a merge through a link waits for the lock of the file behind it", async () => {
+  const link = path.join(folder, "link");
+  fs.writeFileSync(file, MINE);
+  fs.symlinkSync(file, link);
+  fs.writeFileSync(`${file}.lock`, "");
+  const merging = merge(access("prod"), false, [link]);
+  await new Promise(setImmediate);
+  fs.writeFileSync(file, `${MINE}- {name: meanwhile, context: {cluster: home, user: me}}\n`);
+  fs.rmSync(`${file}.lock`);
+  await merging;
+  expect([...Kubeconfig.read(file).entries("context").keys()]).toEqual(["home", "meanwhile", "ci"]);
+});
+
+test("a link whose file does not exist yet stays a link", async () => {
+  const link = path.join(folder, "link");
+  fs.symlinkSync("config", link);
+  await merge(access("prod"), false, [link]);
+  expect(fs.readlinkSync(link)).toBe("config");
+  expect(context("ci").user).toEqual({ token: "prod" });
+});
+
+test("a context that is taken from another cluster leaves that cluster's token in the file", async () => {
+  await merge(access("prod"));
+  await merge(access("staging"), true);
+  expect(context("ci").user).toEqual({ token: "staging" });
+  expect([...Kubeconfig.read(file).entries("user").values()]).toContainEqual({ token: "prod" });
+});
+
 test("an update keeps the user's namespace and proxy, and reaches their copies of the context", async () => {
   await merge(access("prod", "old"));
   const edited = read()
