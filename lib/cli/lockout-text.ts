@@ -9,11 +9,11 @@ import { changeLines, columns, counted, firstOf, sections } from "./text";
 const NAMES_SHOWN = 6;
 const PROBLEMS_SHOWN = 20;
 
-export function summarizeLockout({ clusters, stacks, unrelated }: LockoutSummary): string {
+export function summarizeLockout({ clusters, stacks, leftToDeploy = [], unrelated }: LockoutSummary): string {
   const afterwards = sections("Afterwards", [
     ["Deployed", [stacks.length > 0 && `${stacks.length > 1 ? "Stacks" : "Stack"} ${some(stacks)}`]],
     ["Also applied", changeLines(unrelated)],
-    ["Left to you", leftToUser(clusters, some)],
+    ["Left to you", [...leftToDeploy.map(({ command }) => `Run "${command}".`), ...leftToUser(clusters, some)]],
   ]);
   return printable([...clusters.map(summarizeCluster), afterwards].join(""));
 }
@@ -131,13 +131,19 @@ function describeCluster(evidence: ClusterEvidence): string[] {
 }
 
 export function endingOfLockout(outcome: LockoutOutcome, { clusters }: LockoutSummary): string {
-  const { problems = [], stacksToDeploy, isResumable } = outcome;
+  const { problems = [], stacksToDeploy, manualSteps = [], isResumable } = outcome;
   const pending = stacksToDeploy.map(({ stack, reason }) => `Stack ${stack} was not deployed: ${reason}`);
-  if (problems.length > 0 || pending.length > 0) {
+  if (problems.length > 0 || isResumable) {
     const next = isResumable
       ? "Deal with that, and run the same command again. It repeats no rotation."
       : "Someone may still have had a way in. Remove what they made, restrict the IP addresses, and run a new lockout.";
-    const lines = ["The lockout is not finished.", ...firstOf(problems, PROBLEMS_SHOWN), ...pending, next];
+    const lines = [
+      "The lockout is not finished.",
+      ...firstOf(problems, PROBLEMS_SHOWN),
+      ...pending,
+      ...(pending.length > 0 ? manualSteps : []),
+      next,
+    ];
     return printable(lines.join("\n"));
   }
   const [since] = outcome.clusters.map(({ startedAt }) => startedAt).sort();
@@ -152,6 +158,9 @@ export function endingOfLockout(outcome: LockoutOutcome, { clusters }: LockoutSu
       : []),
     "Left to you:",
     ...leftToUser(clusters, (names) => names.join(", ")).map((line) => `  ${line}`),
+    ...stacksToDeploy.map(({ reason }) => reason),
+    ...manualSteps,
+    ...stacksToDeploy.map(({ command }) => `A deploy must follow: run "${command}", and not this command again.`),
   ];
   return printable(lines.join("\n"));
 }

@@ -2,7 +2,9 @@ import { auditCluster } from "../audit";
 import { inProject } from "../audit/baseline-file";
 import { throughFile } from "../audit/credentials";
 import { type ChangeOptions, runPipeline } from "../pipeline/run";
-import { withProject } from "../project";
+import { withDeclarations } from "../sources";
+import { emptyProject, lockoutSourceAtOvh } from "../sources/no-project";
+import { refuseMixedSources, type SourceOptions } from "../sources/options";
 import type { LockoutSettings, Surroundings } from "./cluster-lockout";
 import { Lockout } from "./operation";
 import { type ProjectSelection, ProjectSource } from "./project-source";
@@ -24,14 +26,16 @@ export interface LockoutOptions
   extends
     Omit<ChangeOptions<LockoutSummary>, "allStacks">,
     Omit<ProjectSelection, "includeOtherChanges" | "approveOtherChanges" | "stack" | "directory">,
-    LockoutSettings {}
+    LockoutSettings,
+    SourceOptions {}
 
 /**
  * Ends every client certificate and service-account token of some clusters, and then renews those that are declared.
  * After an interruption, the same call finishes the job.
  */
 export async function lockout(options: LockoutOptions): Promise<LockoutResult> {
-  const { kubeconfig, context, keepCa, targets = [], all, stack } = options;
+  const { kubeconfig, context, keepCa, targets = [], all, stack, ovhCluster, rootModule } = options;
+  refuseMixedSources(options);
   if (context !== undefined && kubeconfig === undefined) {
     throw new Error("--context chooses within a file. Give --kubeconfig too.");
   }
@@ -41,13 +45,15 @@ export async function lockout(options: LockoutOptions): Promise<LockoutResult> {
         "work. For a cluster on OVH, leave --kubeconfig out.",
     );
   }
-  if (kubeconfig === undefined || targets.length > 0 || all || stack !== undefined) {
-    return withProject(options, async (project) =>
+  if (ovhCluster !== undefined) {
+    return runLockout(await lockoutSourceAtOvh(ovhCluster, options), options, emptyProject(options));
+  }
+  if (kubeconfig === undefined || targets.length > 0 || all || (stack ?? rootModule) !== undefined) {
+    return withDeclarations(options, async (project) =>
       runLockout(await ProjectSource.open(project, options), options, project),
     );
   }
-  const { signal = new AbortController().signal, onProgress } = options;
-  return runLockout(sourceOfFile(kubeconfig, options), options, { signal, progress: (event) => onProgress?.(event) });
+  return runLockout(sourceOfFile(kubeconfig, options), options, emptyProject(options));
 }
 
 /** A lockout of the clusters of any source. */

@@ -50,7 +50,7 @@ export class Lockout implements Operation<LockoutSummary> {
     // After the revocation, state may hold the new tokens already.
     this.holdsNewTokens = this.wasRevoked();
     const clusters = await Promise.all(parts.map((part) => part.summarize(tokens.get(part.cluster))));
-    return { summary: { clusters, stacks: Object.keys(digests), unrelated } };
+    return { summary: { clusters, stacks: Object.keys(digests), leftToDeploy: source.leftToDeploy, unrelated } };
   }
 
   async apply(): Promise<void> {
@@ -100,7 +100,7 @@ export class Lockout implements Operation<LockoutSummary> {
   }
 
   private async gatherOutcome(): Promise<LockoutOutcome> {
-    const { parts, stacksToDeploy } = this;
+    const { parts } = this;
     const [clusters, credentials] = [[], []] as [LockoutOutcome["clusters"], LockoutOutcome["credentials"]];
     for (const part of parts) {
       clusters.push(await part.gatherEvidence());
@@ -113,10 +113,13 @@ export class Lockout implements Operation<LockoutSummary> {
         ? [`No new token was issued, because an old token of ${readers.join(" or ")} could read it`]
         : []),
     ];
-    const isResumable = unfinished.length > 0 || stacksToDeploy.length > 0;
+    const isResumable = unfinished.length > 0 || this.stacksToDeploy.length > 0;
+    const { leftToDeploy = [], manualSteps } = this.source;
+    // A deploy issues new tokens, so none is asked for while an old token may still work.
+    const stacksToDeploy = isResumable ? this.stacksToDeploy : leftToDeploy;
     // Until its stack is deployed, a new token differs from the one in state.
     const isPending = ({ kind, problem }: LockoutOutcome["clusters"][number]["findings"][number]): boolean =>
-      stacksToDeploy.length > 0 && kind === "Secret" && problem === "changed";
+      stacksToDeploy.length + leftToDeploy.length > 0 && kind === "Secret" && problem === "changed";
     const found = clusters.flatMap(({ target, findings }) => {
       const { length } = findings.filter((finding) => !isPending(finding));
       return length > 0 ? [`The last audit of ${target} has ${counted(length, "new finding")}`] : [];
@@ -125,7 +128,7 @@ export class Lockout implements Operation<LockoutSummary> {
       .filter(isFailure)
       .map(({ kind, name }) => `The server still accepts the old ${kind === "token" ? "token of " : ""}${name}`);
     const problems = [...unfinished, ...accepted, ...found].map((problem) => `${problem.replace(/\.$/, "")}.`);
-    return { credentials, stacksToDeploy, problems, clusters, isResumable };
+    return { credentials, stacksToDeploy, manualSteps, problems, clusters, isResumable };
   }
 
   private unfinished(cause: unknown): unknown {

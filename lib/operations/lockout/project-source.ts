@@ -21,6 +21,8 @@ import { whileWatching } from "../reset/progress";
 import { ResourceTarget } from "../reset/resource-target";
 import { findStacksUsing, knownCluster, type StackUsingCluster } from "../reset/stacks-using-cluster";
 import type { PreparedReset, ResetTarget } from "../reset/target";
+import { closeEarlierRotation, type DirectSettings } from "../sources/direct-target";
+import { applyAfterLockout, openRootRotation } from "../sources/root-rotation";
 import { keyOf, listAccounts, type ObjectName } from "./objects";
 import { connectAsAdmin } from "./ovh";
 import {
@@ -36,7 +38,7 @@ import { deliveriesOf } from "./token-deliveries";
 const NOUN = "lockout";
 
 /** Which of a project's clusters to lock out, and how. */
-export interface ProjectSelection extends Omit<Consent, "allStacks"> {
+export interface ProjectSelection extends Omit<Consent, "allStacks">, DirectSettings {
   /** Each cluster's name, id, stack or construct path. @default - the project's only one */
   readonly targets?: string[];
   /** Takes every deployed cluster of the project. @default false */
@@ -60,7 +62,7 @@ interface Member {
   uses: StackUsingCluster[];
 }
 
-/** The clusters of a cdktf project, with the stacks that declare their tokens. */
+/** The clusters of a cdktf project or a root module, with the stacks that declare their tokens. */
 export class ProjectSource implements LockoutSource {
   static async open(project: Project, selection: ProjectSelection): Promise<ProjectSource> {
     const { targets: wanted = [], all, stack, baseline, kubeconfig } = selection;
@@ -75,6 +77,7 @@ export class ProjectSource implements LockoutSource {
     return source;
   }
 
+  leftToDeploy: PendingStack[] = [];
   private readonly members: Member[] = [];
   private readonly approved = new Set<string>();
 
@@ -87,10 +90,21 @@ export class ProjectSource implements LockoutSource {
     return this.members.map(({ cluster }) => cluster);
   }
 
+  get manualSteps(): string[] {
+    return this.members.flatMap(({ rotation }) => rotation?.manualSteps ?? []);
+  }
+
   async check(earlier: Record<string, string>, rotated: LockoutCluster[]): Promise<SourceCheck> {
     const { deployer, members } = this;
     for (const member of members) member.uses = await this.findUses(member);
     this.refuseDeliveriesElsewhere();
+    const [first] = deployer.project.stacks;
+    this.leftToDeploy = applyAfterLockout(first, {
+      kubeIds: members.map(({ cluster }) => cluster.identity.id),
+      callsOvh: members.some(({ rotation }) => rotation?.leftToDeploy),
+      hasTokens: this.usesBy(first).some((use) => tokenHoldersOf(use).length > 0),
+      tokenRequests: this.usesBy(first).flatMap(ownTokenRequestsOf),
+    });
 
     const followers = await deployer.followersOf(undefined, this.affected());
     const stacks = [...followers.keys()];
@@ -125,6 +139,7 @@ export class ProjectSource implements LockoutSource {
   async confirm(): Promise<void> {
     this.deployer.forgetStates();
     await this.deployer.demandUnchanged();
+    for (const { rotation } of this.members) await closeEarlierRotation(rotation);
   }
 
   deploy(): Promise<PendingStack[]> {
@@ -170,6 +185,8 @@ export class ProjectSource implements LockoutSource {
           `out, so first run "npx kubecreds rotate" for any OVH cluster of the run. ${NOTHING_CHANGED}`,
       );
     }
+    const [first] = this.deployer.project.stacks;
+    if (first.rootModule) return openRootRotation(this.deployer, first, api.kubeId, this.selection);
     const reset = chooseResets(ROTATION, this.deployer.project.stacks, [], { all: true }).find(
       ({ cluster, stack, address }) =>
         cluster?.path === path || stateOf(stack).find(address)?.attributes.kube_id === api.kubeId,
@@ -244,6 +261,7 @@ export class ProjectSource implements LockoutSource {
   /** The stacks that must be deployed, with the values that change in each. */
   private affected(): ChangedValues {
     const affected: ChangedValues = new Map();
+    if (this.leftToDeploy.length > 0) return affected;
     const add = (stack: Stack, values: string[]): unknown =>
       affected.set(stack, [...(affected.get(stack) ?? []), ...values]);
     for (const { rotation, uses } of this.members) {

@@ -1,6 +1,6 @@
 import type { AuditReport } from "../../audit/report";
 import type { PlannedChange } from "../errors";
-import type { ClusterIdentity, OperationResult, Outcome } from "../pipeline/result";
+import type { ClusterIdentity, OperationResult, Outcome, PendingStack } from "../pipeline/result";
 import type { Answer } from "../proof/verdicts";
 import type { ObjectName, ObjectProblem } from "./objects";
 
@@ -38,6 +38,8 @@ export interface LockoutSummary {
   readonly clusters: ClusterLockoutSummary[];
   /** The stacks that are deployed at the end. */
   readonly stacks: string[];
+  /** The deploys that the lockout leaves to the user. */
+  readonly leftToDeploy?: PendingStack[];
   /** What is applied too, with `includeOtherChanges`. */
   readonly unrelated: PlannedChange[];
 }

@@ -47,6 +47,10 @@ export interface SourceCheck {
 /** The clusters of a lockout, and what is declared in them. */
 export interface LockoutSource {
   readonly clusters: LockoutCluster[];
+  /** The deploys that `deploy` never makes, and that must follow the lockout. Known after `check`. */
+  readonly leftToDeploy?: PendingStack[];
+  /** What the user may have to do by hand before those, as lines of text. */
+  readonly manualSteps?: string[];
   /**
    * Changes nothing, and throws for whatever would keep a rotation or `deploy` from working. A stack that still has
    * its digest in `earlier` is not checked again. The clusters in `rotated` need no rotation any more.

@@ -14,9 +14,16 @@ export function clustersOf(stacks: Stack[]): Listed<ClusterEntry>[] {
   return stacks.flatMap((stack) =>
     stack.inventory.clusters.map((entry) => {
       const names = [entry.name, entry.kubeId, entry.address].filter((name) => name !== undefined);
-      return { ...entry, stack, names, detail: names[0] };
+      return { ...entry, stack, names: [...names, ...rotationNames(stack, entry)], detail: names[0] };
     }),
   );
+}
+
+/** In a root module, a cluster also goes by the address of its rotation, and of the module that holds that. */
+function rotationNames({ rootModule, inventory }: Stack, { path }: ClusterEntry): string[] {
+  return inventory.resets
+    .filter(({ cluster }) => rootModule && cluster === path)
+    .flatMap(({ address }) => [address, address.replace(/\.ovhkube_kubeconfig_reset\.this$/, "")]);
 }
 
 /** What a cluster goes by, the most familiar first. */

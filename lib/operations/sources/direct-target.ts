@@ -144,6 +144,16 @@ export class DirectTarget implements ResetTarget {
   }
 }
 
+/**
+ * A lockout that was killed during its rotation goes on from the new CA. The ticket must still be seen through: it may
+ * hold lost access settings, and a later `rotate` would take it for its own rotation.
+ */
+export async function closeEarlierRotation(rotation: ResetTarget | undefined): Promise<void> {
+  if (!rotation?.earlier) return;
+  const { admin } = await takeSnapshot(rotation.cluster);
+  if (admin && admin.caFingerprint !== rotation.earlier.caFingerprintBefore) await rotation.earlier.finish();
+}
+
 function settleTimeMs(): number {
   const settleTime = process.env.OVHKUBE_SETTLE_TIME || "1m";
   const problem = durationProblem(settleTime);

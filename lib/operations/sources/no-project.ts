@@ -1,13 +1,22 @@
+// What the commands do with `--cluster`.
 import type { AuditReport } from "../../audit/report";
 import { KubeClient } from "../../kube/client";
 import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
+import { shellWord } from "../../rules/shell";
 import { baselineFileOf } from "../audit/baseline-file";
 import { auditCluster, type ClusterAuditOptions } from "../audit/cluster";
+import { connectAsAdmin } from "../lockout/ovh";
+import { type LockoutCluster, type LockoutSource, withoutDeclarations } from "../lockout/source";
+import { titleOf } from "../pipeline/result";
 import type { Project, ProjectOptions } from "../project";
-import { DirectTarget, type ReachableCluster } from "./direct-target";
+import { takeSnapshot } from "../reset/cluster";
+import { whileWatching } from "../reset/progress";
+import { closeEarlierRotation, DirectTarget, type ReachableCluster } from "./direct-target";
 import { deploysForSigns } from "./library-signs";
 import type { SourceOptions } from "./options";
-import { ovhClusterArguments } from "./ovh-cluster";
+import { findOvhCluster, ovhClusterArguments } from "./ovh-cluster";
+
+type Options = SourceOptions & ProjectOptions;
 
 export function emptyProject({ signal = new AbortController().signal, onProgress }: ProjectOptions): Project {
   return {
@@ -23,7 +32,7 @@ export function emptyProject({ signal = new AbortController().signal, onProgress
 export async function openDirectRotation(
   path: string,
   cluster: ReachableCluster,
-  options: SourceOptions & ProjectOptions,
+  options: Options,
 ): Promise<DirectTarget> {
   return new DirectTarget(path, cluster, await deploysForSigns(cluster, options.signal), options);
 }
@@ -31,9 +40,9 @@ export async function openDirectRotation(
 /** The baseline is named after the id, since two clusters may have one name. */
 export async function auditOvhCluster(
   { id, name = id, api }: ReachableCluster,
-  options: SourceOptions & ProjectOptions & ClusterAuditOptions,
+  options: Options & ClusterAuditOptions,
 ): Promise<AuditReport> {
-  const { signal } = options;
+  const { signal, baseline } = options;
   const admin = parseAdminKubeconfig(await api.fetchKubeconfig());
   const client = new KubeClient(admin, admin, { keepAlive: true, signal });
   const auditArguments = ovhClusterArguments(id, options);
@@ -41,8 +50,35 @@ export async function auditOvhCluster(
     { name, client, ovh: { api, admin }, auditArguments, defaultBaseline: baselineFileOf(id), signal },
     options,
   );
+  const accept = [...auditArguments, ...(baseline ? ["--baseline", baseline] : []), "--accept"].map(shellWord);
   const undeclared =
-    "No project was read, so nothing counts as declared, and the findings may be your own objects. Review each before " +
-    "you run its command. If Terraform deploys to this cluster, --terraform tells its objects from the rest.";
+    "No project was read, so the findings are all that is not a default, and may be your own objects. Review each, and " +
+    `remove only what should not be there. Then "npx kubecreds audit ${accept.join(" ")}" makes a baseline of the ` +
+    "rest. If Terraform deploys to this cluster, --terraform tells its objects from the others.";
   return report.findings.length > 0 ? { ...report, warnings: [undeclared, ...report.warnings] } : report;
+}
+
+export async function lockoutSourceAtOvh(
+  wanted: string,
+  options: Options & { readonly keepCa?: boolean; readonly baseline?: string },
+): Promise<LockoutSource> {
+  const found = await findOvhCluster(wanted, options);
+  const { id, name, api } = found;
+  const leftToDeploy = await deploysForSigns(found, options.signal);
+  const rotation = options.keepCa ? undefined : new DirectTarget(wanted, found, leftToDeploy, options);
+  const rotate = async (target: DirectTarget): Promise<void> => {
+    const snapshot = await takeSnapshot(found);
+    const prepared = await target.prepare({ isAlone: true, snapshot });
+    const watched = { title: `The rotation of ${titleOf(found)}`, api, nodes: await api.listNodes().catch(() => []) };
+    await whileWatching(watched, emptyProject(options).progress, () => prepared.send(snapshot));
+  };
+  const cluster: LockoutCluster = {
+    target: name ?? id,
+    identity: { id, name },
+    api,
+    connect: () => connectAsAdmin(api),
+    audit: () => auditOvhCluster(found, options),
+    rotate: rotation && (() => rotate(rotation)),
+  };
+  return { ...withoutDeclarations([cluster]), leftToDeploy, confirm: () => closeEarlierRotation(rotation) };
 }

@@ -2,6 +2,7 @@ import type { ClusterEntry } from "../../core/inventory-format";
 import { shellWord } from "../../rules/shell";
 import { NOTHING_CHANGED, OperationError } from "../errors";
 import type { Deployer } from "../pipeline/deployer";
+import type { PendingStack } from "../pipeline/result";
 import { clustersOf, type Listed } from "../project/catalogue";
 import { choose } from "../project/choose";
 import { clusterWith, ovhConfigurationOf } from "../project/ovh";
@@ -14,14 +15,13 @@ import type { ResetTarget } from "../reset/target";
 import { type DirectSettings, DirectTarget } from "./direct-target";
 import { OFFICIAL_CLUSTER } from "./inventory";
 
-/** The clusters of a root module that `wanted` names. Each also goes by its reset's address, and by that one's module. */
+const NO_RESET_RESOURCE =
+  "The root module has no reset resource, so it was not applied, and what it took from the cluster is out of date.";
+
+/** The clusters of a root module that `wanted` names. */
 export function chooseClusters(stack: Stack, wanted: string[], all = false): Listed<ClusterEntry>[] {
   if (all && wanted.length > 0) throw new Error("Give either names or --all.");
-  const clusters = clustersOf([stack]).map((cluster) => {
-    const resets = stack.inventory.resets.filter((reset) => reset.cluster === cluster.path);
-    const names = resets.flatMap(({ address }) => [address, address.replace(/\.ovhkube_kubeconfig_reset\.this$/, "")]);
-    return { ...cluster, names: [...cluster.names, ...names] };
-  });
+  const clusters = clustersOf([stack]);
   if (all) return clusters;
   const names = wanted.length > 0 ? wanted : [undefined];
   return [...new Set(names.map((name) => choose(clusters, { noun: "cluster", wanted: name })))];
@@ -47,9 +47,33 @@ export async function openRootRotation(
   const { address, attributes } = state.find(cluster.path) as Instance;
   const configuration = await ovhConfigurationOf(deployer.project.terraform(stack), address);
   const reachable = { id: kubeId, name: cluster.name, configuration, api: clusterWith(configuration, attributes) };
-  const reason = "It has no reset resource, so it was not applied, and what it took from the cluster is out of date.";
-  const pending = [{ stack: stack.name, reason, command: applyCommand(stack) }];
+  const pending = [{ stack: stack.name, reason: NO_RESET_RESOURCE, command: applyCommand(stack) }];
   return Object.assign(new DirectTarget(cluster.path, reachable, pending, settings), { manualSteps });
+}
+
+/** What a lockout does to the clusters of a root module. */
+interface RootLockout {
+  readonly kubeIds: string[];
+  /** Whether a rotation is sent without a reset resource. */
+  readonly callsOvh: boolean;
+  readonly hasTokens: boolean;
+  /** The addresses of the tokens that only `-replace` issues again. */
+  readonly tokenRequests: string[];
+}
+
+/** The apply that a lockout leaves to the user, if the stack is a root module that it cannot safely apply. */
+export function applyAfterLockout(stack: Stack, lockout: RootLockout): PendingStack[] {
+  if (!stack.rootModule) return [];
+  const others = stack.inventory.clusters.filter(({ kubeId = "" }) => !lockout.kubeIds.includes(kubeId));
+  // State does not say to which cluster a resource writes.
+  const mayWriteElsewhere = lockout.hasTokens && others.length > 0;
+  if (!mayWriteElsewhere && !lockout.callsOvh) return [];
+  const reason = mayWriteElsewhere
+    ? `The root module was not applied, because that may write a new token to ${others.map(({ path }) => path).join(" or ")}. ` +
+      "If it does, lock that cluster out before you apply."
+    : NO_RESET_RESOURCE;
+  const flags = lockout.tokenRequests.map((address) => shellWord(`-replace=${address}`));
+  return [{ stack: stack.name, reason, command: [applyCommand(stack), ...flags].join(" ") }];
 }
 
 /** A request names a reset by its key, so it would fire both. */
