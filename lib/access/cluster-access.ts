@@ -1,16 +1,14 @@
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../connection/connection";
+import { checkConnection, IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { listAccess } from "../core/inventory";
 import { literal } from "../core/literal";
 import { EndpointOptions, resolveEndpoint } from "./endpoint";
 import { oidcLogin, OidcSubjects, oidcSubjects } from "./oidc";
-import { uniqueContextName, warnOfSameContext } from "./private/context-names";
+import { renderKubeconfig, uniqueContextName, warnOfSameContext } from "./kubeconfig";
 import { Grants, Subject } from "./private/grants";
-import { renderKubeconfig } from "./render-kubeconfig";
 import { checkName, nameFromPath } from "./private/names";
-import { checkConnection } from "./placement";
 import { policyRules } from "./private/policy-rules";
 import { secretValue } from "../core/values";
 import { ServiceAccountToken, TokenOptions } from "./service-account-token";

@@ -1,14 +1,11 @@
 import { IAspect, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { Namespaces } from "../connection/namespaces";
-import { addAspect } from "../core/aspects";
+import { addAspect } from "../core/synthesis";
 import { addDependencies } from "../core/dependencies";
 import { constructError } from "../core/errors";
 import { checkTerraformName } from "../core/naming";
 import { perStack } from "../core/per-stack";
-
-export { checkConnection } from "../connection/check-connection";
-export { addDependencies };
 
 type KubernetesObject = TerraformResource & { readonly metadataInput?: { name?: string; namespace?: string } };
 

@@ -1,19 +1,19 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import type { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
-import { Fn, ITerraformDependable, Postcondition, Token } from "cdktf";
+import { Fn, ITerraformDependable, Postcondition, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
-import { IClusterConnection } from "../connection/connection";
+import { checkConnection, IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { listAccount } from "../core/inventory";
 import { literal } from "../core/literal";
+import { addressOf, resolved } from "../core/references";
+import { addReplaceTrigger, replaceOnChange } from "../core/replace-on-change";
+import { secretValue } from "../core/values";
+import { place } from "./placement";
 import { expiringToken } from "./private/expiring-token";
 import { checkName, nameFromPath } from "./private/names";
-import { replaceOnRotation } from "./private/rotation";
-import { checkConnection, place } from "./placement";
 import { leaveToOthers, SHARED_ACCOUNT_FIELDS } from "./shared-fields";
-import { secretValue } from "../core/values";
-import { addressOf } from "../core/references";
 
 /** How a token is issued and replaced. */
 export interface TokenOptions {
@@ -151,4 +151,16 @@ function tokenArrived(scope: Construct, timeoutSeconds: number): Postcondition {
         "run it once with -refresh=false. For cdktf, set TF_CLI_ARGS_apply=-refresh=false for one deploy.",
     ),
   };
+}
+
+const OVH_FINGERPRINT = /^\$\{(ovhkube_connection\.[\w-]+\.ca_fingerprint)\}$/;
+
+/** A token from `kubectl create token` is bound to nothing but its account's UID, so a new CA replaces the account. */
+function replaceOnRotation(scope: Construct, account: TerraformResource, connection: IClusterConnection): void {
+  replaceOnChange(scope, "issued-under", connection.caFingerprint, [account]);
+
+  // The first apply after an upgrade from 0.1.0 has no record to compare with, and may itself rotate.
+  const fingerprint = resolved(scope, connection.caFingerprint);
+  const reference = OVH_FINGERPRINT.exec(fingerprint)?.[1];
+  if (reference) addReplaceTrigger(account, reference);
 }

@@ -1,6 +1,6 @@
 import { IAspect, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { addAspect } from "../core/aspects";
+import { addAspect } from "../core/synthesis";
 import { argumentsOf } from "../core/fragments";
 import { perStack } from "../core/per-stack";
 

@@ -1,11 +1,9 @@
 import { Annotations, IAspect, TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { clusterKey } from "../connection/cluster-key";
-import { IClusterConnection } from "../connection/connection";
-import { addAspect } from "../core/aspects";
-import { perStack } from "../core/per-stack";
+import { clusterKey, IClusterConnection } from "../connection/connection";
+import { addAspect } from "../core/synthesis";
+import { perApp, perStack } from "../core/per-stack";
 import { ESCALATIONS } from "../kube/rbac";
-import { perApp } from "./private/per-app";
 import { allows, includes, Rights } from "./private/rights";
 import type { ServiceAccountToken } from "./service-account-token";
 

@@ -1,5 +1,5 @@
 import { Document, isScalar, visit } from "yaml";
-import { isMapping } from "../core/mapping";
+import { isMapping } from "../rules/mapping";
 import { parseYamlDocuments } from "../core/user-file";
 import type { Baseline } from "./audit";
 import { familyOf, IP_RESTRICTIONS, kindNamed } from "./kinds";

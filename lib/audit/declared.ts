@@ -1,5 +1,5 @@
 import { parseAllDocuments, type SchemaOptions } from "yaml";
-import { isMapping } from "../core/mapping";
+import { isMapping } from "../rules/mapping";
 import { declaredObjects, MANIFESTS_TYPE } from "../kube/manifests-state";
 import { entryOf } from "./entries";
 import { familyOf, IP_RESTRICTIONS, KINDS, OIDC } from "./kinds";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isMapping } from "../core/mapping";
+import { isMapping } from "../rules/mapping";
 import type { Fields } from "./model";
 
 export function at(value: unknown, ...path: string[]): Fields {

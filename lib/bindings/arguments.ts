@@ -1,5 +1,5 @@
 import { Token } from "cdktf";
-import { snakeCase } from "../rules/names";
+import { snakeCase } from "../rules/text";
 
 /** The arguments of a block by their TypeScript names. A nested layout marks an object, or a list of objects. */
 export interface Layout {

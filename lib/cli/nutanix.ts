@@ -3,11 +3,10 @@ import * as path from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import writeFileAtomic from "write-file-atomic";
 import { stringify } from "yaml";
-import { openShiftCredentials } from "../nutanix/formats/accounts";
+import { openShiftCredentials, SecretReference } from "../nutanix/formats/accounts";
 import { readCredentialsFile } from "../nutanix/formats/credentials-file";
 import { checkDistinct, readRequestsDirectory } from "../openshift/requests";
-import { SecretReference } from "../nutanix/formats/secret-reference";
-import { goJson } from "../nutanix/formats/text";
+import { goJson } from "../rules/text";
 
 interface SharedSecretsOptions {
   readonly credentialsRequestsDir: string;

@@ -2,7 +2,6 @@ import { IResolvable, TerraformProvider } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import type { ClusterConnection } from "../connection/connection";
 import type { IpRestrictions, IpRestrictionsOptions } from "./ip-restrictions";
-import type { Kubeconfig } from "./kubeconfig";
 import type { LogSubscription, LogSubscriptionOptions } from "./log-subscription";
 import type { NodePool, NodePoolOptions } from "./node-pool";
 import type { Oidc, OidcOptions } from "./oidc";
@@ -61,4 +60,22 @@ export interface ICluster extends IConstruct {
 export interface InCluster {
   /** A `Cluster`, or one from `Cluster.fromAttributes`. */
   readonly cluster: ICluster;
+}
+
+/** A cluster's admin credentials. Outputs that use `raw` or `clientKey` are made sensitive. */
+export interface Kubeconfig {
+  /** The whole file. */
+  readonly raw: string;
+  /** The API server's URL. */
+  readonly host: string;
+  /** PEM. */
+  readonly clusterCaCertificate: string;
+  /** PEM. OVH issues a new one on every read. */
+  readonly clientCertificate: string;
+  /** PEM. */
+  readonly clientKey: string;
+  /** The CA's SHA-256, in hex. */
+  readonly caFingerprint: string;
+  /** When the client certificate expires, in RFC 3339. */
+  readonly expiresAt: string;
 }

@@ -4,8 +4,7 @@ import { OvhKubeReset } from "../bindings/generated/reset";
 import { workerNodesPolicyProblem } from "../rules/cluster";
 import { checkProps } from "../core/check-props";
 import { partArguments } from "./private/cluster-part";
-import { actionArguments, actionOf } from "./private/reset-action";
-import { wireReset } from "./private/reset-wiring";
+import { actionArguments, actionOf, wireReset } from "./private/reset-wiring";
 import { ResetProps } from "./reset-props";
 
 export interface ClusterResetProps extends ResetProps {

@@ -10,7 +10,7 @@ import { constructError } from "../core/errors";
 import { isMadeInStack } from "../core/references";
 import { placed, resourceArguments, resumable } from "./private/managed-resource";
 import { ClusterParts } from "./private/parts";
-import { privateClusters } from "./private/private-clusters";
+import { privateClusters } from "./private/cluster-part";
 import { keepKubeconfigOutOfImports } from "./provider";
 import { ResourceOptions } from "./resource-options";
 

@@ -2,7 +2,6 @@ export { Cluster, type ClusterAttributes, type ClusterProps } from "./cluster";
 export type * from "./cluster-interface";
 export { ClusterReset, type ClusterResetProps } from "./cluster-reset";
 export { IpRestrictions, type IpRestrictionsOptions, type IpRestrictionsProps } from "./ip-restrictions";
-export type * from "./kubeconfig";
 export { KubeconfigReset, type KubeconfigResetProps, type RotationWindow } from "./kubeconfig-reset";
 export { LogSubscription, type LogSubscriptionOptions, type LogSubscriptionProps } from "./log-subscription";
 export { NodePool, type NodePoolOptions, type NodePoolProps } from "./node-pool";

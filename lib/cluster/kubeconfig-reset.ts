@@ -7,8 +7,7 @@ import * as schedule from "../rules/schedule";
 import { constructError } from "../core/errors";
 import { checkProps } from "../core/check-props";
 import { partArguments } from "./private/cluster-part";
-import { actionArguments, actionOf } from "./private/reset-action";
-import { wireReset } from "./private/reset-wiring";
+import { actionArguments, actionOf, wireReset } from "./private/reset-wiring";
 import { ResetProps } from "./reset-props";
 
 /** A weekly stretch of time in which a rotation is welcome. */

@@ -6,10 +6,9 @@ import { wholeNumber } from "../rules/checks";
 import { flavorProblem, poolNameProblem, sizeOrderProblem } from "../rules/node-pool";
 import { ICluster, InCluster } from "./cluster-interface";
 import { checkProps, knownAtSynth } from "../core/check-props";
-import { partArguments, referenceTo, restoredAfterWipe } from "./private/cluster-part";
+import { partArguments, privateClusters, referenceTo, restoredAfterWipe } from "./private/cluster-part";
 import { constructError } from "../core/errors";
 import { resumable } from "./private/managed-resource";
-import { privateClusters } from "./private/private-clusters";
 import { named } from "../core/naming";
 import { ResourceOptions } from "./resource-options";
 

@@ -5,7 +5,7 @@ import { durationProblem } from "../rules/duration";
 import { endpointProblem, mixedCredentialsProblem } from "../rules/ovh-credentials";
 import { checkProps, knownAtSynth } from "../core/check-props";
 import { constructError } from "../core/errors";
-import { refuseHcl } from "../core/json-only";
+import { refuseHcl } from "../core/synthesis";
 import { literal } from "../core/literal";
 import { perStack } from "../core/per-stack";
 

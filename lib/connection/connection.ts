@@ -1,19 +1,19 @@
 import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { TerraformProvider } from "cdktf";
+import { TerraformProvider, TerraformStack, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
+import { constructError } from "../core/errors";
+import { listConnection } from "../core/inventory";
+import { terraformNameOf } from "../core/naming";
+import { declareRecordProvider } from "../core/replace-on-change";
+import { refuseHcl } from "../core/synthesis";
 import { ClusterCredentialsProps, credentialsWiring } from "./credentials";
 import { KubeconfigFileProps, kubeconfigFileWiring } from "./kubeconfig-file";
 import { manifestsProviderOf } from "./manifests/provider";
 import { pointAtCluster } from "./private/added-provider";
 import { manageContents } from "./private/contents";
-import { listConnection } from "../core/inventory";
-import { refuseHcl } from "../core/json-only";
-import { terraformNameOf } from "../core/naming";
-import { declareRecordProvider } from "../core/replace-on-change";
-import { ProviderSettings } from "./provider-settings";
-import { ConnectionWiring } from "./wiring";
+import { ConnectionWiring, ProviderSettings } from "./wiring";
 
 /** A way into one cluster: configured providers, and the public facts that derived credentials need. */
 export interface IClusterConnection extends IConstruct {
@@ -108,4 +108,33 @@ export class ClusterConnection extends Construct implements IClusterConnection {
     manageContents(this, this.wiring, provider);
     this.providers.push(provider);
   }
+}
+
+/** A provider serves only its own stack. */
+export function checkConnection(scope: IConstruct, prop: string, connection: IClusterConnection): void {
+  if (!connection?.kubernetes) {
+    throw constructError(
+      scope,
+      `${prop} must come from \`cluster.connect()\` or \`ClusterConnection.fromKubeconfig\` or \`fromCredentials\`.`,
+    );
+  }
+  if (TerraformStack.of(connection) !== TerraformStack.of(scope)) {
+    throw constructError(
+      scope,
+      `${prop} ${connection.node.path} belongs to another stack. Make one in this stack, as \`cluster.connect(this)\` does.`,
+    );
+  }
+}
+
+const CLUSTER_KEY = Symbol.for("cdktf-kubecreds/cluster-key");
+type Connection = IConstruct & { readonly host: string; [CLUSTER_KEY]?: string };
+
+/** Notes which cluster a connection leads to, since each stack has a connection of its own. */
+export function noteCluster(connection: Connection, cluster: IConstruct & { readonly kubeId: string }): void {
+  connection[CLUSTER_KEY] = Token.isUnresolved(cluster.kubeId) ? cluster.node.path : cluster.kubeId;
+}
+
+/** Equal for two connections if synth can tell that they lead to one cluster. */
+export function clusterKey(connection: Connection): string {
+  return connection[CLUSTER_KEY] ?? connection.host;
 }

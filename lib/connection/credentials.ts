@@ -9,8 +9,7 @@ import { isMadeInStack } from "../core/references";
 import { withExactKeys } from "../core/values";
 import { certificatesIn, httpsUrlFault } from "../kube/server";
 import { notBlank, oneOf } from "../rules/checks";
-import { ExecSettings } from "./provider-settings";
-import { Authority, authorityOf, ConnectionWiring } from "./wiring";
+import { Authority, authorityOf, ConnectionWiring, ExecSettings } from "./wiring";
 
 /** A program that prints a credential, such as `aws eks get-token`. */
 export interface ExecPlugin {

@@ -5,7 +5,7 @@ import { Fn, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { literal } from "../core/literal";
-import { writeInStackFolder } from "../core/stack-file";
+import { writeInStackFolder } from "../core/synthesis";
 
 const CHART_NAME = "kubecreds-manifests";
 /** The objects travel as values, so Helm never takes a `{{` in them for a template. */

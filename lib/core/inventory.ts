@@ -6,7 +6,7 @@ import { Inventory, INVENTORY_FILE, INVENTORY_FORMAT, ResetEntry } from "./inven
 import { isModule, providersGivenTo } from "./modules";
 import { perStack } from "./per-stack";
 import { addressOf, resolved } from "./references";
-import { writeInStackFolder } from "./stack-file";
+import { writeInStackFolder } from "./synthesis";
 
 interface Connection extends IConstruct {
   readonly kubernetes: TerraformProvider;

@@ -9,3 +9,9 @@ export function perStack<T>(scope: IConstruct, name: string, create: (stack: Ter
   const slots = stack as unknown as Record<symbol, T | undefined>;
   return (slots[Symbol.for(`cdktf-kubecreds/${name}`)] ??= create(stack));
 }
+
+/** The app's one `name`, made on first use, for what concerns several stacks. */
+export function perApp<T>(scope: IConstruct, name: string, create: () => T): T {
+  const slots = scope.node.root as unknown as Record<symbol, T | undefined>;
+  return (slots[Symbol.for(`cdktf-kubecreds/${name}`)] ??= create());
+}

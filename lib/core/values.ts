@@ -1,7 +1,9 @@
-import { Fn, IResolvable, TerraformLocal } from "cdktf";
-import { Construct } from "constructs";
+import { Fn, IAspect, IResolvable, TerraformLocal, TerraformOutput, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
 import { named } from "./naming";
-import { keepOutputsSecret } from "./secret-outputs";
+import { perStack } from "./per-stack";
+import { referencesIn } from "./references";
+import { addAspect } from "./synthesis";
 
 /** Gives a sensitive expression a name, by which outputs that use it are recognised and marked sensitive. */
 export function secretValue(scope: Construct, id: string, expression: string): string {
@@ -26,4 +28,27 @@ export function withExactKeys(scope: Construct, id: string, map: Record<string, 
 /** `value` as an argument for `Fn`. It goes in a local's list, where cdktf keeps an empty map such as `emptyDir: {}`. */
 export function exactValue(scope: Construct, id: string, value: unknown): IResolvable {
   return Fn.element(named(new TerraformLocal(scope, id, [value])).expression, 0);
+}
+
+class SecretOutputs implements IAspect {
+  public readonly secrets = new Set<string>();
+
+  constructor(private readonly stack: TerraformStack) {
+    addAspect(stack, this);
+  }
+
+  public visit(construct: IConstruct): void {
+    if (!TerraformOutput.isTerraformOutput(construct) || construct.sensitive) return;
+    const references = referencesIn(this.stack, construct.toTerraform());
+    if (references.some((reference) => this.secrets.has(reference))) construct.sensitive = true;
+  }
+}
+
+/**
+ * Makes every output that uses one of these references sensitive, without the user asking.
+ * A reference is bare, such as `data.ovhkube_kubeconfig.prod.raw` or `local.token`.
+ */
+export function keepOutputsSecret(scope: IConstruct, ...references: string[]): void {
+  const { secrets } = perStack(scope, "secret-outputs", (stack) => new SecretOutputs(stack));
+  for (const reference of references) secrets.add(reference);
 }

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { unicodeEscape } from "../core/unicode-escape";
+import { unicodeEscape } from "../rules/text";
 import { exchange, type HttpReply } from "../http/transport";
 
 export { NetworkError } from "../http/transport";

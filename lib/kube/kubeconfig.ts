@@ -1,6 +1,6 @@
 import type { X509Certificate } from "node:crypto";
 import * as paths from "node:path";
-import { isMapping } from "../core/mapping";
+import { isMapping } from "../rules/mapping";
 import { parseYamlDocuments, readUserFile } from "../core/user-file";
 import type { ApiServer } from "./client";
 import { certificatesIn, httpsUrlFault } from "./server";

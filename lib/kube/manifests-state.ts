@@ -1,4 +1,4 @@
-import { isMapping } from "../core/mapping";
+import { isMapping } from "../rules/mapping";
 
 /** The Terraform resource through which `Manifests` applies its objects. */
 export const MANIFESTS_TYPE = "ovhkube_manifests";

@@ -5,9 +5,10 @@ import { constructError } from "../core/errors";
 import { addressOf } from "../core/references";
 import { manifestRelease } from "../connection/manifest-release";
 import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
-import { valueAt } from "./formats/text";
+import { valueAt } from "../rules/mapping";
 import { checkChoice, checkName, PlanCheck } from "./delivery/checks";
-import { expression, json } from "./delivery/expressions";
+import { json } from "./delivery/expressions";
+import { expression } from "../core/literal";
 import { RevisionOptions } from "./delivery/fingerprint";
 import { WriteOnlySecret } from "./delivery/write-only-secret";
 

@@ -5,8 +5,7 @@ export {
   type ClusterSelector,
   type ClusterSelectorRequirement,
 } from "./cluster-resource-set";
-export type { FileServerLogin, NutanixLogin, PrismElementLogin } from "./formats/accounts";
-export type { SecretReference } from "./formats/secret-reference";
+export type { FileServerLogin, NutanixLogin, PrismElementLogin, SecretReference } from "./formats/accounts";
 export {
   NutanixCredentials,
   type CsiLoginOptions,

@@ -2,11 +2,10 @@ import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { constructError, within } from "../core/errors";
 import { Account, FileServerLogin, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
-import { readCredentialsFile } from "./formats/credentials-file";
+import { needsTextTags, readCredentialsFile, TAG_AS_TEXT } from "./formats/credentials-file";
 import { HOST, NO_COLON, NOT_EMPTY, ONE_LINE } from "./formats/rules";
-import { needsTextTags, TAG_AS_TEXT } from "./formats/terraform-reading";
 import { check, PlanCheck } from "./delivery/checks";
-import { quoted } from "./delivery/expressions";
+import { quoted } from "../core/literal";
 import { RevisionOptions } from "./delivery/fingerprint";
 import { CredentialSource } from "./delivery/source";
 

@@ -3,9 +3,9 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
-import { anchored, ANCHORS } from "../core/anchored-namespace";
+import { anchored, ANCHORS } from "../connection/namespaces";
 import { constructError } from "../core/errors";
-import { literal } from "../core/literal";
+import { expression, literal } from "../core/literal";
 import { ClusterResourceSet } from "./cluster-resource-set";
 import { NAMESPACE_NAME, OBJECT_NAME } from "./formats/rules";
 import { NutanixCsiClusterResourceSet, NutanixCsiProps } from "./nutanix-csi-props";
@@ -13,10 +13,9 @@ import { NutanixStorageClass } from "./nutanix-storage-class";
 import { checkName } from "./delivery/checks";
 import { csiChart } from "./private/csi-chart";
 import { csiSecret, CsiSecret } from "./private/csi-secret";
-import { base64, expression, json } from "./delivery/expressions";
+import { base64, json } from "./delivery/expressions";
 import { CredentialSource, render } from "./delivery/source";
-import { declareStorageClass } from "./private/storage-class-resource";
-import { PlannedClass, planStorageClasses } from "./private/storage-classes";
+import { declareStorageClass, PlannedClass, planStorageClasses } from "./private/storage-classes";
 import { WriteOnlySecret } from "./delivery/write-only-secret";
 
 /** What must reach the workload cluster, by either way. */

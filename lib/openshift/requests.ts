@@ -2,8 +2,8 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { parseYamlDocuments, readUserFile } from "../core/user-file";
 import { NAMESPACE_NAME, OBJECT_NAME } from "../nutanix/formats/rules";
-import { SecretReference } from "../nutanix/formats/secret-reference";
-import { valueAt } from "../nutanix/formats/text";
+import { SecretReference } from "../nutanix/formats/accounts";
+import { valueAt } from "../rules/mapping";
 
 /** An OpenShift component's request for Nutanix credentials. */
 export interface CredentialsRequest {

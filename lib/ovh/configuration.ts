@@ -1,5 +1,5 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { snakeCase } from "../rules/names";
+import { snakeCase } from "../rules/text";
 import {
   CREDENTIAL_CHOICES,
   CREDENTIAL_KINDS,

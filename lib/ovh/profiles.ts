@@ -1,4 +1,4 @@
-import { snakeCase } from "../rules/names";
+import { snakeCase } from "../rules/text";
 import { CREDENTIAL_KINDS } from "../rules/ovh-credentials";
 import type { Sections } from "./configuration-file";
 

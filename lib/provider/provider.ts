@@ -1,6 +1,6 @@
 import { ConfigurationError, loadConfiguration } from "../ovh/configuration";
 import { durationMs, durationProblem } from "../rules/duration";
-import { snakeCase } from "../rules/names";
+import { snakeCase } from "../rules/text";
 import { OvhArguments } from "../rules/ovh-credentials";
 import { fullResetAction, kubeconfigResetAction } from "./actions/resets";
 import { ephemeralKubeconfig } from "./lookups/ephemeral-kubeconfig";

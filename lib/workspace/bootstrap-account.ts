@@ -1,10 +1,10 @@
 import { Construct } from "constructs";
-import { IClusterConnection } from "../connection/connection";
+import { checkConnection, IClusterConnection } from "../connection/connection";
 import { within } from "../core/errors";
 import { manifestRelease } from "../connection/manifest-release";
 import { EndpointOptions, resolveEndpoint } from "../access/endpoint";
-import { renderKubeconfig } from "../access/render-kubeconfig";
-import { addDependencies, checkConnection } from "../access/placement";
+import { renderKubeconfig } from "../access/kubeconfig";
+import { addDependencies } from "../core/dependencies";
 import { secretValue } from "../core/values";
 import { ServiceAccountToken, TokenOptions } from "../access/service-account-token";
 import { noteAccount } from "../access/token-exposure";

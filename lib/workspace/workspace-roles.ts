@@ -1,7 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { IClusterConnection } from "../connection/connection";
-import { checkConnection } from "../access/placement";
+import { checkConnection, IClusterConnection } from "../connection/connection";
 import { clusterObjects } from "./definition/roles";
 import { deliver } from "./private/deliver";
 import { siteOf } from "./private/site";

@@ -1,5 +1,5 @@
 import { Attribute, Attributes, nestedAttributes, Shape } from "../../lib/plugin/schema";
-import { camelCase } from "../../lib/rules/names";
+import { camelCase } from "../../lib/rules/text";
 import { catalogue, Entry, Kind, pascalCase } from "./catalogue";
 
 const HEADER = "// Generated from the provider's declarations by `npm run generate`. Do not edit.\n";

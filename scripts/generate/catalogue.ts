@@ -1,6 +1,6 @@
 import { Definition } from "../../lib/plugin/definitions";
 import { provider } from "../../lib/provider/provider";
-import { camelCase } from "../../lib/rules/names";
+import { camelCase } from "../../lib/rules/text";
 
 export type Kind = "Provider" | "Resource" | "Data" | "Ephemeral" | "Action";
 

@@ -5,7 +5,8 @@ import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { literal } from "../../core/literal";
 import { RBAC_GROUP } from "../../kube/names";
-import { addDependencies, place } from "../placement";
+import { place } from "../placement";
+import { addDependencies } from "../../core/dependencies";
 import { PolicyRule } from "./policy-rules";
 import { Rights } from "./rights";
 

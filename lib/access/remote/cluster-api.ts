@@ -1,6 +1,6 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Construct } from "constructs";
-import { renderKubeconfig } from "../render-kubeconfig";
+import { renderKubeconfig } from "../kubeconfig";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
 export interface ClusterApiKubeconfigSecretProps extends RemoteSecretProps {

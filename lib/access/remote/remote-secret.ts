@@ -2,12 +2,12 @@ import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
-import { IClusterConnection } from "../../connection/connection";
+import { checkConnection, IClusterConnection } from "../../connection/connection";
 import { literal } from "../../core/literal";
 import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
 import { Endpoint, resolveEndpoint } from "../endpoint";
 import { checkName } from "../private/names";
-import { checkConnection, place } from "../placement";
+import { place } from "../placement";
 import { noteToken } from "../token-exposure";
 
 const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;

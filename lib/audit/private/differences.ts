@@ -1,4 +1,4 @@
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import type { Content, Rule } from "../model";
 import { asciiJson, nameOf, word } from "../text";
 

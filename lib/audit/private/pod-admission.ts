@@ -1,4 +1,4 @@
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import type { Content, Fields, KubeObject, LiveEntry, Selector } from "../model";
 import { at, listOf, pruned } from "../fields";
 import { selects } from "./selector";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import type { Fields } from "../model";
 import { at, digestOf, groupBy, isEmpty, listOf } from "../fields";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import { referenceTo } from "../accept";
 import { apiVersionOf, familyOf, type Kind, kindNamed, OIDC } from "../kinds";
 import type { Expectation, Fields, Identity, LiveEntry, Verdict } from "../model";

@@ -1,5 +1,5 @@
-import { isMapping } from "../../core/mapping";
-import { camelCase } from "../../rules/names";
+import { isMapping } from "../../rules/mapping";
+import { camelCase } from "../../rules/text";
 import { KINDS } from "../kinds";
 import type { Fields } from "../model";
 import { at, listOf } from "../fields";

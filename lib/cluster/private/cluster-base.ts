@@ -2,11 +2,9 @@ import { IResolvable, TerraformProvider, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { DataOvhKubeKubeconfig } from "../../bindings/generated/data-kubeconfig";
 import { DataOvhKubeNodes } from "../../bindings/generated/data-nodes";
-import { ConnectOptions, ICluster } from "../cluster-interface";
-import { noteCluster } from "../../connection/cluster-key";
-import { ClusterConnection } from "../../connection/connection";
+import { ConnectOptions, ICluster, Kubeconfig } from "../cluster-interface";
+import { ClusterConnection, noteCluster } from "../../connection/connection";
 import { IpRestrictions, IpRestrictionsOptions } from "../ip-restrictions";
-import { Kubeconfig } from "../kubeconfig";
 import { LogSubscription, LogSubscriptionOptions } from "../log-subscription";
 import { NodePool, NodePoolOptions } from "../node-pool";
 import { Oidc, OidcOptions } from "../oidc";
@@ -15,7 +13,7 @@ import { listCluster } from "../../core/inventory";
 import { named, terraformNameOf } from "../../core/naming";
 import { ovhWiring } from "./ovh-wiring";
 import { ClusterParts, dependOn } from "./parts";
-import { keepOutputsSecret } from "../../core/secret-outputs";
+import { keepOutputsSecret } from "../../core/values";
 
 export abstract class ClusterBase extends Construct implements ICluster {
   public abstract readonly kubeId: string;

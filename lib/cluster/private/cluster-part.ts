@@ -1,9 +1,9 @@
 import { TerraformProvider, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { ResourceBlock } from "../../bindings/blocks";
+import { constructError } from "../../core/errors";
 import { ICluster, InCluster } from "../cluster-interface";
 import { ResourceOptions } from "../resource-options";
-import { constructError } from "../../core/errors";
 import { placed, resourceArguments } from "./managed-resource";
 import { ClusterParts } from "./parts";
 
@@ -49,3 +49,6 @@ export function refuseSecond(construct: IConstruct, cluster: ICluster, type: str
   const first = ClusterParts.of(cluster, construct).firstOfType(type);
   if (first) throw constructError(construct, `${cluster.node.path} already has ${first.address}. Keep only one.`);
 }
+
+/** The clusters whose code disables public networking. A plan cannot tell that to the pools of a new cluster. */
+export const privateClusters = new WeakSet<ICluster>();

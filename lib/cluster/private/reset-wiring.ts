@@ -1,12 +1,13 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { ResourceBlock } from "../../bindings/blocks";
+import { ActionBlock, ResourceBlock } from "../../bindings/blocks";
 import { OvhKubeResetWitness } from "../../bindings/generated/reset-witness";
 import { listReset } from "../../core/inventory";
 import { literal } from "../../core/literal";
 import { named } from "../../core/naming";
 import { addressOf } from "../../core/references";
 import { ResetProps } from "../reset-props";
+import { ResourceOptions } from "../resource-options";
 import { referenceTo } from "./cluster-part";
 import { placed, resumable } from "./managed-resource";
 import { ClusterParts } from "./parts";
@@ -50,4 +51,14 @@ function witnessOf(scope: Construct, kind: Kind, reset: ResourceBlock, props: Re
   witness.addOverride("after_reset", `\${${address}.reset_id}`);
   witness.addOverride(record, `\${${address}.${record}}`);
   return witness;
+}
+
+export function actionArguments<P extends ResourceOptions>(given: P): P & { timeout?: string } {
+  return { ...given, timeout: given.timeouts?.create ?? given.timeouts?.default };
+}
+
+/** Names the action after its resource, and gives its address. */
+export function actionOf(reset: ResourceBlock, action: ActionBlock): string {
+  action.overrideLogicalId(reset.friendlyUniqueId);
+  return action.address;
 }

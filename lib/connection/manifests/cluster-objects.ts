@@ -1,10 +1,8 @@
 import { IAspect, TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { addAspect } from "../../core/aspects";
-import { addDependencies } from "../../core/dependencies";
-import { DependencyGraph } from "../../core/dependency-graph";
-import { withTokensAs } from "../../core/expressions";
-import { literal } from "../../core/literal";
+import { addAspect } from "../../core/synthesis";
+import { addDependencies, DependencyGraph } from "../../core/dependencies";
+import { literal, withTokensAs } from "../../core/literal";
 import { perStack } from "../../core/per-stack";
 import { MANIFESTS_TYPE } from "../../kube/manifests-state";
 import { NAMESPACE } from "../../kube/object-id";

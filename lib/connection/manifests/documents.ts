@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { Token } from "cdktf";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import { locateYamlDocuments, readUserFile, resolveUserPath } from "../../core/user-file";
 import { KUBECTL_YAML } from "./kubectl-yaml";
 

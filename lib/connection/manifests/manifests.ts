@@ -9,7 +9,7 @@ import { newRecord } from "../../core/replace-on-change";
 import { DNS_LABEL } from "../../kube/names";
 import { CRD, NAMESPACE } from "../../kube/object-id";
 import { matching } from "../../rules/checks";
-import { checkConnection } from "../check-connection";
+import { checkConnection } from "../connection";
 import { wiringOf } from "../private/contents";
 import { ClusterObjects, Member } from "./cluster-objects";
 import { givenDocuments, readDocuments } from "./documents";

@@ -1,5 +1,5 @@
 import { Token } from "cdktf";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import { isClusterScoped } from "../../kube/built-in-kinds";
 import { CRD, objectId, typeName } from "../../kube/object-id";
 import { Document } from "./documents";

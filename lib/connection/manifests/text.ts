@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { Fn, Tokenization } from "cdktf";
 import { Construct } from "constructs";
 import { literal } from "../../core/literal";
-import { unicodeEscape } from "../../core/unicode-escape";
+import { unicodeEscape } from "../../rules/text";
 import { exactValue } from "../../core/values";
 import { ManifestObject } from "./objects";
 

@@ -4,7 +4,7 @@ import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
 import { settingsOf } from "../../core/fragments";
 import { resolved } from "../../core/references";
-import { ProviderSettings } from "../provider-settings";
+import { ProviderSettings } from "../wiring";
 
 /**
  * Makes sure that `provider` reaches the connection's cluster. Without the settings it would fall back on the user's

@@ -10,7 +10,7 @@ import {
   TerraformStack,
 } from "cdktf";
 import { IConstruct } from "constructs";
-import { addAspect } from "../../core/aspects";
+import { addAspect } from "../../core/synthesis";
 import { constructError } from "../../core/errors";
 import { argumentsOf } from "../../core/fragments";
 import { folderOf, isModule, providersGivenTo } from "../../core/modules";

@@ -1,9 +1,8 @@
 import { Fn, Precondition, TerraformLocal, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
-import { literal } from "../../core/literal";
+import { expression, literal, quoted } from "../../core/literal";
 import { Rule } from "../formats/rules";
-import { expression, quoted } from "./expressions";
 
 /** A rule for a value that only Terraform knows. */
 export interface PlanCheck {

@@ -1,9 +1,7 @@
 import { Fn, Token, Tokenization } from "cdktf";
-import { expression, quoted } from "../../core/expressions";
-import { isMapping } from "../../core/mapping";
-import { goJson } from "../formats/text";
-
-export { expression, quoted };
+import { expression } from "../../core/literal";
+import { isMapping } from "../../rules/mapping";
+import { goJson } from "../../rules/text";
 
 export function numberText(value: number): string {
   return Token.isUnresolved(value) ? Fn.tostring(value) : String(value);

@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { Fn } from "cdktf";
 import { Construct } from "constructs";
-import { writeInStackFolder } from "../../core/stack-file";
+import { writeInStackFolder } from "../../core/synthesis";
 import { Rule } from "../formats/rules";
-import { expression } from "./expressions";
+import { expression } from "../../core/literal";
 
 /** How a deploy learns that write-only data has changed, since Terraform keeps no copy to compare with. */
 export interface RevisionOptions {

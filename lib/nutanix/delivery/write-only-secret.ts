@@ -5,9 +5,10 @@ import { prebuilt } from "../../bindings/prebuilt";
 import { IClusterConnection } from "../../connection/connection";
 import { checkTerraformName } from "../../core/naming";
 import { newRecord } from "../../core/replace-on-change";
-import { SecretReference } from "../formats/secret-reference";
+import { SecretReference } from "../formats/accounts";
 import { check, PlanCheck, preconditions } from "./checks";
-import { expression, json } from "./expressions";
+import { json } from "./expressions";
+import { expression } from "../../core/literal";
 import { fingerprint, REVISION_KEY, RevisionOptions } from "./fingerprint";
 
 export interface WriteOnlySecretProps extends SecretReference, RevisionOptions {

@@ -65,3 +65,11 @@ export function openShiftCredentials(accounts: readonly Account[]): unknown {
     },
   }));
 }
+
+/** Where a Secret lives. */
+export interface SecretReference {
+  /** The Secret's namespace. */
+  readonly namespace: string;
+  /** The Secret's name. */
+  readonly name: string;
+}

@@ -1,6 +1,6 @@
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
-import { valueAt } from "../formats/text";
+import { valueAt } from "../../rules/mapping";
 import { NutanixCsiChart, PrismEndpoint } from "../nutanix-csi-props";
 
 export interface CsiChart {

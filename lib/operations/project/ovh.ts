@@ -2,7 +2,7 @@ import { OvhClient } from "../../ovh/client";
 import { ClusterApi } from "../../ovh/cluster";
 import { loadConfiguration, type OvhConfiguration } from "../../ovh/configuration";
 import { defaultConfigurationFiles } from "../../ovh/configuration-file";
-import { camelCase } from "../../rules/names";
+import { camelCase } from "../../rules/text";
 import type { Values } from "./plan";
 import type { Block, Stack } from "./stacks";
 import type { Terraform } from "./terraform";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import type { Values } from "../project/plan";
 import type { Stack } from "../project/stacks";
 import { type HclBody, parseHcl } from "./hcl";

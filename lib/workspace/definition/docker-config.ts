@@ -1,5 +1,5 @@
 import type * as Jsonc from "jsonc-parser";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import { readUserFile } from "../../core/user-file";
 
 /** The text of a Docker `config.json`. Errors never quote it, as it holds the registry's password. */

@@ -1,5 +1,5 @@
 import type { ScalarTag, Tags } from "yaml";
-import { isMapping } from "../../core/mapping";
+import { isMapping } from "../../rules/mapping";
 import { parseYamlDocuments, readUserFile } from "../../core/user-file";
 import { LAST_HOOK_ANNOTATION } from "./names";
 import { KubernetesObject } from "./objects";

@@ -1,9 +1,10 @@
 import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IClusterConnection } from "../../connection/connection";
-import { addDependencies, place } from "../../access/placement";
+import { place } from "../../access/placement";
+import { addDependencies } from "../../core/dependencies";
 import { leaveToOthers } from "../../access/shared-fields";
-import { anchored, ANCHORS } from "../../core/anchored-namespace";
+import { anchored, ANCHORS } from "../../connection/namespaces";
 import { LAST_HOOK_ANNOTATION } from "../definition/names";
 import { KubernetesObject } from "../definition/objects";
 import { serviceAccount } from "./service-account";

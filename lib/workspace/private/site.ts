@@ -3,7 +3,7 @@ import { IConstruct } from "constructs";
 import { IClusterConnection } from "../../connection/connection";
 import { constructError } from "../../core/errors";
 import { perStack } from "../../core/per-stack";
-import { addDependencies } from "../../access/placement";
+import { addDependencies } from "../../core/dependencies";
 
 /** What the workspace constructs of one cluster know of each other, in whichever order they are declared. */
 class Site {

@@ -2,8 +2,8 @@ import { TerraformMetaArguments, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { constructError } from "../../core/errors";
 import { literal } from "../../core/literal";
-import { isMapping } from "../../core/mapping";
-import { snakeCase } from "../../rules/names";
+import { isMapping } from "../../rules/mapping";
+import { snakeCase } from "../../rules/text";
 import { KubernetesObject, ObjectMetadata, RBAC_VERSION } from "../definition/objects";
 
 type Fields = Record<string, unknown>;

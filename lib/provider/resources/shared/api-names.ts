@@ -1,4 +1,4 @@
-import { camelCase } from "../../../rules/names";
+import { camelCase } from "../../../rules/text";
 import { Attributes, ConfigOf, Shape, StateOf } from "../../../plugin/schema";
 import { mapFields } from "../../../plugin/values";
 

@@ -1,8 +1,5 @@
-import { unicodeEscape } from "../../core/unicode-escape";
-
-/** Compact JSON, escaped as ccoctl and Terraform's `jsonencode` escape it. Both are written in Go. */
-export function goJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[<>&\u2028\u2029]/g, unicodeEscape);
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The value at a path of keys, or undefined where the data has another shape. */

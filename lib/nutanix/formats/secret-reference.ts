@@ -1,7 +1,0 @@
-/** Where a Secret lives. */
-export interface SecretReference {
-  /** The Secret's namespace. */
-  readonly namespace: string;
-  /** The Secret's name. */
-  readonly name: string;
-}
