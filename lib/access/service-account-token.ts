@@ -148,7 +148,7 @@ function tokenArrived(scope: Construct, timeoutSeconds: number): Postcondition {
       `${scope.node.path}: the Secret got no token. If the wait of ${timeoutSeconds} seconds ran out, check that ` +
         "kube-controller-manager runs its serviceaccount-token controller, raise tokenTimeoutSeconds, or set " +
         'tokenLifetimeSeconds, which needs no controller. If the next run fails with "Unexpected Identity Change", ' +
-        "run it once with -refresh=false. For cdktf, set TF_CLI_ARGS_apply=-refresh=false for one deploy.",
+        "deploy once with TF_CLI_ARGS_apply=-refresh=false.",
     ),
   };
 }

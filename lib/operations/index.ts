@@ -14,6 +14,7 @@ export {
   UnexplainedAccessError,
   UnfinishedLockoutError,
 } from "./lockout";
+export type { CdkProgram } from "./project/stacks";
 export type { OperationResult, OperationStatus, PendingStack, TargetResult } from "./pipeline/result";
 export type { ChangeOptions } from "./pipeline/run";
 export type { ProjectOptions } from "./project";

@@ -113,7 +113,7 @@ test("everyone who follows the guide to everyday access gets through a scheduled
   await cloud.emulator.settled();
   expect(await project.attempt("kubecreds kubeconfig --access ci --skip-synth -o stale.yaml")).toEqual({
     code: 1,
-    output: expect.stringMatching(/^error: .* as after a rotation. Run "cdktf deploy main"/),
+    output: expect.stringMatching(/^error: .* as after a rotation. Run "npx cdktf deploy main"/),
   });
   expect(fs.existsSync(at("stale.yaml"))).toBe(false);
   issuer.stop();

@@ -1,4 +1,5 @@
 import * as fs from "node:fs";
+import * as os from "node:os";
 import * as path from "node:path";
 import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
 import { TerraformHclModule } from "cdktf";
@@ -7,7 +8,7 @@ import { Cluster, ClusterAccess, ClusterReset, KubeconfigReset } from "../../lib
 import { accessOf, accountsOf, connectionsOf } from "../../lib/operations/project/catalogue";
 import { choose } from "../../lib/operations/project/choose";
 import { expressionOf } from "../../lib/operations/project/expression";
-import { readStacks } from "../../lib/operations/project/stacks";
+import { deployCommand, loadStacks, readStacks } from "../../lib/operations/project/stacks";
 import { State } from "../../lib/operations/project/state";
 import { INVENTORY_FILE } from "../../lib/core/inventory-format";
 import { useSynthesis } from "../cli/synthesized";
@@ -86,4 +87,45 @@ test("state is read by address, and never quoted in an error", () => {
   expect(state.tokenOf({ resources: ["other.b", "kubernetes_secret_v1.a"] })).toBe("t0ken");
   expect(new State("\n").instances).toEqual([]);
   expect(() => new State("t0ken")).toThrow(/^"terraform state pull" printed something other than JSON.$/);
+});
+
+describe("messages name the command that the project uses", () => {
+  const { PATH } = process.env;
+  const root = fs.mkdtempSync(path.join(os.tmpdir(), "kubecreds commands "));
+  afterEach(() => (process.env.PATH = PATH));
+  afterAll(() => fs.rmSync(root, { recursive: true }));
+
+  function projectWith(own: string[], global: string[], packages: string[]) {
+    const directory = fs.mkdtempSync(path.join(root, "project-"));
+    for (const [folder, names] of Object.entries({ "node_modules/.bin": own, global })) {
+      fs.mkdirSync(path.join(directory, folder), { recursive: true });
+      for (const name of names) fs.writeFileSync(path.join(directory, folder, name), "", { mode: 0o755 });
+    }
+    process.env.PATH = path.join(directory, "global");
+    const devDependencies = Object.fromEntries(packages.map((name) => [name, "*"]));
+    fs.writeFileSync(path.join(directory, "package.json"), JSON.stringify({ devDependencies }));
+    fs.writeFileSync(path.join(directory, "cdktf.json"), "{}");
+    return directory;
+  }
+
+  test.each([
+    { own: ["cdktn"], global: ["cdktf"], packages: [], expected: "cdktn" },
+    { own: ["cdktf"], global: ["cdktn"], packages: ["cdktn"], expected: "cdktf" },
+    { own: [], global: ["cdktn"], packages: [], expected: "cdktn" },
+    { own: ["cdktf", "cdktn"], global: [], packages: ["cdktf-cli", "cdktn"], expected: "cdktf" },
+    { own: ["cdktf", "cdktn"], global: [], packages: ["cdktf-cli", "cdktn-cli"], expected: "cdktn" },
+    { own: [], global: [], packages: ["cdktn"], expected: "cdktn" },
+    { own: [], global: [], packages: [], expected: "cdktf" },
+  ])("$expected, with $own installed, $global on PATH and $packages declared", async (given) => {
+    const output = path.join(twoStacks()[0].directory, "../..");
+    const directory = projectWith(given.own, given.global, given.packages);
+    const stacks = await loadStacks(directory, { output, skipSynth: true }, {}, () => undefined);
+    expect(deployCommand(stacks.find(({ name }) => name === "main")!)).toBe(`"npx ${given.expected} deploy main"`);
+  });
+
+  test("and the package to install if it is missing", async () => {
+    await expect(loadStacks(projectWith([], [], ["cdktn"]), {}, {}, () => undefined)).rejects.toThrow(
+      'Cannot find the cdktn command. Run "npm install --save-dev cdktn-cli"',
+    );
+  });
 });

@@ -20,8 +20,8 @@ export interface Reach {
   readonly kubectlFlags?: string[];
   /** The arguments with which `kubecreds audit` finds the same cluster and baseline. */
   readonly auditArguments?: string[];
-  /** What puts back a declared object, if not `cdktf deploy`. */
-  readonly deployCommand?: string;
+  /** What puts back an object that this stack declares. @default - `npx cdktf deploy` */
+  readonly deployCommand?: (stack: string) => string;
   readonly ovh?: { readonly serviceName: string; readonly kubeId: string };
 }
 
@@ -49,7 +49,8 @@ export function remedyFor(verdict: Verdict, looksLikeAddOn: boolean, reach: Reac
 function repairOf({ kind, live, expected }: Verdict, reach: Reach): Remedy {
   const family = familyOf({ kind }) ?? "";
   const kubectl = new Kubectl(reach.kubectlFlags ?? []);
-  const deploy = expected?.stack && (reach.deployCommand ?? `npx cdktf deploy ${shellWord(expected.stack)}`);
+  const deploy =
+    expected?.stack && (reach.deployCommand?.(expected.stack) ?? `npx cdktf deploy ${shellWord(expected.stack)}`);
   if (family === "setting") return deploy ? { command: deploy } : settingRemedy(kind, live, reach);
   if (!live) {
     if (deploy) return { command: deploy };

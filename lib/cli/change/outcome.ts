@@ -54,7 +54,8 @@ export function describeEnding(
   ];
   if (stacksToDeploy.length > 0) {
     const names = stacksToDeploy.map(({ stack }) => shellWord(stack)).join(" ");
-    const command = stacksToDeploy[0].command ?? `npx cdktf deploy ${names} --ignore-missing-stack-dependencies`;
+    const [{ command: own, cdkProgram = "cdktf" }] = stacksToDeploy;
+    const command = own ?? `npx ${cdkProgram} deploy ${names} --ignore-missing-stack-dependencies`;
     lines.push(`A deploy must follow: run "${command}", and not this command again.`);
   }
   const unexplained = unexplainedSurvivors({ credentials, stacksToDeploy });

@@ -1,5 +1,6 @@
 import type { AccessEntry } from "../../core/inventory-format";
 import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
+import { deployCommand, type Stack } from "../../operations/project/stacks";
 import { Deadline } from "../../ovh/wait";
 import { type Project, type ProjectOptions, withProject } from "../../operations/project";
 import {
@@ -12,7 +13,6 @@ import {
 } from "../../operations/project/catalogue";
 import { choose, matching } from "../../operations/project/choose";
 import { openCluster } from "../../operations/project/ovh";
-import type { Stack } from "../../operations/project/stacks";
 import type { Terraform } from "../../operations/project/terraform";
 import { inTerminal } from "../project";
 import { busyNotice, busyStatus } from "./admin";
@@ -50,7 +50,7 @@ async function readFrom(project: Project, access: Listed<AccessEntry>, waitMs: n
   const state = await terraform.state();
   const account = stack.inventory.accounts.find((entry) => entry.path === access.account);
   if (account ? !state.tokenOf(account) : !access.resources.some((address) => state.find(address))) {
-    throw new Error(`${path} is not deployed. Run "cdktf deploy ${stack.name}" first.`);
+    throw new Error(`${path} is not deployed. Run ${deployCommand(stack)} first.`);
   }
   const kubeconfig = Kubeconfig.parse(await terraform.evaluate(access.kubeconfig), `the kubeconfig of ${path}`);
   const context = kubeconfig.context();
@@ -67,7 +67,7 @@ async function readFrom(project: Project, access: Listed<AccessEntry>, waitMs: n
   };
   // Someone who can read state need not have OVH credentials.
   const [notice, verdict] = await Promise.all([busy().catch(() => undefined), probe(server, { token })]);
-  const deploy = `Run "cdktf deploy ${stack.name}", and then fetch it again.`;
+  const deploy = `Run ${deployCommand(stack)}, and then fetch it again.`;
   if (verdict === "refused" && token)
     throw new Error(`The API server refuses the token of ${path} that is in state. ${deploy}`);
   if (verdict === "untrusted")

@@ -23,7 +23,7 @@ export interface AuditedCluster {
   /** What makes `kubecreds audit` find the same cluster, for the commands that accept a finding. @default [] */
   readonly auditArguments?: string[];
   /** What puts back a declared object. @default - the `cdktf deploy` of its stack */
-  readonly deployCommand?: string;
+  readonly deployCommand?: (stack: string) => string;
   /** @default - OVH's settings are not examined */
   readonly ovh?: { readonly api: ClusterApi; readonly admin: AdminKubeconfig };
   /** @default - nothing is declared */

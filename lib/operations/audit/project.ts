@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { AuditReport } from "../../audit/report";
 import { KubeApiError, KubeClient } from "../../kube/client";
 import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
+import { shellWord } from "../../rules/shell";
 import type { Project } from "../project";
 import { applyCommand, sourceArgumentsOf, type Stack } from "../project/stacks";
 import { baselineFileOf, inProject } from "./baseline-file";
@@ -42,7 +43,8 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
   const [first] = project.stacks;
   const auditArguments = [...sourceArgumentsOf(first), path, ...(options.kubeconfig ? access.kubectlFlags : [])];
   const defaultBaseline = join(first.rootModule?.folder ?? "", baselineFileOf(path));
-  const deployCommand = applyCommand(first);
+  const deployCommand = (stack: string): string =>
+    applyCommand(first) ?? `npx ${first.cdkProgram ?? "cdktf"} deploy ${shellWord(stack)}`;
   return auditCluster(
     { name: path, ...access, auditArguments, deployCommand, ovh, states, defaultBaseline, signal },
     options,

@@ -3,7 +3,7 @@ import type { Project } from "../project";
 import { clustersOf, connectionsOf, type ListedConnection } from "../project/catalogue";
 import { type Candidate, choose, matching } from "../project/choose";
 import { openCluster } from "../project/ovh";
-import type { Stack } from "../project/stacks";
+import { deployCommand, type Stack } from "../project/stacks";
 import type { State } from "../project/state";
 
 /** The cluster to audit, as the project knows it. */
@@ -56,7 +56,9 @@ async function targetAt(
 ): Promise<Target> {
   const isOvh = !chosen.connection || chosen.connection.cluster;
   if (isOvh && !chosen.kubeId) {
-    throw new Error(`${chosen.path} is not deployed, so there is nothing to audit. Run "cdktf deploy" first.`);
+    throw new Error(
+      `${chosen.path} is not deployed, so there is nothing to audit. Run ${deployCommand(chosen.stack)} first.`,
+    );
   }
 
   const same = places.filter((place) => isSame(place, chosen));

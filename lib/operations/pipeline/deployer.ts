@@ -279,7 +279,7 @@ export class Deployer {
     }
     return order.flatMap((stack) => {
       const found = pending.get(stack);
-      return found ? { ...found, command: applyCommand(stack) } : [];
+      return found ? { ...found, command: applyCommand(stack), cdkProgram: stack.cdkProgram } : [];
     });
   }
 

@@ -1,3 +1,4 @@
+import type { CdkProgram } from "../project/stacks";
 import { type Answer, type CredentialVerdict, isFailure } from "../proof/verdicts";
 
 export interface ClusterIdentity {
@@ -13,6 +14,8 @@ export interface PendingStack {
   readonly reason: string;
   /** What deploys it, if it is not a stack of the cdktf project that the run has read. */
   readonly command?: string;
+  /** What deploys the stacks of that project. */
+  readonly cdkProgram?: CdkProgram;
   /** What stopped its deploy, if one was tried. */
   readonly cause?: Error;
 }

@@ -9,6 +9,9 @@ import { demandSuccess, type Signals, stepLimitMs } from "./program";
 /** A block of Terraform JSON. */
 export type Block = Readonly<Record<string, unknown>>;
 
+/** The command that synthesizes and deploys a project: cdktf, or its fork. */
+export type CdkProgram = "cdktf" | "cdktn";
+
 /** What is particular to a stack that is a plain root module. */
 export interface RootModule {
   /** As the user gave it. */
@@ -28,6 +31,8 @@ export interface Stack {
   /** The stacks whose outputs it reads, or that it was told to follow. */
   readonly dependencies: string[];
   readonly inventory: Inventory;
+  /** Absent in a plain root module. */
+  readonly cdkProgram?: CdkProgram;
   /** Absent in a cdktf project. */
   readonly rootModule?: RootModule;
   readonly configuration: {
@@ -73,21 +78,23 @@ export async function loadStacks(
   progress: (event: ProgressEvent) => void,
 ): Promise<Stack[]> {
   const settings = join(directory, "cdktf.json");
+  const { name, file } = findCdkProgram(directory);
   if (!existsSync(settings)) {
-    throw new Error(`${directory} has no cdktf.json. Run this in the folder in which you run "cdktf deploy".`);
+    throw new Error(`${directory} has no cdktf.json. Run this in the folder from which you deploy the project.`);
   }
   const output = resolve(directory, options.output ?? readJson<{ output?: string }>(settings).output ?? "cdktf.out");
   if (!options.skipSynth) {
+    if (!file) {
+      throw new Error(
+        `Cannot find the ${name} command. Run "npm install --save-dev ${name}-cli", or give --skip-synth.`,
+      );
+    }
     progress({ type: "step", message: "Synthesizing" });
     const args = ["synth", `--output=${output}`, ...(options.app ? [`--app=${options.app}`] : [])];
-    await demandSuccess(
-      "cdktf synth",
-      { program: findCdktf(directory), args, cwd: directory, limitMs: stepLimitMs() },
-      signals,
-    );
+    await demandSuccess(`${name} synth`, { program: file, args, cwd: directory, limitMs: stepLimitMs() }, signals);
   }
 
-  return readStacks(output);
+  return readStacks(output).map((stack) => ({ ...stack, cdkProgram: name }));
 }
 
 /** The command that applies a plain root module. */
@@ -106,7 +113,7 @@ export function deployCommand(...stacks: Stack[]): string {
   const alone = stacks.some(({ dependencies }) => dependencies.length > 0)
     ? " --ignore-missing-stack-dependencies"
     : "";
-  return `"npx cdktf deploy ${stacks.map(({ name }) => shellWord(name)).join(" ")}${alone}"`;
+  return `"npx ${stacks[0]?.cdkProgram ?? "cdktf"} deploy ${stacks.map(({ name }) => shellWord(name)).join(" ")}${alone}"`;
 }
 
 /** The stacks that synth left in `output`. */
@@ -172,11 +179,25 @@ function programFolders(directory: string): string[] {
   return [join(directory, "node_modules", ".bin"), ...(parent === directory ? [] : programFolders(parent))];
 }
 
-/** The project's own cdktf, or its fork, before a global one. */
-function findCdktf(directory: string): string {
+/**
+ * The command that the project uses: its own before a global one. Where both or neither are installed, as in a
+ * monorepo or with --skip-synth, the project's package.json decides.
+ */
+function findCdkProgram(directory: string): { name: CdkProgram; file?: string } {
+  const names: CdkProgram[] = dependsOnCdktn(directory) ? ["cdktn", "cdktf"] : ["cdktf", "cdktn"];
   for (const path of [...programFolders(directory), process.env.PATH || delimiter]) {
-    const found = ["cdktf", "cdktn"].map((name) => which.sync(name, { path, nothrow: true })).find(Boolean);
-    if (found) return found;
+    for (const name of names) {
+      const file = which.sync(name, { path, nothrow: true });
+      if (file) return { name, file };
+    }
   }
-  throw new Error('Cannot find the cdktf command. Run "npm install --save-dev cdktf-cli", or give --skip-synth.');
+  return { name: names[0] };
+}
+
+function dependsOnCdktn(directory: string): boolean {
+  const file = join(directory, "package.json");
+  if (!existsSync(file)) return false;
+  const { dependencies, devDependencies } = readJson<{ dependencies?: object; devDependencies?: object }>(file);
+  const names = Object.keys({ ...dependencies, ...devDependencies });
+  return names.includes("cdktn-cli") || (names.includes("cdktn") && !names.includes("cdktf-cli"));
 }

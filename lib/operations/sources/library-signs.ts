@@ -44,7 +44,7 @@ export async function deploysForSigns({ api }: ReachableCluster, signal?: AbortS
   const reason =
     `A cdktf-kubecreds project seems to deploy to this cluster, which has ${some(signs, SIGNS_SHOWN)}. Until each of ` +
     "its stacks that use the cluster is deployed, they hold the old CA, and their tokens are not issued anew.";
-  return [{ stack: "", reason, command: "npx cdktf deploy <those stacks>" }];
+  return [{ stack: "", reason, command: "npx <cdktf or cdktn> deploy <those stacks>" }];
 }
 
 function isMarked({ annotations = {}, generateName = "" }: Metadata): boolean {

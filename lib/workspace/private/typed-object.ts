@@ -65,7 +65,7 @@ export class TypedObject extends TerraformResource {
   }
 
   protected override synthesizeHclAttributes(): never {
-    throw constructError(this, "workspaces cannot be written as HCL. Run `cdktf synth` without --hcl.");
+    throw constructError(this, "workspaces cannot be written as HCL. Synthesize without --hcl.");
   }
 }
 
