@@ -181,11 +181,7 @@ export class ResetOperation implements Operation<ResetSummary> {
         if (!isOwnServerDown) throw error;
         this.isAlone = true;
         this.uncheckedStacks.push(
-          ...stacks.map(({ name, cdkProgram }) => ({
-            stack: name,
-            cdkProgram,
-            reason: "The API server does not answer.",
-          })),
+          ...stacks.map(({ name }) => ({ stack: name, reason: "The API server does not answer." })),
         );
       });
     }
