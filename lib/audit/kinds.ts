@@ -1,4 +1,4 @@
-import { RBAC_GROUP } from "../kube/names";
+import { type BuiltInKind, builtInKind, pluralOf } from "../kube/kinds";
 
 export type Family =
   | "admission"
@@ -14,55 +14,49 @@ export type Family =
   | "release"
   | "setting";
 
-export interface Kind {
-  readonly kind: string;
+export interface Kind extends BuiltInKind {
   readonly family: Family;
-  /** Empty for the core group. */
-  readonly group: string;
-  readonly plural: string;
-  readonly isNamespaced: boolean;
   /** For a kind that not every cluster serves: the versions to try, in order. All others are in `v1`. */
   readonly optionalVersions?: string[];
   readonly fieldSelector?: string;
 }
 
-const ADMISSION = "admissionregistration.k8s.io";
 const ANY_STAGE = { optionalVersions: ["v1", "v1beta1", "v1alpha1"] };
-const NAMESPACED = { isNamespaced: true };
+const WORKLOADS = [
+  "CronJob",
+  "Job",
+  "DaemonSet",
+  "Deployment",
+  "StatefulSet",
+  "ReplicaSet",
+  "ReplicationController",
+  "Pod",
+];
 
-function kind(family: Family, name: string, group: string, more: Partial<Kind> = {}): Kind {
-  return {
-    kind: name,
-    family,
-    group,
-    plural: `${name.toLowerCase().replace(/y$/, "ie")}s`,
-    isNamespaced: false,
-    ...more,
-  };
+function kind(family: Family, name: string, more: Partial<Kind> = {}): Kind {
+  return { ...builtInKind(name), family, ...more };
 }
 
 /** What an audit lists, in the order for removal: first what could block a deletion or undo it. */
 export const KINDS: Kind[] = [
-  kind("admission", "MutatingWebhookConfiguration", ADMISSION),
-  kind("admission", "ValidatingWebhookConfiguration", ADMISSION),
-  kind("admission", "MutatingAdmissionPolicyBinding", ADMISSION, ANY_STAGE),
-  kind("admission", "MutatingAdmissionPolicy", ADMISSION, ANY_STAGE),
-  kind("admission", "ValidatingAdmissionPolicyBinding", ADMISSION, ANY_STAGE),
-  kind("admission", "ValidatingAdmissionPolicy", ADMISSION, ANY_STAGE),
-  kind("extension", "APIService", "apiregistration.k8s.io"),
-  ...["CronJob", "Job"].map((name) => kind("workload", name, "batch", NAMESPACED)),
-  ...["DaemonSet", "Deployment", "StatefulSet", "ReplicaSet"].map((name) => kind("workload", name, "apps", NAMESPACED)),
-  ...["ReplicationController", "Pod"].map((name) => kind("workload", name, "", NAMESPACED)),
-  kind("binding", "ClusterRoleBinding", RBAC_GROUP),
-  kind("binding", "RoleBinding", RBAC_GROUP, NAMESPACED),
-  kind("role", "ClusterRole", RBAC_GROUP),
-  kind("role", "Role", RBAC_GROUP, NAMESPACED),
+  kind("admission", "MutatingWebhookConfiguration"),
+  kind("admission", "ValidatingWebhookConfiguration"),
+  kind("admission", "MutatingAdmissionPolicyBinding", ANY_STAGE),
+  kind("admission", "MutatingAdmissionPolicy", ANY_STAGE),
+  kind("admission", "ValidatingAdmissionPolicyBinding", ANY_STAGE),
+  kind("admission", "ValidatingAdmissionPolicy", ANY_STAGE),
+  kind("extension", "APIService"),
+  ...WORKLOADS.map((name) => kind("workload", name)),
+  kind("binding", "ClusterRoleBinding"),
+  kind("binding", "RoleBinding"),
+  kind("role", "ClusterRole"),
+  kind("role", "Role"),
   // Of every type: the API server honours a token in any Secret that has the name which the token states.
-  kind("secret", "Secret", "", NAMESPACED),
-  kind("account", "ServiceAccount", "", NAMESPACED),
-  kind("certificate", "CertificateSigningRequest", "certificates.k8s.io"),
-  kind("namespace", "Namespace", ""),
-  kind("mapping", "ConfigMap", "", { ...NAMESPACED, fieldSelector: "metadata.name=aws-auth" }),
+  kind("secret", "Secret"),
+  kind("account", "ServiceAccount"),
+  kind("certificate", "CertificateSigningRequest"),
+  kind("namespace", "Namespace"),
+  kind("mapping", "ConfigMap", { fieldSelector: "metadata.name=aws-auth" }),
 ];
 
 /** Settings that OVH holds for a cluster. They are judged as if they were objects. */
@@ -73,10 +67,14 @@ export const SETTING_NAME = "ovh";
 /** Stands for a release whose chart could not be rendered. */
 export const HELM_RELEASE = "HelmRelease";
 
+function standIn(family: Family, name: string, isNamespaced = false): Kind {
+  return { kind: name, family, group: "", plural: pluralOf(name), isNamespaced };
+}
+
 const STAND_INS = [
-  kind("setting", OIDC, ""),
-  kind("setting", IP_RESTRICTIONS, ""),
-  kind("release", HELM_RELEASE, "", NAMESPACED),
+  standIn("setting", OIDC),
+  standIn("setting", IP_RESTRICTIONS),
+  standIn("release", HELM_RELEASE, true),
 ];
 const byName = new Map([...STAND_INS, ...KINDS].map((item, order) => [item.kind, { ...item, order }]));
 

@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { named, terraformNameOf } from "../../core/naming";
 import { perStack } from "../../core/per-stack";
 import { newRecord } from "../../core/replace-on-change";
-import { isBuiltIn } from "../../kube/built-in-kinds";
+import { isBuiltIn } from "../../kube/kinds";
 import { ManifestObject } from "./objects";
 
 /**

@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import { isMapping } from "../../rules/mapping";
-import { isClusterScoped } from "../../kube/built-in-kinds";
+import { isClusterScoped } from "../../kube/kinds";
 import { CRD, objectId, typeName } from "../../kube/object-id";
 import { Document } from "./documents";
 

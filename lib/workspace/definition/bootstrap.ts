@@ -1,3 +1,4 @@
+import { pluralOf } from "../../kube/kinds";
 import { RBAC_GROUP } from "../../kube/names";
 import { ONDEMAND, SYSTEM_NAMESPACES, SYSTEM_NAMESPACE_PREFIXES, WORKSPACE_LABEL } from "./names";
 import { KubernetesObject, RBAC_VERSION, apiGroupOf, isClusterScoped } from "./objects";
@@ -51,14 +52,6 @@ function rulesFor(object: KubernetesObject, others: KubernetesObject[]): Rule[] 
   const roleRef = object.roleRef as { kind: string; name: string } | undefined;
   if (roleRef?.kind === "ClusterRole") rules.push(rule(RBAC_GROUP, ["clusterroles"], ["bind"], [roleRef.name]));
   return rules;
-}
-
-function pluralOf(kind: string): string {
-  if (kind === "Endpoints") return "endpoints";
-  return `${kind
-    .toLowerCase()
-    .replace(/s$/, "se")
-    .replace(/(?<![aeiou])y$/, "ie")}s`;
 }
 
 function binding(roleKind: "Role" | "ClusterRole", metadata: KubernetesObject["metadata"]): KubernetesObject {

@@ -1,4 +1,5 @@
 import { RBAC_GROUP } from "../../kube/names";
+import { objectId } from "../../kube/object-id";
 
 export interface ObjectMetadata {
   readonly name: string;
@@ -17,7 +18,10 @@ export interface KubernetesObject {
 
 export const RBAC_VERSION = `${RBAC_GROUP}/v1`;
 
-/** The built-in kinds without a namespace that a site may plausibly put in a template. */
+/**
+ * The kinds that a template may have without a namespace. It is shorter than the table in lib/kube, because adding a
+ * kind would change the identity of objects that are already deployed, and refuse templates that work today.
+ */
 const CLUSTER_KINDS = new Set(["Namespace", "ClusterRole", "ClusterRoleBinding", "PersistentVolume", "StorageClass"]);
 
 export function isClusterScoped(kind: string): boolean {
@@ -28,10 +32,8 @@ export function apiGroupOf({ apiVersion }: KubernetesObject): string {
   return apiVersion.includes("/") ? apiVersion.split("/")[0] : "";
 }
 
-/** Tells one object from another, in words fit for a message: `RoleBinding.rbac.authorization.k8s.io jo/jo-ood-user`. */
-export function identityOf(object: KubernetesObject): string {
-  const { namespace, name } = object.metadata;
-  return `${[object.kind, apiGroupOf(object)].filter(Boolean).join(".")} ${namespace ? `${namespace}/` : ""}${name}`;
+function identityOf({ apiVersion, kind, metadata: { namespace, name } }: KubernetesObject): string {
+  return objectId({ apiVersion, kind, namespace, name });
 }
 
 /** Folds repeats of an object into one. Labels and annotations add up; of any other field, the last wins. */

@@ -1,5 +1,5 @@
 import { CRD, NAMESPACE, ObjectRef, typeOf } from "../../../kube/object-id";
-import { isBuiltIn } from "../../../kube/built-in-kinds";
+import { isBuiltIn } from "../../../kube/kinds";
 
 /** Objects are applied in this order, and deleted in the reverse. Those of one stage go in parallel. */
 export const STAGES = [
