@@ -1,8 +1,8 @@
 // What the standalone executable runs first.
 import { basename } from "node:path";
 import { getAsset } from "node:sea";
-import { launch, type Provider } from "../../lib/plugin/wire/launch";
-import { cacheAsset, compile, type Program, sourceAsset } from "./programs";
+import type { Provider } from "../../lib/plugin/wire/launch";
+import { cacheAsset, compile, type Program, programFor, sourceAsset } from "./programs";
 
 function load(program: Program): unknown {
   const script = compile(program, getAsset(sourceAsset(program), "utf8"), Buffer.from(getAsset(cacheAsset(program))));
@@ -13,5 +13,10 @@ function load(program: Program): unknown {
 
 // The environment does not tell which is wanted: `kubecreds credential` inherits Terraform's plugin variables when the
 // Kubernetes provider runs it.
-if (basename(process.execPath).startsWith("terraform-provider-")) launch(() => load("provider") as Provider);
-else load("command");
+if (basename(process.execPath).startsWith("terraform-provider-")) {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- it loads Node's TLS, which the command may not need
+  const { launch } = require("../../lib/plugin/wire/launch") as typeof import("../../lib/plugin/wire/launch");
+  launch(() => load("provider") as Provider);
+} else {
+  load(programFor(process.argv.slice(2)));
+}

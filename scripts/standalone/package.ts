@@ -17,6 +17,8 @@ const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 /** Such a Node is a small program that loads `libnode`, which a machine with no Node lacks. */
 export const isSharedNode = "node_shared" in process.config.variables && process.config.variables.node_shared === true;
 
+const COMMAND = "lib/cli/main.ts";
+
 type Assets = Record<string, string | Uint8Array>;
 
 /** Messages suggest commands, and whoever runs this executable may have no npx. */
@@ -29,12 +31,21 @@ const withoutNpx: Plugin = {
     })),
 };
 
+const withoutSubcommands: Plugin = {
+  name: "without-subcommands",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\// }, ({ path, importer }) => {
+      const isSubcommand = importer === join(ROOT, COMMAND) && !["./exit", "./kubeconfig/credential"].includes(path);
+      return isSubcommand ? { external: true } : undefined;
+    }),
+};
+
 /** esbuild follows every `require`, so what is loaded on first use is included, and still runs only on first use. */
-async function bundle(entryPoint: string): Promise<{ source: string; notices: string }> {
+async function bundle(entryPoint: string, ...plugins: Plugin[]): Promise<{ source: string; notices: string }> {
   const { outputFiles, metafile } = await build({
     ...BUNDLING,
     entryPoints: [entryPoint],
-    plugins: [withoutNpx],
+    plugins: [withoutNpx, ...plugins],
     supported: { "dynamic-import": false },
     // Only the npm package looks for its own folder.
     logOverride: { "require-resolve-not-external": "silent" },
@@ -86,9 +97,10 @@ export async function buildStandalone(directory: string): Promise<string> {
   if (isSharedNode) {
     throw new Error(`${process.execPath} needs libnode, so it cannot stand alone. Build with a Node from nodejs.org.`);
   }
-  const [entry, command, plugin] = await Promise.all([
+  const [entry, command, bare, plugin] = await Promise.all([
     bundle("scripts/standalone/entry.ts"),
-    bundle("lib/cli/main.ts"),
+    bundle(COMMAND),
+    bundle(COMMAND, withoutSubcommands),
     compilePlugin("lib/provider/main.ts"),
   ]);
   const text = (name: string): string => Buffer.from(plugin[name]).toString();
@@ -97,6 +109,7 @@ export async function buildStandalone(directory: string): Promise<string> {
   fs.mkdirSync(directory, { recursive: true });
   writeExecutable(executable, entry.source, {
     ...programAssets("command", command.source),
+    ...programAssets("bare", bare.source),
     ...programAssets("provider", text("provider.cjs")),
     [MODULE_FILE]: packModule(),
     [VERSION_ASSET]: version,

@@ -1,7 +1,14 @@
-// The two programs in the executable. Each is an asset, so that starting one never reads the other.
+// The programs in the executable. Each is an asset, so that starting one never reads the others.
 import { Script } from "node:vm";
 
-export type Program = "command" | "provider";
+/** `bare` is the command without its subcommands, which are most of its size. */
+export type Program = "command" | "bare" | "provider";
+
+/** kubectl runs `credential` before each of its commands, and `--version` and `--help` need no subcommand either. */
+export function programFor(words: string[]): Program {
+  const isCredential = words[0] === "credential" && words.length === 2;
+  return isCredential || words.every((word) => word.startsWith("-")) ? "bare" : "command";
+}
 
 export const sourceAsset = (program: Program): string => `${program}.cjs`;
 
