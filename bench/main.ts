@@ -12,7 +12,7 @@ import { measureLockout } from "./lockout";
 import { measureManifests } from "./manifests";
 import { measurePlan } from "./plan";
 import { measureResets } from "./resets";
-import { measureRotate } from "./rotate";
+import { measureDirectRotation, measureRotate } from "./rotate";
 import { measureScale } from "./scale";
 import { measureStandalone } from "./standalone";
 import { duration, type Row, table } from "./support/row";
@@ -29,6 +29,7 @@ const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   fetches: measureFetches,
   waiting: measureWaiting,
   rotate: measureRotate,
+  direct: measureDirectRotation,
   exec: measureExec,
   status: measureStatus,
   audit: measureAudit,

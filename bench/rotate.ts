@@ -1,4 +1,5 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startEmulator } from "../lib/emulator";
 import { start } from "../test/cli/kubecreds-process";
@@ -7,6 +8,7 @@ import { medians } from "./support/rounds";
 import { ratioRow, type Row } from "./support/row";
 
 const ROUNDS = Number(process.env.KUBECREDS_BENCH_ROUNDS ?? 3);
+const OVH_WORK_MS = 20_000;
 const REPOSITORY = join(__dirname, "..");
 
 const TEAM_STACKS = ["team-1", "team-2", "team-3", "team-4"];
@@ -63,5 +65,28 @@ async function compare(otherStacks: string[]): Promise<[commandMs: number, plain
   } finally {
     await emulator.stop();
     deployment.remove();
+  }
+}
+
+/** One whole run of the command, proof included, against the time for which the emulator was at work. */
+export async function measureDirectRotation(): Promise<Row[]> {
+  const emulator = await startEmulator({ workloads: false, operationMs: 0, latencyMs: 50 });
+  const home = mkdtempSync(join(tmpdir(), "kubecreds-rotate-"));
+  try {
+    await emulator.createCluster({ name: "prod" });
+    const hold = emulator.holdOperation();
+    void hold.started.then(() => setTimeout(hold.release, OVH_WORK_MS));
+    const args = [join(REPOSITORY, "dist/cli/main.js"), "rotate", "--cluster", "prod", "--yes"];
+    const began = performance.now();
+    const { code, output } = await start(process.execPath, args, home, { ...emulator.env, HOME: home }).finished;
+    const commandMs = performance.now() - began;
+    if (code !== 0 || output.includes("not checked")) throw new Error(`The rotation failed:\n${output}`);
+    const { startedAt, finishedAt = NaN } = emulator.operations[emulator.operations.length - 1];
+    // The emulator also restarts the API server. Counting that as OVH's work would flatter the ratio.
+    const restartMs = finishedAt - startedAt - OVH_WORK_MS;
+    return [ratioRow("`rotate --cluster` with its proof / OVH's own work", commandMs - restartMs, OVH_WORK_MS, 1.1)];
+  } finally {
+    await emulator.stop();
+    rmSync(home, { recursive: true });
   }
 }
