@@ -3,20 +3,12 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
-import { parse } from "protobufjs";
 import { EXECUTABLE, type Files, packProvider } from "../lib/bindings/install/archive";
 import { type BundleManifest, MANIFEST_FILE, MODULE_FILE } from "../lib/bindings/install/bundle";
 import { version as packageVersion } from "../package.json";
+import { compileProtos } from "./bundling/compile-protos";
+import { trimLibraries } from "./bundling/trim-libraries";
 import { licenceNotices, NOTICES_FILE, ROOT } from "./licences";
-
-const protoDescriptors: Plugin = {
-  name: "proto-descriptors",
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /\.proto$/ }, ({ path }) => ({
-      contents: JSON.stringify(parse(readFileSync(path, "utf8")).root),
-      loader: "json",
-    })),
-};
 
 export const BUNDLING = {
   absWorkingDir: ROOT,
@@ -42,20 +34,35 @@ const SHELL_HEADER = `#!/bin/sh
 ":" //; command -v node >/dev/null && exec node "$0" "$@"; echo "${NO_NODE}"; exit 1
 ;`;
 
-/** The files of the plugin whose provider starts at `entryPoint`. */
-export async function compilePlugin(entryPoint: string): Promise<Files> {
+/** Large libraries that the code loads on first use. In a file of its own, each is also parsed only then. */
+const LAZY_LIBRARIES = ["yaml", "luxon", "https-proxy-agent", "socks-proxy-agent"];
+
+function requireFromOwnFiles(libraries: string[]): Plugin {
+  return {
+    name: "require-from-own-files",
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\w/ }, ({ path, kind }) =>
+        kind !== "entry-point" && libraries.includes(path) ? { path: `./${path}.cjs`, external: true } : undefined,
+      ),
+  };
+}
+
+/** The files of the plugin whose provider starts at `entryPoint`. provider.cjs holds all but `lazyLibraries`. */
+export async function compilePlugin(entryPoint: string, lazyLibraries: string[] = []): Promise<Files> {
   const { outputFiles, metafile } = await build({
     ...BUNDLING,
     entryPoints: {
       [EXECUTABLE]: "lib/plugin/wire/launcher.ts",
       provider: entryPoint,
+      ...Object.fromEntries(lazyLibraries.map((name) => [name, require.resolve(name)])),
     },
     outdir: "bundle",
     // The extension keeps them CommonJS inside a project whose package.json says "type": "module".
     outExtension: { ".js": ".cjs" },
+    format: "cjs",
     // ES modules can be stripped of what is not used.
     mainFields: ["module", "main"],
-    plugins: [protoDescriptors],
+    plugins: [compileProtos, trimLibraries, requireFromOwnFiles(lazyLibraries)],
     metafile: true,
     write: false,
   });
@@ -97,7 +104,7 @@ export function writeBundle(files: Files, directory: string): BundleManifest {
 }
 
 if (require.main === module) {
-  void compilePlugin("lib/provider/main.ts").then((files) => {
+  void compilePlugin("lib/provider/main.ts", LAZY_LIBRARIES).then((files) => {
     console.log(`Bundled the provider, version ${writeBundle(files, join(ROOT, "bundle")).version}.`);
   });
 }

@@ -1,5 +1,13 @@
-/** scripts/bundle-provider.ts parses a .proto file into its descriptor, which spares each launch the work. */
+/** What scripts/bundling/compile-protos.ts makes of a .proto file. */
 declare module "*.proto" {
-  const descriptor: import("protobufjs").INamespace;
-  export default descriptor;
+  export interface Call {
+    readonly name: string;
+    readonly path: string;
+    readonly requestType: string;
+    readonly responseType: string;
+    readonly responseStream: boolean;
+  }
+
+  export const calls: Call[];
+  export function messageType(name: string): Pick<import("protobufjs").Type, "encode" | "decode" | "toObject">;
 }
