@@ -34,6 +34,21 @@ test("nothing is sent for a cluster that is up to date, or when the trigger leav
   expect(sent()).toEqual([]);
 });
 
+test.each(["import", "move"])("a takeover by %s only stores the trigger, even after a failure", async (way) => {
+  const { id, service_name } = cluster.stored!.state;
+  api.emulator.releasePatch();
+  if (way === "import") await cluster.import(`${service_name}/${id}`);
+  else await cluster.move("ovh_cloud_project_kube", { ...config, id, service_name });
+  api.emulator.injectFault({ kind: "forbidden", route: "PUT /kube/{kubeId}" });
+  await expect(cluster.apply({ ...withTrigger("first"), name: "renamed" })).rejects.toThrow("403");
+  expect((await cluster.apply(withTrigger("first"))).warnings).toContain("The first patch_trigger upgrades nothing");
+  expect(sent()).toEqual([]);
+
+  await cluster.apply(withTrigger(null));
+  await cluster.apply(withTrigger("second"));
+  expect(sent()).toEqual([{ strategy: "LATEST_PATCH" }]);
+});
+
 test("a new minor version includes the patch", async () => {
   api.emulator.releasePatch();
   await cluster.apply({ ...withTrigger("second"), version: "1.35" });

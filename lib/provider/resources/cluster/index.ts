@@ -15,6 +15,7 @@ import { reportUnfinished } from "../shared/resumable";
 import { deadlineFor } from "../shared/timeouts";
 import { customization } from "./customization";
 import { omissions } from "./omissions";
+import { isJustTakenOver } from "./patch-trigger";
 import { planCluster } from "./plan";
 import { protectedClusters, protectionRefusal } from "./protection";
 import { attributes, ClusterAttributes, ClusterState, reportOf, settings } from "./schema";
@@ -103,7 +104,7 @@ export const cluster = withOmissions<ClusterAttributes>(omissions, {
   },
 
   async update(prior, call) {
-    const { session, config, planned } = call;
+    const { session, config, planned, notes } = call;
     const deadline = deadlineFor("update", config, session);
     const live = liveCluster(prior, session);
     // Saved first, so that protection can be lifted from a cluster that will never be ready.
@@ -113,10 +114,13 @@ export const cluster = withOmissions<ClusterAttributes>(omissions, {
     else if (prior.pending) await live.ready(deadline);
     // An object that is partly unknown in the plan is sent as configured.
     const wanted = { ...config, ...planned } as Partial<ClusterState>;
+    if (isJustTakenOver(prior, notes)) wanted.patch_trigger = null;
     await updateCluster(live, prior, wanted, deadline, () => call.checkpoint({ pending: "update" }));
 
     const kubeconfig = planned.kubeconfig === undefined ? await currentKubeconfig(live, prior.kubeconfig) : {};
-    return { ...reportOf(await live.api.get()), ...kubeconfig };
+    const report = reportOf(await live.api.get());
+    notes.wasUpdated = true;
+    return { ...report, ...kubeconfig };
   },
 
   async delete(state, { session }) {

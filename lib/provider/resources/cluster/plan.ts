@@ -7,6 +7,7 @@ import { Fields, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { planProject } from "../shared/identity";
 import { checkCreation, checkUpdate } from "./feasibility";
+import { announcePatch } from "./patch-trigger";
 import {
   checkPrivateCreation,
   refusePrivateChange,
@@ -110,14 +111,4 @@ async function planUpdate(prior: ClusterState, call: Call): Promise<void> {
   await checkUpdate(prior, call);
   announcePatch(prior, call);
   planned.pending = null;
-}
-
-/** Also when the cluster is up to date now, since OVH may release a patch before a saved plan is applied. */
-function announcePatch(prior: ClusterState, { planned, diagnostics }: Call): void {
-  if (!planned.patch_trigger || planned.patch_trigger === prior.patch_trigger) return;
-  const isUpToDate = prior.is_up_to_date && prior.control_plane_is_up_to_date;
-  const outlook = isUpToDate
-    ? "It is up to date, so nothing happens unless OVH releases a patch before the apply."
-    : "OVH has a newer patch, so its nodes will be reinstalled or replaced.";
-  diagnostics.warn("This plan asks for a patch upgrade", `patch_trigger of cluster ${prior.id} changes. ${outlook}`);
 }
