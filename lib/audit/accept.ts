@@ -1,6 +1,7 @@
 import type { Baseline } from "./audit";
 import { byKey, type Entry, type Identity, keyOf, type Verdict } from "./model";
 import { groupBy } from "./fields";
+import { isImagesOnly } from "./private/workloads";
 import { word } from "./text";
 
 /** What the baseline must hold for a verdict. A guard that was accepted, and is gone, needs nothing. */
@@ -20,6 +21,11 @@ export function acceptingOnly(chosen: Verdict[], baseline?: Baseline): Entry[] {
   const absent = baseline?.absent.map((identity) => ({ ...identity, content: { absent: true } })) ?? [];
   const kept = [...(baseline?.accepted ?? []), ...absent].filter((entry) => !keys.has(keyOf(entry)));
   return [...kept, ...chosen.flatMap(entryFor)].sort(byKey);
+}
+
+/** The baseline by which accepting judges. What 0.2.0 covered only in part is a finding, so that the user sees it. */
+export function inCurrentFormat({ accepted, absent }: Baseline): Baseline {
+  return { accepted: accepted.filter(({ content }) => !isImagesOnly(content)), absent };
 }
 
 /** How `--accept-only` names an object. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { defaultsOf, KNOWN_MINORS, nearestMinor } from "./defaults";
 import { entryOf } from "./entries";
 import { HELM_RELEASE } from "./kinds";
@@ -12,17 +13,20 @@ import { Owners } from "./private/owners";
 import { PodAdmission } from "./private/pod-admission";
 import { acceptCommand, type Reach } from "./private/remedies";
 import { type SubjectRights, subjectsOf } from "./private/subjects";
-import { isImagesOnly } from "./private/workloads";
+import { hasSameContainers, isImagesOnly } from "./private/workloads";
 import { nameOf, some, word } from "./text";
 
 export type { Finding, Reach, SubjectRights };
 export { acceptCommand };
 
+/** The fields of a container that name code to run. */
+const RUNS = ["image", "command", "args", "postStart", "preStop", "livenessProbe", "readinessProbe", "startupProbe"];
+
 export interface Baseline {
   readonly accepted: Expectation[];
   /** What is expected, and may be missing all the same. */
   readonly absent: Identity[];
-  /** Whether release 0.2.0 wrote it, for which a chart that could not be rendered was only a warning. */
+  /** Whether release 0.2.0 wrote it. What that release did not check is then only a warning. */
   readonly isFirstFormat?: boolean;
 }
 
@@ -51,7 +55,8 @@ export function audit({ version, objects, declared = [], releases = [], baseline
   const namespaces = new Set([...cluster.accounts.values()].map(({ namespace = "" }) => namespace));
 
   const expectations = [...declared, ...(baseline?.accepted ?? []), ...defaultsOf(version, [...namespaces])];
-  const verdicts = withDoubts(judge(cluster, expectations, baseline?.absent ?? []), releases, cluster);
+  const all = withDoubts(judge(cluster, expectations, baseline?.absent ?? []), releases, cluster);
+  const verdicts = baseline?.isFirstFormat ? all.map(asInFirstFormat) : all;
   return {
     subjects: subjectsOf(verdicts, cluster),
     findings: findingsOf(verdicts, cluster, reach),
@@ -90,13 +95,23 @@ function notCovered({ source, failure }: Release): string {
   return `The baseline is from 0.2.0, and does not yet cover ${source}, which could not be checked. ${failure}`;
 }
 
+/** Release 0.2.0 passed a workload whose account, images and commands were right, even if the rest cannot be checked. */
+function asInFirstFormat(verdict: Verdict): Verdict {
+  const { live, expected, owned, doubt } = verdict;
+  const wanted = expected?.content ?? owned?.wanted;
+  if (!doubt || !live || !wanted?.pod) return verdict;
+  const hasSameReach = ["runsAs", "nodeAccess"].every((key) => isDeepStrictEqual(live.content[key], wanted[key]));
+  const runsTheSame = hasSameContainers(live.content, wanted, RUNS) && hasSameContainers(wanted, live.content, RUNS);
+  return hasSameReach && runsTheSame ? { ...verdict, status: "accepted" } : verdict;
+}
+
 function partlyCovered(verdicts: Verdict[], reach: Reach): string[] {
   const partly = verdicts.filter(
-    ({ status, expected }) => status === "accepted" && isImagesOnly(expected?.content ?? {}),
+    ({ status, expected, doubt }) => status === "accepted" && (doubt || isImagesOnly(expected?.content ?? {})),
   );
   if (partly.length === 0) return [];
   return [
-    `The baseline is from 0.2.0, and holds only the images and commands of ${some(partly.map(nameOf), 3)}. It does ` +
+    `The baseline is from 0.2.0, and checks only the images and commands of ${some(partly.map(nameOf), 3)}. It does ` +
       "not yet cover their variables, volumes, hooks or security settings. Review them, and accept them again: " +
       (acceptCommand(partly, reach) ?? "use --accept."),
   ];

@@ -55,7 +55,7 @@ function textsIn(record: KubeObject, withHooks: boolean): string[] | undefined {
 
 function objectsIn(text: string, namespace: string): KubeObject[] | undefined {
   try {
-    const objects = placed(parseYamlDocuments(text, "Helm's record", KUBERNETES_YAML), namespace);
+    const objects = placed(parseYamlDocuments(text, "Helm's record", { ...KUBERNETES_YAML, lenient: true }), namespace);
     // No API server has checked these, so a field may be of any type.
     return declaredBy("", "", objects).every((entry) => !faultOf({ ...entry.content, ...entry })) ? objects : undefined;
   } catch {
@@ -66,7 +66,6 @@ function objectsIn(text: string, namespace: string): KubeObject[] | undefined {
 /** The roles, bindings and accounts of a record that its chart does not make. Helm would make them in a rollback. */
 export function onlyRecorded(recorded: Identity[], rendered: Identity[]): string[] {
   const made = new Set(rendered.map(keyOf));
-  return recorded
-    .filter((object) => ["role", "binding", "account"].includes(familyOf(object) ?? "") && !made.has(keyOf(object)))
-    .map(nameOf);
+  const granting = recorded.filter((object) => ["role", "binding", "account"].includes(familyOf(object) ?? ""));
+  return [...new Set(granting.filter((object) => !made.has(keyOf(object))).map(nameOf))];
 }

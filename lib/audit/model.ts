@@ -17,8 +17,16 @@ export interface KubeObject extends Fields {
     readonly labels?: Labels;
     readonly annotations?: Labels;
     readonly finalizers?: string[];
-    readonly ownerReferences?: { readonly uid: string; readonly controller?: boolean }[];
+    readonly ownerReferences?: OwnerReference[];
   };
+}
+
+export interface OwnerReference {
+  readonly apiVersion?: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly controller?: boolean;
 }
 
 export interface Subject {
@@ -81,7 +89,7 @@ export interface Verdict extends Identity {
   /** What explains it or, if it is unexplained, what it departs from. */
   readonly expected?: Expectation;
   /** For an unexplained workload that names another as its owner: how the two differ. */
-  readonly owned?: { readonly owner: string; readonly differences: string[] };
+  readonly owned?: { readonly owner: string; readonly differences: string[]; readonly wanted: Content };
   /** If it is unexplained only because it could not be checked: why not. */
   readonly doubt?: string;
 }
@@ -100,7 +108,7 @@ export interface Release {
   readonly failure?: string;
   /** Why its chart may render otherwise than it was installed. */
   readonly limitation?: string;
-  /** What Helm's record in the cluster lists. It never explains an object. */
+  /** What Helm's records in the cluster list. They never explain an object. */
   readonly recorded?: { readonly objects: Expectation[]; readonly isComplete: boolean };
 }
 

@@ -20,7 +20,13 @@ test("what looks like an add-on is unexplained, and gets no command that removes
   expect(findings[0].acceptCommand).toBe("kubecreds audit main/prod --accept-only DaemonSet/kube-system/canal");
 });
 
+test("Cilium's roles in its own namespace look like add-ons too", () => {
+  const secrets = binding("cilium-secrets/tls", "view", account("kube-system/cilium"));
+  expect(auditOf([secrets]).findings).toMatchObject([{ looksLikeAddOn: true }]);
+});
+
 test.each([
+  ["on a binding in the user's namespace", binding("app/canal", "admin", account("kube-system/canal"))],
   ["in another namespace", plugin("calico:1", "app/canal")],
   ["with a longer word", plugin("calico:1", "kube-system/canalise")],
   ["on a binding for someone else", binding("canal", "cluster-admin", account("kube-system/canal"), group("friends"))],

@@ -4,6 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { findProgram, kubernetesRequest } from "../../lib/emulator";
 import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 import { status, withToken } from "../access/holder";
+import { withBase64Decoded } from "../support/base64";
 import { useCloud } from "../support/cloud";
 import { Engine } from "../support/deployment";
 import { eventually } from "../support/eventually";
@@ -183,7 +184,7 @@ test("it finds what a former admin hid, and its commands remove all of it", asyn
     /^Helm's record of helm_release.operator .*: ClusterRoleBinding operator-metrics\./,
   );
   expect(found.text).toMatch(/^[\n -~]*$/);
-  for (const token of tokens) expect(found.text).not.toContain(token.split(".")[2]);
+  for (const token of tokens) expect(withBase64Decoded(found.text)).not.toContain(token.split(".")[2]);
 
   await terminal.run(["export KUBECONFIG=prod.yaml", ...found.findings.map(({ command }) => command)].join("\n"));
   await api("PATCH", recordUrl, { data });
@@ -227,7 +228,7 @@ test("without a project, a baseline explains what it was shown, until that chang
     output: expect.stringMatching(/cannot read .*alone.yaml: there is no such file/),
   });
   expect(await terminal.run(`kubecreds audit ${alone} --accept`)).toMatch(/Accepted \d\d in alone.yaml/);
-  expect(fs.readFileSync(file("alone.yaml"), "utf8")).not.toContain("eyJ");
+  expect(withBase64Decoded(fs.readFileSync(file("alone.yaml"), "utf8"))).not.toContain("eyJ");
   expect(await audit(alone)).toMatchObject({ code: 0, counts: { declared: 0 } });
 
   await api("PATCH", `${BINDINGS}/auditors`, { subjects: [group("auditors"), group("friends")] });

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { acceptingAll } from "../../lib/audit/accept";
+import { acceptingAll, inCurrentFormat } from "../../lib/audit/accept";
 import { audit } from "../../lib/audit/audit";
 import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
 import { defaultObjects } from "../../lib/audit/defaults";
@@ -116,6 +116,11 @@ describe("a baseline that release 0.2.0 wrote", () => {
       findings: [],
       warnings: [expect.stringMatching(/does not yet cover .*--accept-only DaemonSet\/kube-system\/canal$/)],
     });
+  });
+
+  test("is accepted again as a finding, so that the user sees what is written", () => {
+    const baseline = inCurrentFormat(parseBaseline(text, "b"));
+    expect(named(auditOf(objects(), [], { baseline }))).toEqual(["unknown DaemonSet canal"]);
   });
 
   test("still shows another command, and shows a new hook once it is accepted again", () => {

@@ -3,7 +3,8 @@ import { acceptingAll } from "../../lib/audit/accept";
 import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
 import { declaredByChart, objectsOf } from "../../lib/audit/declared";
 import { recordedIn } from "../../lib/audit/helm-record";
-import { missingValuesOf } from "../../lib/operations/audit/chart-arguments";
+import { missingValuesOf, redacted } from "../../lib/operations/audit/chart-arguments";
+import { Evidence } from "../../lib/operations/audit/evidence";
 import { auditOf, binding, group, named, object } from "./cluster";
 
 const annotations = { "meta.helm.sh/release-name": "app", "meta.helm.sh/release-namespace": "app" };
@@ -11,6 +12,7 @@ const readers = (...names: string[]) => {
   const made = binding("readers", "view", ...names.map(group));
   return { ...made, metadata: { ...made.metadata, annotations } };
 };
+const hook = object("ServiceAccount", "app/hook", { metadata: { annotations: { "helm.sh/hook": "pre-install" } } });
 const guard = object("ValidatingAdmissionPolicy", "guard", { spec: { validations: [{ expression: "true" }] } });
 const ofChart = (objects: any[]) => declaredByChart("main", "helm_release.app", objects);
 const record = (...objects: any[]) => ({ objects: ofChart(objects), isComplete: true });
@@ -38,6 +40,7 @@ test.each<[string, any[], any[], object, string[]]>([
     ["unchecked"],
   ],
   ["values that state lacks, and no record", [readers("b")], [readers("a")], { limitation: "x" }, ["unchecked"]],
+  ["a hook of a release with no record", [hook], [], { isPlaced: false, limitation: "x" }, ["unchecked"]],
   ["a guard that was deleted", [], [guard], { recorded: record(guard) }, ["missing"]],
   ["a guard that was never installed", [], [guard], { recorded: record() }, ["unchecked"]],
   ["a chart that was not rendered", [], [], { failure: "x" }, ["unchecked"]],
@@ -81,6 +84,30 @@ test.each<[object, RegExp | undefined]>([
   expect(found).toEqual(reason && expect.stringMatching(reason));
 });
 
+test("an error quotes no password, long value or query of a URL", () => {
+  const release = {
+    repository_password: "pw1",
+    set_sensitive: [{ value: "pw2" }],
+    set: [{ value: "token-of-set" }, { value: "true" }],
+    set_list: [{ value: ["token-of-list"] }],
+    values: ["database:\n  url: token-of-values\n  key: |\n    first-line\n    second-line"],
+  };
+  const secrets = "pw1 pw2 pw3 token-of-set token-of-list token-of-values second-line";
+  const message = `database true ${secrets} "https://ci:pw4@a.test/c.tgz?sig=pw5": 404`;
+  expect(redacted(message, [release], { registries: [{ password: "pw3" }] })).toBe(
+    `database true ${"(sensitive value) ".repeat(7)}"https://a.test/c.tgz": 404`,
+  );
+});
+
+test("a release's records are that of the revision in state, and the newest", async () => {
+  const names = ["app.v1", "app.v2", "app.v9", "app.v10", "app.v2.v11", "other.v12"];
+  const secrets = names.map((name) => object("Secret", `app/sh.helm.release.v1.${name}`));
+  const evidence = await Evidence.read(undefined as any, secrets, []);
+  const recordsAt = (revision: number) => evidence.recordsOf({ ...release, metadata: { revision } });
+  expect(recordsAt(2)).toEqual([secrets[1], secrets[3]]);
+  expect(recordsAt(10)).toEqual([secrets[3]]);
+});
+
 test("the objects of Manifests come from state, also while it is still 0.2.0's Helm release", () => {
   const account = { apiVersion: "v1", ...object("ServiceAccount", "app/a") };
   const objects = { a: JSON.stringify(account) };
@@ -99,6 +126,20 @@ describe("a record", () => {
   test("is read with its hooks", () => {
     const { objects, isComplete } = read(stored(JSON.stringify({ manifest: account, hooks: [{ manifest: account }] })));
     expect([objects.length, isComplete]).toEqual([2, true]);
+  });
+
+  test("may repeat a key, as charts do", () => {
+    expect(listing(`${account}secrets: []\nsecrets: []`)).toMatchObject({ objects: [{}], isComplete: true });
+  });
+
+  test("with a role of billions of permissions, which the cluster has in another order, ends in a finding", () => {
+    const many = Array.from({ length: 1000 }, (_, index) => `x${index}`);
+    const huge = (verbs: string[]) =>
+      object("ClusterRole", "huge", { rules: [{ verbs, apiGroups: many, resources: many, resourceNames: many }] });
+    const bound = binding("b", "huge", group("a"));
+    const findingsWith = (live: object) => named(auditWith([live, bound], [bound], { recorded: record(huge(many)) }));
+    expect(findingsWith(huge(many.toReversed()))).toEqual(["unknown ClusterRole huge"]);
+    expect(findingsWith(huge(many))).toEqual(["unchecked ClusterRole huge"]);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { acceptingAll } from "../../lib/audit/accept";
 import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
-import { manifestsIn } from "../../lib/audit/declared";
+import { declaredByChart, manifestsIn } from "../../lib/audit/declared";
 import { auditOf, named, object } from "./cluster";
 
 const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -100,6 +100,7 @@ test("neither the report nor the baseline holds a variable's value or an argumen
     ],
   );
   expect(JSON.stringify(findings) + renderBaseline(acceptingAll(verdicts))).not.toMatch(/hunter2|--b/);
+  expect(findings[0].details).toContain("has gained pod.containers.agent.env.PASSWORD (value not shown)");
   expect(named({ findings } as any)).toEqual(["changed DaemonSet agent"]);
 });
 
@@ -112,6 +113,67 @@ test("a template's placement, labels and requests for a sidecar count, and a res
   expect(findingsWith({ metadata: { labels: { trusted: "yes" } } })).toBe(1);
   expect(findingsWith({ metadata: { annotations: { "vault.hashicorp.com/agent-inject": "true" } } })).toBe(1);
   expect(findingsWith({ metadata: { annotations: { "kubectl.kubernetes.io/restartedAt": "now" } } })).toBe(0);
+});
+
+describe("a declared workload that the API server stored otherwise", () => {
+  const fromChart = (edit: Edit) => ({
+    declared: declaredByChart("main", "helm_release.a", [template("DaemonSet", edited(edit))]),
+  });
+  const outcome = ({ findings }) => findings.map(({ problem, command }) => [problem, Boolean(command)]);
+
+  test("is explained if the chart only misplaces a security setting", () => {
+    const misplace: Edit = (container, all) => {
+      container.securityContext.fsGroup = 1;
+      all.securityContext = { enabled: true, readOnlyRootFilesystem: true };
+    };
+    expect(auditOf([daemonSet], [], fromChart(misplace)).findings).toEqual([]);
+  });
+
+  test("cannot be checked if it only lacks a field, and is changed if it has gained one too", () => {
+    const chart = fromChart((container) => (container.imagePullSecrets = [{ name: "a" }]));
+    expect(outcome(auditOf([daemonSet], [], chart))).toEqual([["unchecked", false]]);
+    const withCommand = edited((container) => (container.command = ["sh"]));
+    expect(outcome(auditOf([template("DaemonSet", withCommand)], [], chart))).toEqual([["changed", true]]);
+  });
+
+  const addVariable: Edit = (container) => container.env.push({ name: "PROXY", value: "a" });
+  const under = (resource: string, edit: Edit, more = {}) => {
+    const webhooks = [{ name: "a", rules: [{ operations: ["CREATE"], resources: [resource] }] }];
+    const webhook = object("MutatingWebhookConfiguration", "policy", { webhooks });
+    return auditOf([template("DaemonSet", edited(edit)), webhook], [daemonSet, webhook], more);
+  };
+
+  test.each<[string, Edit, [string, boolean]]>([
+    ["daemonsets", addVariable, ["unchecked", false]],
+    ["daemonsets", (container) => (container.image = "other"), ["changed", true]],
+    ["pods", addVariable, ["changed", true]],
+  ])("under a webhook for %s, case %#", (resource, edit, expected) => {
+    expect(outcome(under(resource, edit))).toEqual([expected]);
+  });
+
+  test("passes with a warning under a baseline of 0.2.0, unless it runs something else", () => {
+    const baseline = parseBaseline("accepted: [{kind: ServiceAccount, namespace: app, name: a}]", "b");
+    expect(under("daemonsets", addVariable, { baseline })).toMatchObject({
+      findings: [],
+      warnings: [expect.stringMatching(/does not yet cover .*--accept-only DaemonSet\/app\/agent$/)],
+    });
+    for (const [field, edit] of EDITS.filter(([name]) =>
+      ["command", "args", "postStart", "initContainers"].includes(name),
+    )) {
+      expect([field, outcome(under("daemonsets", edit, { baseline }))]).toEqual([field, [["unchecked", false]]]);
+    }
+  });
+});
+
+test.each([
+  ["postgresql.cnpg.io/v1", "unchecked"],
+  ["cluster.x-k8s.io/v1beta2", "unchecked"],
+  ["apps/v1", "unknown"],
+  ["rbac.authorization.k8s.io/v1", "unknown"],
+])("an object whose owner is of %s is %s", (apiVersion, problem) => {
+  const ownerReferences = [{ apiVersion, kind: "Cluster", name: "db", uid: "1" }];
+  const [finding] = auditOf([template("StatefulSet", spec(), { ownerReferences })]).findings;
+  expect([finding.problem, Boolean(finding.command)]).toEqual([problem, problem === "unknown"]);
 });
 
 describe("what its owner made", () => {

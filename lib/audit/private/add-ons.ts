@@ -4,6 +4,8 @@ import { roleOf } from "./access";
 import { listOf } from "../fields";
 
 const NAMESPACE = "kube-system";
+/** Cilium also has roles in a namespace of its own. */
+const BINDING_NAMESPACES = [NAMESPACE, "cilium-secrets"];
 
 /** From OVH's guides, the Pods that its users have listed, and the names in those projects' own manifests. */
 const ADD_ONS = [
@@ -20,7 +22,7 @@ function isNamedSo({ namespace, name }: Identity): boolean {
 /** A binding that gives rights to anyone else is never taken for an add-on's, whatever it is called. */
 function isAddOnBinding(binding: LiveEntry): boolean {
   const subjects: Subject[] = binding.content.subjects ?? [];
-  const isInPlace = (binding.namespace ?? NAMESPACE) === NAMESPACE;
+  const isInPlace = BINDING_NAMESPACES.includes(binding.namespace ?? NAMESPACE);
   return isInPlace && subjects.every(isNamedSo) && (subjects.length > 0 || isNamedSo(binding));
 }
 

@@ -5,7 +5,7 @@ function selectorsOf({ content }: Entry): Selector[] {
   return content.aggregationRule?.clusterRoleSelectors ?? [];
 }
 
-function spelling({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule): string {
+export function spelling({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule): string {
   return JSON.stringify([verbs, apiGroups, resources, resourceNames, nonResourceURLs]);
 }
 

@@ -1,56 +1,102 @@
-import { HELM_RELEASE } from "../kinds";
-import { type Expectation, keyOf, type Release, type Verdict } from "../model";
-import { word } from "../text";
 import { groupBy } from "../fields";
+import { familyOf, HELM_RELEASE } from "../kinds";
+import { type Expectation, keyOf, type LiveEntry, type Release, type Verdict } from "../model";
+import { nameOf, word } from "../text";
+import { spelling } from "./aggregation";
 import { type Cluster, departures } from "./judge";
+import { hasSameContainers } from "./workloads";
 
 const NOT_REPRODUCED =
   "The chart may depend on the cluster, on chance or on being upgraded, or have changed since the deploy. Or else " +
   "someone has rewritten the record.";
 
+/** A forged record could list one object thousands of times, and each comparison takes time. */
+const MOST_COPIES = 8;
+
+/** Kubernetes' own groups have no dot, or end in `.k8s.io`. */
+const CUSTOM_API_VERSION = /\..*(?<!\.k8s\.io)\//;
+
 /**
- * Marks what is unexplained but may be a Helm release's own. Helm's record and annotations are whatever the last admin
- * wrote, so they never explain an object. They only keep it from being called undeclared.
+ * Marks what is unexplained but may be the user's own. Any admin can write Helm's records, annotations and owner
+ * references, so these never explain an object. They only keep it from being called undeclared.
  */
 export function withDoubts(verdicts: Verdict[], releases: Release[], cluster: Cluster): Verdict[] {
   const indexed = releases.map((release) => ({ release, recorded: groupBy(release.recorded?.objects ?? [], keyOf) }));
   return verdicts.map((verdict) => {
     if (verdict.status !== "unexplained" || verdict.doubt) return verdict;
     for (const { release, recorded } of indexed) {
-      const doubt = doubtOf(verdict, release, recorded.get(keyOf(verdict)) ?? [], cluster);
+      const doubt = releaseReason(verdict, release, recorded.get(keyOf(verdict)) ?? [], cluster);
       if (doubt) return { ...verdict, doubt };
     }
-    return verdict;
+    return { ...verdict, doubt: apiServerReason(verdict, cluster) ?? operatorReason(verdict) };
   });
 }
 
-function doubtOf(verdict: Verdict, release: Release, recorded: Expectation[], cluster: Cluster): string | undefined {
+/** Why the object may be as this release left it. `recorded` is what its records list under the object's name. */
+function releaseReason(
+  verdict: Verdict,
+  release: Release,
+  recorded: Expectation[],
+  cluster: Cluster,
+): string | undefined {
   const { live, expected } = verdict;
   const { source, failure, limitation } = release;
-  const isItsOwn = expected?.source === source;
+  const isInChart = expected?.source === source;
   const why = limitation ?? NOT_REPRODUCED;
   if (!live) {
-    const wasNeverMade = isItsOwn && release.recorded?.isComplete && recorded.length === 0;
+    const wasNeverMade = isInChart && release.recorded?.isComplete && recorded.length === 0;
     return wasNeverMade ? `The chart of ${source} makes it, but Helm's record does not list it. ${why}` : undefined;
   }
   if (live.kind === HELM_RELEASE) {
     return live.name === release.name && live.namespace === release.namespace ? failure : undefined;
   }
-  // What state or Kubernetes itself says of an object is not put in doubt by a release's claim to it.
-  if (expected && !isItsOwn && expected.status !== "accepted") return undefined;
+  // An object that state or Kubernetes defines is checked against that, whichever release claims it.
+  const isDefinedElsewhere = expected && !isInChart && expected.status !== "accepted";
+  if (isDefinedElsewhere) return undefined;
 
   const { annotations = {} } = live.object.metadata;
-  const isAnnotated =
+  const namesRelease =
     annotations["meta.helm.sh/release-name"] === release.name &&
     annotations["meta.helm.sh/release-namespace"] === release.namespace;
   // A hook's object does not name its release, and only the record of the revision that ran the hook lists it.
   const mayBeItsHook = "helm.sh/hook" in annotations && (live.namespace ?? release.namespace) === release.namespace;
-  if (failure && (isAnnotated || mayBeItsHook || recorded.length > 0)) {
+  const mayBelong = namesRelease || mayBeItsHook;
+  if (failure && (mayBelong || recorded.length > 0)) {
     return `It may belong to the release ${word(release.name)} (${source}), whose chart could not be rendered.`;
   }
-  if (recorded.some((object) => departures(live, object, cluster).next().done)) {
+  if (recorded.slice(-MOST_COPIES).some((copy) => isAsRecorded(live, copy, cluster))) {
     return `It is as Helm's record of ${source} lists it, but not as the chart makes it now. ${why}`;
   }
-  const mayBeUnlisted = isAnnotated && recorded.length === 0 && !release.recorded?.isComplete;
+  const mayBeUnlisted = mayBelong && recorded.length === 0 && !release.recorded?.isComplete;
   return mayBeUnlisted && limitation ? `It may belong to ${source}. ${limitation}` : undefined;
+}
+
+/** Rules are compared as written. An intruder writes both sides, and one rule can stand for billions of permissions. */
+function isAsRecorded(live: LiveEntry, recorded: Expectation, cluster: Cluster): boolean {
+  const [{ rules: liveRules = [], ...actual }, { rules = [], ...content }] = [live.content, recorded.content];
+  const ownRules = content.aggregationRule ? [] : rules;
+  if (liveRules.map(spelling).join() !== ownRules.map(spelling).join()) return false;
+  return departures({ ...live, content: actual }, { ...recorded, content }, cluster).next().done === true;
+}
+
+/** Why a declared workload may have differed from its declaration ever since it was deployed. */
+function apiServerReason({ live, expected }: Verdict, cluster: Cluster): string | undefined {
+  if (!live || expected?.status !== "declared" || familyOf(live) !== "workload") return undefined;
+  if (cluster.admission.mayChange(live) && hasSameContainers(live.content, expected.content, ["image"])) {
+    return `It differs from ${expected.source}, and a mutating webhook or policy may be why.`;
+  }
+  // Terraform's resources refuse an unknown field, while Helm only warns of it.
+  const isFromChart = expected.manifest !== undefined;
+  const hasOnlyLost = [...departures(live, expected, cluster)].every((phrase) => phrase.startsWith("has lost"));
+  return isFromChart && hasOnlyLost
+    ? `It only lacks fields of ${expected.source}. The API server drops a field that it does not know.`
+    : undefined;
+}
+
+function operatorReason({ live, expected }: Verdict): string | undefined {
+  if (!live || expected) return undefined;
+  const owner = live.object.metadata.ownerReferences?.find(({ apiVersion = "" }) =>
+    CUSTOM_API_VERSION.test(apiVersion),
+  );
+  return owner && `It names the custom resource ${nameOf(owner)} as its owner, so an operator may have made it.`;
 }

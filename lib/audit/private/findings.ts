@@ -63,7 +63,8 @@ function firstOf(phrases: Iterable<string>): string[] {
   const first: string[] = [];
   for (const phrase of phrases) {
     if (first.length === DETAILS_SHOWN) return [...first, "and more"];
-    first.push(phrase);
+    // A short password could be guessed from its digest, and reports end up in CI logs.
+    first.push(phrase.replace(/ digest:[0-9a-f]{32}$/, " (value not shown)"));
   }
   return first;
 }

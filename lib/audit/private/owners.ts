@@ -5,7 +5,7 @@ import { differences } from "./differences";
 import { at, listOf, pruned } from "../fields";
 import { asInPod } from "./pod";
 import type { PodAdmission } from "./pod-admission";
-import { withPod } from "./workloads";
+import { hasSameContainers, withPod } from "./workloads";
 
 const OWNER_KINDS: Record<string, string[] | undefined> = {
   Pod: ["ReplicaSet", "ReplicationController", "DaemonSet", "StatefulSet", "Job"],
@@ -19,6 +19,8 @@ export interface OwnerComparison {
   readonly differences: string[];
   /** Why it may differ although its owner made it. */
   readonly doubt?: string;
+  /** The owner's content, which it was compared with. */
+  readonly wanted: Content;
 }
 
 /** Anyone can name any owner, so a workload stands in for what it made only as far as the two agree. */
@@ -42,8 +44,9 @@ export class Owners {
     const wanted = withPod(owner.content, owner.object);
     const [actual, expected] = live.kind === "Pod" ? this.asPods(live, wanted, owner.object) : [live.content, wanted];
     const found = [...differences(actual, expected)];
-    const doubt = found.length > 0 ? this.doubt(live, owner, hasImagesOf(expected, actual)) : undefined;
-    return { owner: nameOf(owner), differences: found, doubt };
+    const doubt =
+      found.length > 0 ? this.doubt(live, owner, hasSameContainers(actual, expected, ["image"])) : undefined;
+    return { owner: nameOf(owner), differences: found, doubt, wanted };
   }
 
   private ownerOf({ kind, metadata }: KubeObject): LiveEntry | undefined {
@@ -75,11 +78,6 @@ export class Owners {
     const mayBeAdmitted = this.admission.mayChange(live) && hasSameImages;
     return mayBeAdmitted ? `It differs from ${nameOf(owner)}, and a mutating webhook or policy may be why.` : undefined;
   }
-}
-
-function hasImagesOf(wanted: Content, actual: Content): boolean {
-  const containers = Object.entries(at(wanted.pod, "containers"));
-  return containers.every(([name, container]) => at(container).image === at(actual.pod, "containers", name).image);
 }
 
 function isRollingOut({ kind, metadata, status }: KubeObject): boolean {

@@ -1,4 +1,5 @@
 import { isMapping } from "../../rules/mapping";
+import { kindNamed } from "../kinds";
 import type { Content, Fields, KubeObject, LiveEntry, Selector } from "../model";
 import { at, listOf, pruned } from "../fields";
 import { selects } from "./selector";
@@ -14,7 +15,7 @@ const CONSTRAINED = [
   "allowPrivilegeEscalation",
 ];
 
-/** The mutating webhooks and policies that may change a new Pod. */
+/** The mutating webhooks and policies that may change a new Pod or another workload. */
 export class PodAdmission {
   private readonly mutators: Fields[];
   private readonly namespaces: Map<string, KubeObject["metadata"]>;
@@ -25,29 +26,32 @@ export class PodAdmission {
     this.mutators = [
       ...objectsOf("MutatingWebhookConfiguration").flatMap(({ webhooks }) => listOf(webhooks)),
       ...objectsOf("MutatingAdmissionPolicy").map((policy) => at(policy, "spec", "matchConstraints")),
-    ].filter(({ rules, resourceRules }) => listOf(rules ?? resourceRules).some(matchesNewPods));
+    ];
     this.namespaces = new Map(objectsOf("Namespace").map(({ metadata }) => [metadata.name, metadata]));
   }
 
   mayChange({ kind, namespace = "", object }: LiveEntry): boolean {
-    const matches = ({ namespaceSelector, objectSelector }: Fields): boolean =>
+    const plural = kindNamed(kind)?.plural ?? "";
+    const matches = ({ rules, resourceRules, namespaceSelector, objectSelector }: Fields): boolean =>
+      listOf(rules ?? resourceRules).some((rule) => matchesCreation(rule, plural)) &&
       selects(at(namespaceSelector) as Selector, this.namespaces.get(namespace)?.labels) &&
       selects(at(objectSelector) as Selector, object.metadata.labels);
-    return kind === "Pod" && this.mutators.some(matches);
+    return this.mutators.some(matches);
   }
 
-  /** `content` is that of `live`. The result lacks what admission may have added to `wanted`. */
+  /** The `content` of `live`, without what admission may have added to `wanted`. Only a Pod gets this allowance. */
   beforeAdmission(live: LiveEntry, content: Content, wanted: Content): Content {
-    const isOnOpenShift = live.kind === "Pod" && this.namespaces.get(live.namespace ?? "")?.annotations?.[UID_RANGE];
+    if (live.kind !== "Pod") return content;
+    const isOnOpenShift = this.namespaces.get(live.namespace ?? "")?.annotations?.[UID_RANGE];
     const unconstrained = isOnOpenShift ? withoutConstraints(content, wanted) : content;
     return this.mayChange(live) ? withoutInjected(unconstrained, wanted) : unconstrained;
   }
 }
 
-function matchesNewPods({ operations, resources }: Fields): boolean {
+function matchesCreation({ operations, resources }: Fields, plural: string): boolean {
   const hasAny = (list: unknown, ...wanted: string[]): boolean =>
     listOf<string>(list).some((item) => wanted.includes(item));
-  return hasAny(operations, "*", "CREATE") && hasAny(resources, "*", "*/*", "pods");
+  return hasAny(operations, "*", "CREATE") && hasAny(resources, "*", "*/*", plural);
 }
 
 /** A mirror changes an image's registry and folder, and a signature check adds its digest. */

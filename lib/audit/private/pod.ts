@@ -20,7 +20,7 @@ const IGNORED = new Set([
   ...["topologySpreadConstraints", "podAffinity", "podAntiAffinity", "overhead", "resources", "resizePolicy"],
   ...["restartPolicy", "terminationGracePeriodSeconds", "activeDeadlineSeconds", "os", "enableServiceLinks"],
   // Controllers and admission plugins set these.
-  ...["hostname", "subdomain", "imagePullPolicy", "terminationMessagePolicy"],
+  ...["hostname", "subdomain", "imagePullPolicy", "pullPolicy", "terminationMessagePolicy"],
   // Quantities and file modes, which have several spellings.
   ...["sizeLimit", "divisor", "defaultMode", "mode"],
 ]);
@@ -50,6 +50,9 @@ const CONTROLLERS_LABEL = /^(pod-template-hash|(batch\.kubernetes\.io\/)?(contro
 const ACTIVE_ANNOTATION = /inject|sidecar|seccomp|\/networks$|^iam\./;
 const APP_ARMOR = "container.apparmor.security.beta.kubernetes.io";
 const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
+/** Charts often put a Pod's security setting in a container, or the reverse. The API server drops it there. */
+const NOT_IN_CONTAINER = ["enabled", "fsGroup", "fsGroupChangePolicy", "supplementalGroups", "sysctls"];
+const NOT_IN_POD = ["enabled", "allowPrivilegeEscalation", "capabilities", "privileged", "readOnlyRootFilesystem"];
 const HANDLERS = ["livenessProbe", "readinessProbe", "startupProbe"];
 
 /** One spelling for a manifest, the API server's copy of it, and the Kubernetes provider's state. */
@@ -96,12 +99,17 @@ function present(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([, field]) => !isEmpty(field)));
 }
 
+function without(fields: unknown, keys: string[]): Fields {
+  return Object.fromEntries(Object.entries(at(fields)).filter(([key]) => !keys.includes(key)));
+}
+
 function containerOf(container: Fields, hostNetwork: unknown): Fields {
   const { command, args, env, volumeMounts, lifecycle, ports, ...rest } = container;
   // On the node's network every port is the node's, and the server says so only in a Pod.
   const hostPorts = hostNetwork === true ? [] : itemsOf(ports).flatMap(({ hostPort }) => hostPort || []);
   const plain = normalized({
     ...rest,
+    securityContext: without(rest.securityContext, NOT_IN_CONTAINER),
     ...Object.fromEntries(HANDLERS.map((name) => [name, handlerOf(container[name])])),
     command: digestOfWords(command),
     args: digestOfWords(args),
@@ -167,7 +175,7 @@ export function templateContent(template: Fields): PodContent {
     volumes: keyedBy("name", volumes, volumeOf),
     // Controllers add these tolerations, and the Kubernetes provider leaves them out of state.
     tolerations: normalized(itemsOf(tolerations).filter(({ key }) => !String(key).startsWith("node.kubernetes.io/"))),
-    ...at(normalized(rest)),
+    ...at(normalized({ ...rest, securityContext: without(rest.securityContext, NOT_IN_POD) })),
     labels: filtered(labels, (key) => !CONTROLLERS_LABEL.test(key)),
     annotations: Object.fromEntries(active.map(([key, value]) => [key, digestOfWords([value])])),
   });
@@ -175,8 +183,8 @@ export function templateContent(template: Fields): PodContent {
 
 /** Without what the scheduler, the Pod's controller and Kubernetes' own admission plugins change in each Pod. */
 export function asInPod(content: PodContent, claimed: string[] = []): PodContent {
-  const { nodeName: _1, nodeSelector: _2, affinity: _3, tolerations: _4, ...placeless } = content;
-  const { labels: _5, annotations: _6, imagePullSecrets: _7, ...rest } = placeless;
+  const placement = ["nodeName", "nodeSelector", "affinity", "tolerations"];
+  const rest = without(content, [...placement, "labels", "annotations", "imagePullSecrets"]);
   const volumes = Object.entries(content.volumes ?? {});
   const token = volumes.find(([name, source]) => isTokenVolume(name, source))?.[0];
   const withoutAdded = (containers: unknown): Fields =>

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Content, Fields, KubeObject } from "../model";
 import { at, digestOf, listOf, pruned } from "../fields";
 import { asInPod, templateContent } from "./pod";
@@ -42,6 +43,15 @@ export function workloadContent(workload: KubeObject): Content | undefined {
 export function withPod(content: Content, workload: KubeObject): Content {
   const pod = templateContent(templateOf(workload));
   return pruned({ ...content, pod: workload.kind === "Pod" ? asInPod(pod) : pod });
+}
+
+/** Whether `actual` has each container of `wanted`, with the same values in these fields. */
+export function hasSameContainers(actual: Content, wanted: Content, fields: string[]): boolean {
+  return ["initContainers", "containers"].every((list) =>
+    Object.entries(at(wanted.pod, list)).every(([name, container]) =>
+      fields.every((field) => isDeepStrictEqual(at(container)[field], at(actual.pod, list, name)[field])),
+    ),
+  );
 }
 
 /** Whether release 0.2.0 accepted it, and so recorded no more of a workload than its images and commands. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { parseDocument, visit } from "yaml";
 import { at, listOf } from "../../audit/fields";
 import type { Values } from "../project/plan";
 
@@ -15,6 +16,9 @@ export const TEMPLATE_ARGUMENTS = [...PATHS, ...PLAIN, ...SETS];
 /** The Helm provider's settings that decide which chart is found. */
 const PROVIDER_PATHS = ["plugins_path", "registry_config_path", "repository_config_path", "repository_cache"];
 export const PROVIDER_SETTINGS = [...PROVIDER_PATHS, "registries"];
+
+/** Hiding shorter values, such as `true` or a port, would make an error unreadable. */
+const SHORTEST_SECRET = 8;
 
 /** Terraform ran in the stack's folder, and the rendering does not. */
 export function fromFolder(directory: string, path: unknown): unknown {
@@ -55,18 +59,33 @@ export function missingValuesOf(release: Values): string | undefined {
   return keepsEarlier ? "The release reuses the values of earlier deploys, which state does not hold." : undefined;
 }
 
-/** Hides what the user marked as secret, since a chart's error may quote any value. */
+/** A chart's error may quote any value or URL. This hides what is marked as secret, and all else that could be. */
 export function redacted(message: string, releases: Values[], settings: Values): string {
-  const secrets = [
-    ...releases.flatMap((release) => [
-      release.repository_password,
-      ...listOf(release.set_sensitive).map(({ value }) => value),
-    ]),
+  const valuesIn = (list: unknown): unknown[] => listOf(list).flatMap(({ value }) => value);
+  const marked = [
+    ...releases.flatMap((release) => [release.repository_password, ...valuesIn(release.set_sensitive)]),
     ...listOf(settings.registries).map(({ password }) => password),
   ];
+  const unmarked = releases.flatMap((release) => [
+    ...listOf<string>(release.values).flatMap(scalarsIn),
+    ...valuesIn(release.set),
+    ...valuesIn(release.set_list),
+  ]);
+  const secrets = [...marked.filter(Boolean), ...unmarked.filter((value) => String(value).length >= SHORTEST_SECRET)];
+  const withBareUrls = message.replace(/(?<=:\/\/)[^\s/]+@/g, "").replace(/(:\/\/[^\s?"]+)\?[^\s"]+/g, "$1");
   return secrets
-    .filter(Boolean)
     .map(String)
     .sort((a, b) => b.length - a.length)
-    .reduce((text, secret) => text.replaceAll(secret, "(sensitive value)"), message.replace(/(?<=:\/\/)[^\s/]+@/g, ""));
+    .reduce((text, secret) => text.replaceAll(secret, "(sensitive value)"), withBareUrls);
+}
+
+/** The values in a YAML text, without its keys. An error may quote one line of a longer value. */
+function scalarsIn(yaml: string): string[] {
+  const scalars: string[] = [];
+  visit(parseDocument(String(yaml), { uniqueKeys: false }), {
+    Scalar(place, { source = "" }) {
+      if (place !== "key") scalars.push(...source.split("\n"));
+    },
+  });
+  return scalars;
 }

@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { acceptingAll, acceptingOnly, verdictsNamed } from "../../audit/accept";
+import { acceptingAll, acceptingOnly, inCurrentFormat, verdictsNamed } from "../../audit/accept";
 import { acceptCommand, audit } from "../../audit/audit";
 import { renderBaseline } from "../../audit/baseline";
 import { keyOf } from "../../audit/model";
@@ -73,17 +73,12 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
     reach,
   };
 
-  // What is written has the current format, so it is judged by that.
-  const before = audit({
-    ...input,
-    baseline: baseline && isAccepting ? { ...baseline, isFirstFormat: false } : baseline,
-  });
+  const before = audit({ ...input, baseline: baseline && isAccepting ? inCurrentFormat(baseline) : baseline });
+  const chosen = acceptOnly ? verdictsNamed(acceptOnly, before.verdicts) : before.verdicts;
   let after = before;
   signal?.throwIfAborted();
   if (isAccepting) {
-    const entries = acceptOnly
-      ? acceptingOnly(verdictsNamed(acceptOnly, before.verdicts), baseline)
-      : acceptingAll(before.verdicts);
+    const entries = acceptOnly ? acceptingOnly(chosen, baseline) : acceptingAll(chosen);
     after = audit({ ...input, baseline: await writeBaseline(file, directory, renderBaseline(entries)) });
   }
 
@@ -92,7 +87,8 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
   const counts = { declared: 0, default: 0, accepted: 0, unexplained: 0 };
   for (const { status } of verdicts) counts[status]++;
   const older = since ? olderThan(since, verdicts, authorityOf(cluster)) : [];
-  const remaining = new Set(findings.map(keyOf));
+  const newlyAccepted = new Set(chosen.map(keyOf));
+  for (const finding of findings) newlyAccepted.delete(keyOf(finding));
   const addOns = findings.filter(({ looksLikeAddOn }) => looksLikeAddOn);
   const needsContext = kubectlFlags.length === 0 && findings.some(({ command }) => command?.includes("kubectl "));
   const context = `The kubectl commands use your current context. Check first that it is an admin's, at ${host}.`;
@@ -110,7 +106,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
     blindSpots: BLIND_SPOTS,
     baseline: {
       file,
-      newlyAccepted: before.findings.filter((finding) => !remaining.has(keyOf(finding))),
+      newlyAccepted: before.findings.filter((finding) => newlyAccepted.has(keyOf(finding))),
       acceptAddOns: acceptCommand(addOns, reach),
     },
   };

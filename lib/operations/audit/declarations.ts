@@ -97,16 +97,19 @@ function declarationsOfChart(
   evidence: Evidence,
 ): Declarations {
   const { address, attributes } = chart;
-  const record = evidence.recordOf(attributes);
-  const listed = record && recordedIn(record, { withHooks: !attributes.disable_webhooks });
-  const recorded = listed && { ...listed, objects: declaredByChart(state.name, address, listed.objects) };
+  const withHooks = !attributes.disable_webhooks;
+  const records = evidence.recordsOf(attributes).map((record) => recordedIn(record, { withHooks }));
+  const recorded = {
+    objects: records.flatMap(({ objects }) => declaredByChart(state.name, address, objects)),
+    isComplete: records.length > 0 && records.every(({ isComplete }) => isComplete),
+  };
   const release = { ...releaseOf(state, chart), recorded, limitation: missingValuesOf(attributes) };
   if ("error" in rendering) {
     const failure = `Its chart cannot be rendered: ${rendering.error.replace(/\s+/g, " ").slice(0, REASON_SHOWN)}`;
     return { declared: [], releases: [{ ...release, failure }], warnings: [] };
   }
   const declared = declaredByChart(state.name, address, manifestsIn(rendering.manifest, release.namespace));
-  const extra = recorded && !release.limitation ? onlyRecorded(recorded.objects, declared) : [];
+  const extra = release.limitation ? [] : onlyRecorded(recorded.objects, declared);
   const warning =
     `Helm's record of ${address} in stack ${state.name} lists what its chart does not make: ${some(extra, 5)}. Do not ` +
     "roll back to it unless you know why, since any admin can rewrite a record.";

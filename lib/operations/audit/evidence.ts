@@ -33,8 +33,19 @@ export class Evidence {
     return uids.some((each) => this.uids.has(each));
   }
 
-  recordOf(release: Values): KubeObject | undefined {
+  private recordOf(release: Values): KubeObject | undefined {
     return this.records.get(keyOf(release));
+  }
+
+  /** The record of the revision in state, and the newest. They differ after a failed upgrade, or one made by hand. */
+  recordsOf(release: Values): KubeObject[] {
+    const prefix = `${release.namespace}/${recordName(release.name, "")}`;
+    const revisions = [...this.records.keys()].flatMap((key) =>
+      key.startsWith(prefix) ? Number(key.slice(prefix.length)) : [],
+    );
+    const newest = revisions.reduce((a, b) => (b > a ? b : a), Number(metadataOf(release).revision));
+    const records = [this.recordOf(release), this.records.get(prefix + newest)];
+    return [...new Set(records)].filter((record) => record !== undefined);
   }
 
   installed({ type, attributes }: Instance): boolean {

@@ -13,6 +13,8 @@ spec:
       containers:
         - name: echo
           image: echo:as-rendered
+          # Only a Pod has this field, so the API server drops it.
+          securityContext: { fsGroup: 1 }
           args:
             - 02:30
             - {{ toJson .Values | quote }}
