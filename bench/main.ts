@@ -5,6 +5,7 @@ import { findProgram } from "../lib/emulator";
 import { measureAudit } from "./audit";
 import { measureExec, measureStatus } from "./commands";
 import { measureEmulator } from "./emulator";
+import { measureExample } from "./example";
 import { measureFetches } from "./fetches";
 import { measureLaunch } from "./launch";
 import { measureLoad } from "./load";
@@ -22,6 +23,7 @@ import { measureWaiting } from "./waiting";
 const measures: Record<string, () => Row[] | Promise<Row[]>> = {
   launch: measureLaunch,
   standalone: measureStandalone,
+  example: measureExample,
   plan: measurePlan,
   resets: measureResets,
   scale: measureScale,

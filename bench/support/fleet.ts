@@ -6,7 +6,7 @@ import { type Emulator, type ProviderName, startEmulator, terraformEnvironment }
 import { Deployment } from "../../test/support/deployment";
 
 const REGION = "GRA11";
-const LATENCY_MS = 50;
+export const LATENCY_MS = 50;
 
 /** One way to manage clusters from Terraform. */
 export interface Manager {
@@ -45,6 +45,13 @@ export const peer: Manager = {
 export interface PlanRun {
   readonly ms: number;
   readonly apiCalls: number;
+}
+
+/** Times a plan, which must find nothing to change. */
+export async function timePlan(deployment: Deployment): Promise<number> {
+  const start = performance.now();
+  await deployment.run("plan", "-detailed-exitcode");
+  return performance.now() - start;
 }
 
 /** Clusters in an emulator of their own, and Terraform projects that manage them all. */
@@ -95,13 +102,10 @@ export class Fleet {
     return deployment.synth((stack) => manager.declare(stack, [...this.ids.keys()], this.emulator));
   }
 
-  /** Times a plan, which must find nothing to change. */
   async plan(deployment: Deployment): Promise<PlanRun> {
     this.emulator.latencyMs = LATENCY_MS;
     const earlierCalls = this.emulator.calls.length;
-    const start = performance.now();
-    await deployment.run("plan", "-detailed-exitcode");
-    return { ms: performance.now() - start, apiCalls: this.emulator.calls.length - earlierCalls };
+    return { ms: await timePlan(deployment), apiCalls: this.emulator.calls.length - earlierCalls };
   }
 
   async stop(): Promise<void> {
