@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Credentials, OvhConfiguration } from "./configuration";
-import type { OvhApiError } from "./errors";
-import { Shared } from "./shared";
+import { InterruptedError, messageOf, type OvhApiError } from "./errors";
+import { SharedPromise } from "./shared-promise";
 
 export interface Call {
   readonly method: string;
@@ -10,24 +10,35 @@ export interface Call {
   readonly body?: string;
 }
 
-/** What one attempt proves its identity with. */
-export interface Proof {
+/** The headers that authenticate one attempt at a call. */
+export interface Authorization {
   readonly headers: Record<string, string>;
-  /** If `error` says that this proof was stale, discards what it was made from and returns true. */
+  /** If `error` says that the token or the clock behind them was stale, discards that and returns true. */
   discardIfStale(error: OvhApiError): boolean;
 }
 
-export type Authenticator = (call: Call) => Promise<Proof>;
+export type Authenticator = (call: Call) => Promise<Authorization>;
 
 type Send = (call: Call) => Promise<unknown>;
 type CredentialsOf<Kind> = Extract<Credentials, { kind: Kind }>;
 
 /** How far OVH's clock is ahead of this machine's. */
-export type OvhClock = Shared<{ driftMs: number }>;
+export type OvhClock = SharedPromise<{ driftMs: number }>;
+
+/** A value that every call needs first. `purpose` completes "Cannot". */
+function sharedPrerequisite<T>(purpose: string, fetch: () => Promise<T>): SharedPromise<T> {
+  return new SharedPromise(() =>
+    fetch().catch((error: unknown) => {
+      if (error instanceof InterruptedError) throw error;
+      // A plain error, so that a 404 or a 409 here is not taken for the answer to the call that needed the value.
+      throw new Error(`Cannot ${purpose}: ${messageOf(error)}`, { cause: error });
+    }),
+  );
+}
 
 /** `send` makes an unauthenticated call. */
 export function createClock({ baseUrl, headers }: OvhConfiguration, send: Send): OvhClock {
-  return new Shared("read OVH's clock", async () => {
+  return sharedPrerequisite("read OVH's clock", async () => {
     const seconds = await send({ method: "GET", url: new URL(`${baseUrl}/auth/time`), headers });
     if (typeof seconds !== "number") throw new Error("the reply is not a time. Check the endpoint.");
     return { driftMs: seconds * 1000 - Date.now() };
@@ -63,9 +74,9 @@ function signer(keys: CredentialsOf<"applicationKey">, clock: OvhClock): Authent
         "x-ovh-signature": signature(keys, call, timestamp),
       },
       discardIfStale: (error) => {
-        const stale =
-          error.status === 400 && (error.errorCode === "QUERY_TIME_OUT" || /out of time/i.test(error.ovhMessage ?? ""));
-        if (stale) clock.discard(reading);
+        const blamesTimestamp = error.errorCode === "QUERY_TIME_OUT" || /out of time/i.test(error.ovhMessage ?? "");
+        const stale = error.status === 400 && blamesTimestamp;
+        if (stale) clock.forgetIf(reading);
         return stale;
       },
     };
@@ -73,7 +84,7 @@ function signer(keys: CredentialsOf<"applicationKey">, clock: OvhClock): Authent
 }
 
 function tokenHolder(fetchToken: () => Promise<unknown>): Authenticator {
-  const tokens = new Shared("get an OAuth2 token", async () => {
+  const tokens = sharedPrerequisite("get an OAuth2 token", async () => {
     const reply = (await fetchToken()) as { access_token?: unknown; expires_in?: unknown } | null;
     if (typeof reply?.access_token !== "string") throw new Error("the reply holds no token.");
     const lifeMs = Number(reply.expires_in) * 1000 || Infinity;
@@ -82,14 +93,14 @@ function tokenHolder(fetchToken: () => Promise<unknown>): Authenticator {
   return async () => {
     let token = await tokens.get();
     if (Date.now() >= token.renewAt) {
-      tokens.discard(token);
+      tokens.forgetIf(token);
       token = await tokens.get();
     }
     return {
       headers: bearer(token.value),
       discardIfStale: ({ status, ovhMessage = "" }) => {
         const stale = status === 401 || (status === 403 && /\btoken\b/i.test(ovhMessage));
-        if (stale) tokens.discard(token);
+        if (stale) tokens.forgetIf(token);
         return stale;
       },
     };

@@ -31,7 +31,7 @@ export interface ClientOptions {
   readonly timing?: Partial<typeof DEFAULT_TIMING>;
 }
 
-/** Credentials that are refused again just after being renewed are wrong, not stale. */
+/** If the credentials are still refused after this many renewals, they are taken to be wrong. */
 const MAX_RENEWALS = 3;
 
 /** Authenticated calls to the OVH API, sent again whenever that is both useful and safe. */
@@ -78,20 +78,23 @@ export class OvhClient {
     let giveUpAt: number | undefined;
     for (let retries = 0, renewals = 0; ;) {
       if (authenticate) await this.waitForTurn();
-      const proof = await authenticate?.(call);
+      const authorization = await authenticate?.(call);
       if (this.signal?.aborted) throw new InterruptedError(label);
       giveUpAt ??= performance.now() + this.timing.retryBudgetMs;
       let reply: HttpReply | undefined;
       try {
-        reply = await this.attempt(call, proof?.headers, repeatable);
+        reply = await this.attempt(call, authorization?.headers, repeatable);
         return readReply(label, reply);
       } catch (error) {
         if (!(error instanceof OvhApiError || error instanceof NetworkError)) throw error;
-        if (error instanceof OvhApiError && proof?.discardIfStale(error) && renewals++ < MAX_RENEWALS) continue;
-        const verdict = judge(error);
-        if (verdict === "uncertain" && !repeatable) throw new OutcomeUnknownError(label, error);
+        const wasStale = error instanceof OvhApiError && authorization?.discardIfStale(error);
+        if (wasStale && renewals++ < MAX_RENEWALS) continue;
+        const outcome = outcomeOf(error);
+        if (outcome === "unknown" && !repeatable) throw new OutcomeUnknownError(label, error);
         const delayMs = this.retryDelayMs(retries++, reply);
-        if (verdict === "refused" || (performance.now() + delayMs > giveUpAt && !this.signal?.aborted)) {
+        // After an abort, the next turn of the loop reports the interruption instead.
+        const isOutOfTime = performance.now() + delayMs > giveUpAt && !this.signal?.aborted;
+        if (outcome === "refused" || isOutOfTime) {
           throw error instanceof NetworkError
             ? new Error(`${label} failed: ${error.message}`, { cause: error })
             : error;
@@ -102,10 +105,14 @@ export class OvhClient {
     }
   }
 
-  private attempt(call: Call, proof: Record<string, string> | undefined, repeatable: boolean): Promise<HttpReply> {
+  private attempt(
+    call: Call,
+    authorization: Record<string, string> | undefined,
+    repeatable: boolean,
+  ): Promise<HttpReply> {
     return exchange({
       ...call,
-      headers: { accept: "application/json", ...call.headers, ...proof },
+      headers: { accept: "application/json", ...call.headers, ...authorization },
       signal: this.signal,
       // A reused connection may turn out to be closed, which looks the same as a lost reply.
       keepAlive: repeatable,
@@ -130,12 +137,14 @@ export class OvhClient {
   }
 }
 
-/** `refused` is final. The others may pass: `unheard` certainly had no effect, and `uncertain` may have had one. */
-function judge(error: OvhApiError | NetworkError): "refused" | "unheard" | "uncertain" {
+/** A `refused` call would fail again. The others may succeed later, but an `unknown` one may already have had an effect. */
+function outcomeOf(error: OvhApiError | NetworkError): "refused" | "noEffect" | "unknown" {
   if (error instanceof NetworkError) {
-    return ({ untrusted: "refused", unsent: "unheard", sent: "uncertain" } as const)[error.stage];
+    return ({ untrusted: "refused", unsent: "noEffect", sent: "unknown" } as const)[error.stage];
   }
-  if (error.status === 429) return "unheard";
+  if (error.status === 429) return "noEffect";
   if (error.status === 401) return "refused";
-  return error.status >= 500 || error.status === 408 || error.ovhMessage === undefined ? "uncertain" : "refused";
+  const isServerFault = error.status >= 500 || error.status === 408;
+  const isFromGateway = error.ovhMessage === undefined;
+  return isServerFault || isFromGateway ? "unknown" : "refused";
 }

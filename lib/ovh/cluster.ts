@@ -33,8 +33,8 @@ export class ClusterApi {
   }
 
   /**
-   * The cluster, or undefined when it is confirmed gone. A 404 alone is no proof: a wrong project id gives one too.
-   * Nor is one look, since a cluster that is taken for gone loses its place in state.
+   * The cluster, or undefined when it is confirmed gone. A wrong project id gives a 404 too, so the project's list must
+   * also lack the cluster. That is checked twice, since Terraform removes a cluster that is gone from state.
    */
   async find(): Promise<model.Cluster | undefined> {
     let looksLeft = this.wasFoundGone ? 1 : 2;

@@ -60,10 +60,8 @@ export function isNotFound(error: unknown): boolean {
 
 /** Whether the reply is one that a wrong project id would get: a 404, or a 403 that says as much. */
 export function mayBeUnknownProject(error: unknown): boolean {
-  return (
-    isNotFound(error) ||
-    (error instanceof OvhApiError && error.status === 403 && /service does not exist/i.test(error.ovhMessage ?? ""))
-  );
+  if (isNotFound(error)) return true;
+  return error instanceof OvhApiError && error.status === 403 && /service does not exist/i.test(error.ovhMessage ?? "");
 }
 
 /** Whether OVH knew the caller and the object, and turned the call down. The call had no effect. */

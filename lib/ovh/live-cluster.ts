@@ -15,7 +15,10 @@ export class LiveCluster {
   public readonly kubeconfig = new SharedPromise(async () => parseAdminKubeconfig(await this.api.fetchKubeconfig()));
   /** The UID of `kube-system`, which only a wipe changes. Undefined if the cluster is too broken to tell. */
   public readonly contents = new SharedPromise(() => this.kubeconfig.get().then(contentsId, () => undefined));
+  /** The cluster as this process first read it. For its status now, use `current`. */
   public readonly summary = new SharedPromise(() => this.api.find());
+  /** Read once for all the resources that a plan refreshes. An apply changes them, and so must ask `api`. */
+  public readonly ipRestrictionsAtRefresh = new SharedPromise(() => this.api.getIpRestrictions());
   /** OVH runs one operation on a cluster at a time. */
   public readonly lock = new Mutex();
 
@@ -94,7 +97,7 @@ export class LiveCluster {
       return await call();
     } catch (error) {
       if (!isNotFound(error)) throw error;
-      // A wrong project id answers 404 too; find() tells the two apart. A passing 404 gets a second try.
+      // A wrong project id answers 404 too, and find() throws for that. The 404 may be temporary, so try once more.
       return (await this.api.find()) && orNotFound(call());
     }
   }

@@ -23,7 +23,7 @@ export interface ProfileChoice {
 
 /**
  * A profile is an account of its own, as OVH's command line writes it, so it is never mixed with other credentials.
- * OVH's Terraform provider knows no profiles: between equals, the credentials that it would use win.
+ * OVH's Terraform provider ignores profiles. So when a profile and credentials have the same rank, the credentials win.
  */
 export function chooseProfile(
   asked: RankedValue | undefined,

@@ -11,14 +11,14 @@ export function projectPath(serviceName: string): string {
   return `/cloud/project/${segment(serviceName, "project id")}`;
 }
 
-/** POSTs a creation. A success that does not name what it made is as good as a lost reply. */
+/** POSTs a creation. A success that has no id is treated as a lost reply. */
 export async function create<T>(client: OvhClient, path: string, body: unknown, idField: keyof T): Promise<T> {
   const created = await client.request<T | null>("POST", path, body);
   if (created?.[idField]) return created;
   throw new OutcomeUnknownError(`POST ${path}`, new Error(`the reply has no ${String(idField)}`));
 }
 
-/** GETs a list. An empty reply must not pass for an empty list, which would mean that things are gone. */
+/** GETs a list. An empty reply is an error, since an empty list would remove resources from state. */
 export async function list<T>(client: OvhClient, path: string): Promise<T[]> {
   const items = await client.request<unknown>("GET", path);
   if (!Array.isArray(items)) throw new Error(`OVH answered GET ${path} with something other than a list.`);

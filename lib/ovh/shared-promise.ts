@@ -1,17 +1,32 @@
-/** Loads once for all callers, but never remembers a failure. */
+/** A value that is loaded once for all callers. A failure is not kept, so the next caller tries again. */
 export class SharedPromise<T> {
   private promise?: Promise<T>;
+  private loaded?: { readonly value: T };
 
   constructor(private readonly load: () => Promise<T>) {}
 
   public get(): Promise<T> {
-    return (this.promise ??= this.load().catch((error: unknown) => {
-      this.forget();
-      throw error;
-    }));
+    if (this.promise) return this.promise;
+    // A load that was forgotten while it ran must not disturb the one that replaced it.
+    const promise: Promise<T> = this.load().then(
+      (value) => {
+        if (this.promise === promise) this.loaded = { value };
+        return value;
+      },
+      (error: unknown) => {
+        if (this.promise === promise) this.forget();
+        throw error;
+      },
+    );
+    return (this.promise = promise);
   }
 
   public forget(): void {
-    this.promise = undefined;
+    this.promise = this.loaded = undefined;
+  }
+
+  /** Forgets `stale` unless it has been replaced already, so that many callers who find it stale cause one load. */
+  public forgetIf(stale: T): void {
+    if (this.loaded && this.loaded.value === stale) this.forget();
   }
 }

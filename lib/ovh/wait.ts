@@ -24,7 +24,7 @@ export class WaitExpiredError extends Error {
   }
 }
 
-/** The pause before the next poll: a fixed share of the time waited so far, so that lateness stays in proportion. */
+/** The pause before the next poll: a fixed share of the time waited so far, so a long wait polls less often. */
 export function pollDelayMs(elapsedMs: number): number {
   return Math.min(Math.max(elapsedMs * 0.08, 80), 4_500);
 }
@@ -43,8 +43,8 @@ export interface Clock {
 
 const realClock: Clock = { now: () => performance.now(), pause };
 
-/** One look at what is waited for. It tells `saw` what it found, in words that can follow "Last seen:". */
-export type Check<T> = (saw: (sight: string) => void) => Promise<T | undefined>;
+/** One poll, which gives undefined to go on waiting. It tells `saw` what it found, in words that can follow "Last seen:". */
+export type Check<T> = (saw: (description: string) => void) => Promise<T | undefined>;
 
 /** One time limit shared by the successive waits of an operation. */
 export class Deadline {
@@ -63,7 +63,7 @@ export class Deadline {
     return this.signal?.aborted === true || this.now() >= this.endsAt;
   }
 
-  /** For measuring how long something has taken. It is no date. */
+  /** Milliseconds for measuring how long something has taken, and not the time of day. */
   now(): number {
     return this.clock.now();
   }
@@ -80,10 +80,10 @@ export class Deadline {
   async poll<T>(description: string, check: Check<T>): Promise<T> {
     const startedAt = this.now();
     let lastSeen: string | undefined;
-    let reported: { sight?: string; at: number } | undefined;
+    let reported: { lastSeen?: string; at: number } | undefined;
     do {
       try {
-        const result = await check((sight) => (lastSeen = sight));
+        const result = await check((seen) => (lastSeen = seen));
         if (result !== undefined) return result;
       } catch (error) {
         if (!(error instanceof InterruptedError)) throw error;
@@ -91,8 +91,9 @@ export class Deadline {
       }
       if (this.expired) break;
       const now = this.now();
-      if (!reported || reported.sight !== lastSeen || now - reported.at >= REPORT_EVERY_MS) {
-        reported = { sight: lastSeen, at: now };
+      const wasJustReported = reported && reported.lastSeen === lastSeen && now - reported.at < REPORT_EVERY_MS;
+      if (!wasJustReported) {
+        reported = { lastSeen, at: now };
         reportProgress(`Waiting for ${description} (${formatDuration(now - startedAt)}).${lastSeenSentence(lastSeen)}`);
       }
       await this.clock.pause(Math.max(0, Math.min(pollDelayMs(now - startedAt), this.endsAt - now)), this.signal);
@@ -101,8 +102,8 @@ export class Deadline {
   }
 }
 
-function lastSeenSentence(sight: string | undefined): string {
-  return sight === undefined ? "" : ` Last seen: ${sight.replace(/\.$/, "")}.`;
+function lastSeenSentence(lastSeen: string | undefined): string {
+  return lastSeen === undefined ? "" : ` Last seen: ${lastSeen.replace(/\.$/, "")}.`;
 }
 
 function formatDuration(ms: number): string {

@@ -25,7 +25,7 @@ function withDefaults(attributes: Attributes, fields: Record<string, unknown>): 
   return mapFields(attributes, (attribute, name) => fields[name] ?? attribute.default);
 }
 
-/** Terraform's rules for the life of a resource, so that each resource states only what is its own. */
+/** Answers the calls for managed resources. It decodes, plans from the schema and encodes, which no resource repeats. */
 export function resourceCalls<S>({ resources }: Provider<S>, session: S): ResourceCalls {
   return {
     upgradeResourceState: ({ typeName, version, rawState }) =>
@@ -88,7 +88,7 @@ export function resourceCalls<S>({ resources }: Provider<S>, session: S): Resour
           return {};
         }
 
-        let reached: Record<string, unknown> = prior ?? (fillUnknown(planned, {}) as Fields);
+        let checkpointed: Record<string, unknown> = prior ?? (fillUnknown(planned, {}) as Fields);
         const call = {
           session,
           diagnostics,
@@ -96,12 +96,12 @@ export function resourceCalls<S>({ resources }: Provider<S>, session: S): Resour
           config: decodeFields(attributes, request.config) ?? {},
           planned: knownParts<Record<string, unknown>>(planned),
           checkpoint(state: Record<string, unknown>): void {
-            reached = { ...reached, ...state };
-            newState = encodeFields(attributes, reached);
+            checkpointed = { ...checkpointed, ...state };
+            newState = encodeFields(attributes, checkpointed);
           },
         };
         const result = await (prior ? resource.update(prior, call) : resource.create(call));
-        newState = encodeFields(attributes, fillUnknown(planned, complete(attributes, { ...reached, ...result })));
+        newState = encodeFields(attributes, fillUnknown(planned, complete(attributes, { ...checkpointed, ...result })));
         return {};
       });
       return { newState, private: encodeJson(notes), diagnostics };

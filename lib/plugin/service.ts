@@ -30,7 +30,11 @@ export function serviceOf<S>(provider: Provider<S>): ProviderService {
   setMaxListeners(0, stop.signal);
   const session = provider.createSession(stop.signal);
 
-  async function look(lookup: Lookup<S>, request: ConfigRequest, diagnostics: Diagnostics): Promise<DynamicValue> {
+  async function readLookup(
+    lookup: Lookup<S>,
+    request: ConfigRequest,
+    diagnostics: Diagnostics,
+  ): Promise<DynamicValue> {
     const config = configOf(lookup, request.config);
     const found = await lookup.read(config, { session, diagnostics });
     return encodeFields(
@@ -76,11 +80,11 @@ export function serviceOf<S>(provider: Provider<S>): ProviderService {
 
     readDataSource: (request) =>
       diagnosed(`Cannot read ${request.typeName}`, async (diagnostics) => ({
-        state: await look(definitionOf(dataSources, request.typeName), request, diagnostics),
+        state: await readLookup(definitionOf(dataSources, request.typeName), request, diagnostics),
       })),
     openEphemeralResource: (request) =>
       diagnosed(`Cannot open ${request.typeName}`, async (diagnostics) => ({
-        result: await look(definitionOf(ephemeralResources, request.typeName), request, diagnostics),
+        result: await readLookup(definitionOf(ephemeralResources, request.typeName), request, diagnostics),
       })),
     closeEphemeralResource: async () => ({}),
 

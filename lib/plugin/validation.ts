@@ -17,7 +17,9 @@ function checkFields(attributes: Attributes, fields: Fields, parent: Path, into:
   for (const [name, attribute] of Object.entries(attributes)) {
     const value = fields[name] ?? null;
     const path = [...parent, name];
-    if (value === null && !(attribute.required && parent.length > 0)) continue;
+    // Terraform reports a missing argument itself, but not one that is nested.
+    const mustBeSet = attribute.required && parent.length > 0;
+    if (value === null && !mustBeSet) continue;
 
     const problem = problemWith(value, attribute.check);
     if (problem) into.error(`Invalid ${name}`, `${path.join(".")} ${problem}.`, path);

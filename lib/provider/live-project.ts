@@ -38,10 +38,10 @@ export class LiveProject {
     return found.filter((cluster) => cluster !== undefined);
   }
 
-  /** Clusters that look alike are created one at a time, so that a lost reply can be traced to its own cluster. */
-  public creationLock(likeness: string): Mutex {
-    const lock = this.creationLocks.get(likeness) ?? new Mutex();
-    this.creationLocks.set(likeness, lock);
+  /** Clusters of one region and name are created in turn, so that after a lost reply only one cluster can be the new one. */
+  public creationLock(regionAndName: string): Mutex {
+    const lock = this.creationLocks.get(regionAndName) ?? new Mutex();
+    this.creationLocks.set(regionAndName, lock);
     return lock;
   }
 }

@@ -9,7 +9,7 @@ export function followParent(): void {
   // to save what has been created.
   for (const signal of ["SIGINT", ...STOP_SIGNALS]) process.on(signal, () => {});
 
-  // A closed connection does not tell: gRPC drops idle ones and dials again. An orphan gets a new parent.
+  // When Terraform dies, this process gets another parent. A closed connection is no sign, as gRPC closes idle ones.
   const parent = process.ppid;
   setInterval(() => process.ppid !== parent && process.exit(1), PARENT_CHECK_INTERVAL_MS).unref();
 }

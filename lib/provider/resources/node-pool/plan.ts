@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { MAX_POOL_NAME_LENGTH } from "../../../rules/node-pool";
-import { fulfils } from "../../../plugin/comparison";
 import { PlanCall } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
-import { planFields } from "../../../plugin/planning";
+import { fulfils, planFields } from "../../../plugin/planning";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { livePools, poolNameTaken } from "../../operations/pools";
 import { Session } from "../../session";

@@ -1,4 +1,4 @@
-import { fulfils } from "../../../plugin/comparison";
+import { fulfils } from "../../../plugin/planning";
 import { Attributes } from "../../../plugin/schema";
 
 type Values = Readonly<Record<string, unknown>>;
