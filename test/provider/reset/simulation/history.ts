@@ -3,6 +3,7 @@ import { faultKinds } from "../../../../lib/emulator/api/faults";
 import { reasonsIn } from "../../../../lib/rules/reasons";
 import { REQUEST_VARIABLE, requestValue } from "../../../../lib/rules/reset-request";
 import { Fault, Kind, SimulatedOvh } from "./ovh";
+import type { PlantedFault } from "./planted-faults";
 import { Promises } from "./promises";
 import { world } from "./stand-ins";
 import { Apply, Code, RunOptions, State } from "./terraform";
@@ -38,7 +39,7 @@ export class History {
 
   constructor(
     seed: number,
-    private readonly hasNoWitness = false,
+    private readonly plantedFault?: PlantedFault,
   ) {
     const random = (this.random = randomFrom(seed));
     const habits = { rotationLosesRestrictions: random.oneIn(4), servesNewCaEarly: random.oneIn(3) };
@@ -95,7 +96,7 @@ export class History {
       code: { ...this.code },
       savesLate: this.savesLate,
       isFreshCheckout: this.isFreshCheckout,
-      hasNoWitness: this.hasNoWitness,
+      plantedFault: this.plantedFault,
       command,
       interruption: ["interruption", "both"].includes(trouble)
         ? { how: random.pick(["stop", "kill"]), isDue: (step) => step === atStep }

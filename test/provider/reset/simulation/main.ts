@@ -3,12 +3,12 @@ import type { Simulation } from "./build";
 import { History } from "./history";
 import { playScript } from "./script";
 
-async function playHistories({ seed = 1, histories, wiring }: Simulation) {
+async function playHistories({ seed = 1, histories, fault, until }: Simulation) {
   Error.stackTraceLimit = 0;
   const totals = { histories: 0, wipe: 0, rotation: 0, restored: 0 };
   const broken: Record<string, { times: number; shortest: string }> = {};
-  for (let index = 0; index < histories; index++) {
-    const history = new History(seed * 1_000_003 + index, wiring === "no-witness");
+  for (let index = 0; index < histories && !(until && broken[until]); index++) {
+    const history = new History(seed * 1_000_003 + index, fault);
     try {
       await history.play();
     } catch (error) {

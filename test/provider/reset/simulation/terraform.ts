@@ -1,14 +1,12 @@
 import { Deadline } from "../../../../lib/ovh/wait";
 import { resourceCalls } from "../../../../lib/plugin/resource-calls";
 import { UNKNOWN } from "../../../../lib/plugin/values";
-import { fullReset } from "../../../../lib/provider/resources/full-reset";
-import { kubeconfigReset } from "../../../../lib/provider/resources/kubeconfig-reset";
-import { resetWitness } from "../../../../lib/provider/resources/witness";
 import { Session } from "../../../../lib/provider/session";
 import { Kind, SETTLE_MS, SimulatedOvh } from "./ovh";
+import { PlantedFault, resourcesWith } from "./planted-faults";
 import { conform, world } from "./stand-ins";
 
-const resources = { wipe: fullReset, rotation: kubeconfigReset, witness: resetWitness };
+const resources = resourcesWith();
 const ORDER = ["wipe.guard", "wipe", "wipe.witness", "rotation.guard", "rotation", "rotation.witness"];
 const TIMEOUT_MS = 5 * SETTLE_MS;
 
@@ -28,8 +26,7 @@ export interface RunOptions {
   /** Terraform saves each change to a local file at once. OpenTofu and remote backends may wait until the run ends. */
   readonly savesLate: boolean;
   readonly isFreshCheckout?: boolean;
-  /** The wiring of release 0.1.0: a guard that says whether the reset is new, and no witness. */
-  readonly hasNoWitness?: boolean;
+  readonly plantedFault?: PlantedFault;
   /** The reset whose guard the `kubecreds` command replaces. */
   readonly command?: Kind;
   readonly interruption?: { readonly how: "stop" | "kill"; isDue(step: number): boolean };
@@ -109,7 +106,7 @@ export class Apply {
       client: ovh.client(stopped, () => this.step()),
       deadline: () => new Deadline(TIMEOUT_MS, stopped, clock),
     });
-    return resourceCalls({ resources } as any, session);
+    return resourceCalls({ resources: resourcesWith(this.options.plantedFault) } as any, session);
   }
 
   /** Prints a reply's diagnostics, and tells whether it failed. */
@@ -126,7 +123,9 @@ export class Apply {
 
   private config(address: string, valuesOf: (address: string) => any) {
     const [kind, part] = address.split(".") as [Kind, string?];
-    const { code, hasNoWitness } = this.options;
+    const { code, plantedFault } = this.options;
+    // The wiring of release 0.1.0: a guard that says whether the reset is new, and no witness.
+    const hasNoWitness = plantedFault === "a guard stands in for the witness";
     if (code[kind] === undefined || (part === "witness" && hasNoWitness)) return undefined;
     const triggers = { generation: code[kind] };
     if (part === "guard") return { triggers };
@@ -137,7 +136,7 @@ export class Apply {
       return conform(resources[kind], { ...common, ...wiring, triggers, resumable: true, ...(skip && { skip }) });
     }
     const { reset_id, declaration_id, settled_triggers } = valuesOf(kind);
-    return conform(resetWitness, { ...common, kind, after_reset: reset_id, declaration_id, settled_triggers });
+    return conform(resources.witness, { ...common, kind, after_reset: reset_id, declaration_id, settled_triggers });
   }
 
   private async load(provider, address: string) {
