@@ -20,7 +20,7 @@ const allowedImports = {
   workspace: [...construct, "connection", "access"],
   nutanix: [...construct, "connection"],
   openshift: [...construct, "connection", "nutanix"],
-  "index.ts": [...constructFolders, "bindings"],
+  "index.ts": [...constructFolders, "bindings", "core/addresses.ts"],
   audit: ["core/user-file.ts", "kube", "rules"],
   ovh: ["http", "kube", "rules"],
   plugin: [],

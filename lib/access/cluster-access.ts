@@ -173,7 +173,8 @@ export class ClusterAccess extends Construct {
    * Grants verbs on resources, written as kubectl does: `pods`, `pods/log`, `deployments`,
    * `certificates.cert-manager.io`, `*.cert-manager.io`, `*`, or a path such as `/metrics`.
    */
-  public allow(verbs: string | string[], resources: string | string[], { names }: AllowOptions = {}): this {
+  public allow(verbs: string | string[], resources: string | string[], options: AllowOptions = {}): this {
+    const { names } = options;
     const intent = { verbs: [verbs].flat(), resources: [resources].flat(), names, clusterWide: this.clusterWide };
     this.grants.addRules(policyRules(this, intent));
     return this;

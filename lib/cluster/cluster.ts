@@ -1,6 +1,7 @@
 import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { OvhKubeCluster, OvhKubeClusterSettings } from "../bindings/generated/cluster";
+import { keptIdOf } from "../core/naming";
 import { notBlank } from "../rules/checks";
 import * as rules from "../rules/cluster";
 import { ICluster } from "./cluster-interface";
@@ -68,7 +69,7 @@ export class Cluster extends ClusterBase {
     checkCluster(this, props);
     const deletionProtection = props.deletionProtection ?? true;
     const resource = new OvhKubeCluster(this, "Default", {
-      ...resourceArguments(this, { ...props, name: props.name ?? id }),
+      ...resourceArguments(this, { ...props, name: props.name ?? keptIdOf(this) }),
       provider: props.provider,
       deletionProtection,
       storeKubeconfig: false,

@@ -2,6 +2,7 @@ import { IResolvable } from "cdktf";
 import { Construct } from "constructs";
 import { DataOvhKubeNodePoolNodes } from "../bindings/generated/data-node-pool-nodes";
 import { OvhKubeNodePool, OvhKubeNodePoolSettings } from "../bindings/generated/node-pool";
+import { keptIdOf, named } from "../core/naming";
 import { wholeNumber } from "../rules/checks";
 import { flavorProblem, poolNameProblem, sizeOrderProblem } from "../rules/node-pool";
 import { ICluster, InCluster } from "./cluster-interface";
@@ -9,7 +10,6 @@ import { checkProps, knownAtSynth } from "../core/check-props";
 import { partArguments, privateClusters, referenceTo, restoredAfterWipe } from "./private/cluster-part";
 import { constructError } from "../core/errors";
 import { resumable } from "./private/managed-resource";
-import { named } from "../core/naming";
 import { ResourceOptions } from "./resource-options";
 
 export interface NodePoolOptions extends OvhKubeNodePoolSettings, ResourceOptions {
@@ -36,7 +36,7 @@ export class NodePool extends Construct {
     checkPool(this, props);
     const resource = new OvhKubeNodePool(this, "Default", {
       ...partArguments(this, props),
-      namePrefix: props.name === undefined ? id : undefined,
+      namePrefix: props.name === undefined ? keptIdOf(this) : undefined,
       region: props.cluster.region,
     });
     this.resource = resumable(restoredAfterWipe("setting", resource, props), "name_prefix", "import_as");
@@ -56,7 +56,7 @@ export class NodePool extends Construct {
 function checkPool(pool: Construct, props: NodePoolProps): void {
   const sizes = { minNodes: wholeNumber, desiredNodes: wholeNumber, maxNodes: wholeNumber };
   const checks = { name: poolNameProblem, flavorName: flavorProblem, ...sizes };
-  checkProps(pool, { ...props, name: props.name ?? pool.node.id }, checks, ["flavorName"]);
+  checkProps(pool, { ...props, name: props.name ?? keptIdOf(pool) }, checks, ["flavorName"]);
   const problem = sizeOrderProblem({
     minNodes: knownAtSynth(props.minNodes),
     desiredNodes: knownAtSynth(props.desiredNodes),

@@ -15,8 +15,8 @@ export interface Timeouts {
 /** What every construct that stands for one Terraform resource takes. */
 export interface ResourceOptions {
   /**
-   * Pins the Terraform addresses of this construct, and of all inside it, to those that it would have at this path
-   * below the stack, such as `"prod"` or `"platform/prod"`. Give its old path when you rename or move it.
+   * Pins the Terraform addresses of this construct and its parts, such as a cluster's pools and connection, to those
+   * that it would have at this path below the stack, such as `"prod"`. `Addresses.keep` does more, for any construct.
    * @default - its real path
    */
   readonly addressPath?: string;

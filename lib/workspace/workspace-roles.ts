@@ -15,8 +15,9 @@ export class WorkspaceRoles extends Construct {
   /** The Terraform resources, for `dependsOn`, imports and overrides. */
   public readonly resources: TerraformResource[];
 
-  constructor(scope: Construct, id: string, { connection }: WorkspaceRolesProps) {
+  constructor(scope: Construct, id: string, props: WorkspaceRolesProps) {
     super(scope, id);
+    const { connection } = props;
     checkConnection(this, "connection", connection);
     this.resources = deliver(this, connection, clusterObjects());
     siteOf(connection).setRoles(this.resources);

@@ -1,3 +1,4 @@
+import { Construct } from "constructs";
 import * as lib from "../../lib";
 import { kubernetesRequest } from "../../lib/emulator";
 import { engineEnvironment } from "../support/engine-environment";
@@ -13,13 +14,13 @@ const ACCOUNTS = ["default", "builder"].map((name) => `${WORKSPACE}/serviceaccou
 const folder = scratchFolders()(EVERY_CONSTRUCT_FILES);
 const cloud = useCloud("terraform");
 
-test("the main job and every construct move from Kubernetes provider 2.38 to 3.1, beside another controller", async () => {
+test("the main job and every construct move from Kubernetes provider 2.38 to 3.1 and into a new construct, beside another controller", async () => {
   const { deployment } = cloud;
   const stack = mainStack(cloud, { rotations: { rotate: { triggers: { leaver: "none" } } } });
   const everything = (kubernetes?: string, pullSecret?: string) => (cluster: lib.Cluster) => {
     new lib.ProviderVersions(cluster, "versions", { kubernetes });
     const connection = cluster.connect();
-    addEveryConstruct(lib, connection, folder, pullSecret);
+    addEveryConstruct(lib, connection, folder, pullSecret, cluster.node.scope);
     const oidc = { issuerUrl: "https://issuer.invalid", clientId: "kube", groups: ["readers"] };
     new lib.ClusterAccess(cluster, "readers", { connection, namespace: "default", role: "view", oidc });
     const objects = [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "applied" }, data: { a: "b" } }];
@@ -34,11 +35,16 @@ test("the main job and every construct move from Kubernetes provider 2.38 to 3.1
   await stack.edit({ more: everything() }).apply();
   const workload = await stack.workload();
 
-  // Neither the new provider nor what others added gives a plan anything to do.
+  // The new provider, the move and what others added give a plan nothing to do.
   const admin = await stack.kubeconfig();
   await actAsOtherController(deployment, () => admin);
   Object.assign(deployment.env, await engineEnvironment(undefined, { kubernetes: "3.1.0" }));
-  stack.edit({ more: everything("~> 3.1") });
+  const holder = (scope: Construct) => {
+    lib.Addresses.keep(scope, "infrastructure", "");
+    return new Construct(scope, "infrastructure");
+  };
+  stack.edit({ holder, more: everything("~> 3.1") });
+  expect(deployment.configuration()).toContain('"path": "main/infrastructure/ci/');
   expect((await deployment.start("init", "-upgrade").finished).output).toContain("hashicorp/kubernetes v3.1.0");
   expect(await deployment.plannedChanges()).toEqual([]);
 

@@ -1,5 +1,6 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformOutput, TerraformStack } from "cdktf";
+import { Construct } from "constructs";
 import type * as Library from "../../lib";
 import { chartFiles, credentialsFile } from "../nutanix/fixtures";
 import { customResourceDefinition } from "../nutanix/live-cluster";
@@ -35,23 +36,23 @@ export function addEveryConstruct(
   connection: Library.IClusterConnection,
   folder: string,
   pullSecret = "registry",
+  scope: Construct = TerraformStack.of(connection),
 ) {
-  const stack = TerraformStack.of(connection);
-  const ci = new lib.ClusterAccess(stack, "ci", { connection, namespace: "default", role: "view" }).allowRead(
+  const ci = new lib.ClusterAccess(scope, "ci", { connection, namespace: "default", role: "view" }).allowRead(
     "secrets",
   );
-  new lib.ClusterAccess(stack, "nightly", { connection, clusterWide: true, role: "view", tokenLifetimeSeconds: 86400 });
-  const dependsOn = [new Release(stack, "platform", { name: "platform", chart: `${folder}/platform`, wait: false })];
+  new lib.ClusterAccess(scope, "nightly", { connection, clusterWide: true, role: "view", tokenLifetimeSeconds: 86400 });
+  const dependsOn = [new Release(scope, "platform", { name: "platform", chart: `${folder}/platform`, wait: false })];
   const link = { connection, consumer: connection, clusterName: "self", namespace: "kube-public" };
-  new lib.IstioRemoteSecret(stack, "istio", link);
-  new lib.LinkerdRemoteSecret(stack, "linkerd", {
+  new lib.IstioRemoteSecret(scope, "istio", link);
+  new lib.LinkerdRemoteSecret(scope, "linkerd", {
     ...link,
     controlPlaneNamespace: "kube-public",
     mirrorDeployment: "mirror",
     dependsOn,
   });
-  new lib.ArgoCdClusterSecret(stack, "argo", link);
-  new lib.ClusterApiKubeconfigSecret(stack, "capi", link);
+  new lib.ArgoCdClusterSecret(scope, "argo", link);
+  new lib.ClusterApiKubeconfigSecret(scope, "capi", link);
 
   const site = {
     connection,
@@ -61,25 +62,25 @@ export function addEveryConstruct(
     parts: [lib.WorkspacePart.templates(`${folder}/site.yaml`)],
     variables: { NOTE: "hello", PODS: "7" },
   };
-  new lib.WorkspaceRoles(stack, "roles", { connection });
-  const bootstrap = new lib.WorkspaceBootstrapAccount(stack, "bootstrap", site);
-  new lib.UserWorkspace(stack, "jo", { ...site, username: "jo" });
+  new lib.WorkspaceRoles(scope, "roles", { connection });
+  const bootstrap = new lib.WorkspaceBootstrapAccount(scope, "bootstrap", site);
+  new lib.UserWorkspace(scope, "jo", { ...site, username: "jo" });
 
-  const credentials = lib.NutanixCredentials.fromFile(stack, "nutanix", { path: folder });
+  const credentials = lib.NutanixCredentials.fromFile(scope, "nutanix", { path: folder });
   const csi = {
     credentials,
     prism: { kind: "element", endpoint: "pe.example.com" },
     storageContainer: "pool",
   } as const;
-  new lib.NutanixCsi(stack, "csi", { ...csi, connection, chart: { name: `${folder}/csi` } });
+  new lib.NutanixCsi(scope, "csi", { ...csi, connection, chart: { name: `${folder}/csi` } });
   const clusterSelector = { matchLabels: { csi: "nutanix" } };
-  new lib.NutanixCsi(stack, "fleet", { ...csi, clusterResourceSet: { connection, clusterSelector, dependsOn } });
-  new lib.OpenShiftCredentials(stack, "openshift", {
+  new lib.NutanixCsi(scope, "fleet", { ...csi, clusterResourceSet: { connection, clusterSelector, dependsOn } });
+  new lib.OpenShiftCredentials(scope, "openshift", {
     connection,
     credentials,
     requests: [{ name: "machine-api", secretRef: { namespace: "machine-api", name: "nutanix" } }],
     createNamespaces: ["machine-api"],
   });
-  new TerraformOutput(stack, "ci-kubeconfig", { value: ci.kubeconfig });
-  new TerraformOutput(stack, "bootstrap-kubeconfig", { value: bootstrap.kubeconfig });
+  new TerraformOutput(scope, "ci-kubeconfig", { value: ci.kubeconfig });
+  new TerraformOutput(scope, "bootstrap-kubeconfig", { value: bootstrap.kubeconfig });
 }

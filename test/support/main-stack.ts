@@ -1,4 +1,5 @@
 import { TerraformOutput } from "cdktf";
+import { Construct } from "constructs";
 import {
   Cluster,
   ClusterProps,
@@ -22,6 +23,8 @@ export interface Settings {
   workload: boolean;
   outputKubeconfig: boolean;
   more: (cluster: Cluster) => void;
+  /** Makes the construct that holds everything. */
+  holder: (stack: Construct) => Construct;
 }
 
 /** The README's stack, which a test edits step by step as a user would. */
@@ -35,6 +38,7 @@ export function mainStack(cloud: Cloud, initial: Partial<Settings> = {}) {
     workload: true,
     outputKubeconfig: false,
     more: () => {},
+    holder: (stack) => stack,
     ...initial,
   };
   const kubeId = (): string => cloud.deployment.attributes("ovhkube_cluster.prod").id;
@@ -45,15 +49,16 @@ export function mainStack(cloud: Cloud, initial: Partial<Settings> = {}) {
       pool: { ...settings.pool, ...changes.pool },
     });
     return cloud.deployment.synth((stack) => {
-      new OvhKubeProvider(stack, "ovh");
-      const cluster = new Cluster(stack, "prod", { region: "GRA11", deletionProtection: false, ...settings.cluster });
+      const scope = settings.holder(stack);
+      new OvhKubeProvider(scope, "ovh");
+      const cluster = new Cluster(scope, "prod", { region: "GRA11", deletionProtection: false, ...settings.cluster });
       cluster.addNodePool("workers", { flavorName: "b3-8", desiredNodes: 2, ...settings.pool });
       // Before the resets, since the order of declaration must not matter.
-      if (settings.workload) addWorkload(stack, cluster.connect(), settings.greeting);
-      if (settings.outputKubeconfig) new TerraformOutput(stack, "kubeconfig", { value: cluster.kubeconfig.raw });
+      if (settings.workload) addWorkload(scope, cluster.connect(), settings.greeting);
+      if (settings.outputKubeconfig) new TerraformOutput(scope, "kubeconfig", { value: cluster.kubeconfig.raw });
       for (const [id, props] of Object.entries(settings.rotations))
-        new KubeconfigReset(stack, id, { cluster, ...props });
-      for (const [id, props] of Object.entries(settings.wipes)) new ClusterReset(stack, id, { cluster, ...props });
+        new KubeconfigReset(scope, id, { cluster, ...props });
+      for (const [id, props] of Object.entries(settings.wipes)) new ClusterReset(scope, id, { cluster, ...props });
       settings.more(cluster);
     });
   }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { TerraformStack, Token } from "cdktf";
+import { Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
+import { keptIdsOf } from "../../core/naming";
 import { DNS_LABEL, MAX_LABEL_LENGTH } from "../../kube/names";
 
 /** Checks a DNS label, as a namespace's name is. With `dots`, several labels may be joined. Tokens pass. */
@@ -20,9 +21,7 @@ export function checkName(scope: IConstruct, prop: string, value: string, { dots
 
 /** The construct's path below its stack as a DNS label, such as `team-ci` for `stack/Team/CI`. */
 export function nameFromPath(construct: IConstruct): string {
-  const path = construct.node.scopes
-    .slice(TerraformStack.of(construct).node.scopes.length)
-    .map(({ node }) => node.id)
+  const path = keptIdsOf(construct)
     .filter((id) => id !== "Default")
     .join("/");
   const name = (path.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
