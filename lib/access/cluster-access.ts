@@ -4,15 +4,17 @@ import { checkConnection, IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { listAccess } from "../core/inventory";
 import { literal } from "../core/literal";
+import { dnsLabelProblem, shortNameProblem } from "../kube/names";
 import { EndpointOptions, resolveEndpoint } from "./endpoint";
 import { oidcLogin, OidcSubjects, oidcSubjects } from "./oidc";
 import { renderKubeconfig, uniqueContextName, warnOfSameContext } from "./kubeconfig";
-import { Grants, Subject } from "./private/grants";
-import { checkName, nameFromPath } from "./private/names";
+import { Grants, BindingSubject } from "./private/grants";
+import { nameFromPath } from "./private/names";
+import { checkText } from "../core/check-props";
 import { policyRules } from "./private/policy-rules";
 import { secretValue } from "../core/values";
 import { ServiceAccountToken, TokenOptions } from "./service-account-token";
-import { checkReach, Holder, noteAccount } from "./token-exposure";
+import { warnOfExposedTokens, Holder, noteAccount } from "./token-exposure";
 
 const BUILT_IN_ROLES = ["view", "edit", "admin", "cluster-admin"] as const;
 
@@ -108,7 +110,7 @@ export class ClusterAccess extends Construct {
     super(scope, id);
     const { connection, oidc, role, clusterRole, dependsOn } = props;
     checkConnection(this, "connection", connection);
-    const name = checkName(this, "name", props.name ?? nameFromPath(this), { dots: true });
+    const name = checkText(this, "name", props.name ?? nameFromPath(this), shortNameProblem);
     const namespaces = grantedNamespaces(this, props);
     const endpoint = resolveEndpoint(this, connection, props);
     const context = literal(props.contextName) || name;
@@ -120,14 +122,14 @@ export class ClusterAccess extends Construct {
     };
     this.clusterWide = !namespaces;
 
-    let subjects: Subject[];
+    let subjects: BindingSubject[];
     if (oidc) {
       refuseTokenOptions(this, props);
       subjects = oidcSubjects(this, oidc);
       this.kubeconfig = renderKubeconfig(this, { ...content, user: oidcLogin(this, oidc) });
     } else {
       const home = props.serviceAccountNamespace ?? (namespaces?.length === 1 ? namespaces[0] : "kube-system");
-      const namespace = checkName(this, "serviceAccountNamespace", home);
+      const namespace = checkText(this, "serviceAccountNamespace", home, dnsLabelProblem);
       this.account = new ServiceAccountToken(this, "Default", { ...props, name, namespace });
       subjects = [{ kind: "ServiceAccount", name: this.account.name, namespace }];
       const user = { token: this.account.token };
@@ -145,7 +147,7 @@ export class ClusterAccess extends Construct {
     if (role !== undefined) this.grants.bindClusterRole("role", checkRole(this, role));
     if (clusterRole) this.grants.bindClusterRole("cluster-role", clusterRole);
     this._holder = { owner: this, connection, rights: this.grants };
-    checkReach(this._holder);
+    warnOfExposedTokens(this._holder);
     if (this.account) noteAccount(this._holder, this.account);
     listAccess(this, connection, this.account);
     this.node.addValidation({
@@ -175,8 +177,8 @@ export class ClusterAccess extends Construct {
    */
   public allow(verbs: string | string[], resources: string | string[], options: AllowOptions = {}): this {
     const { names } = options;
-    const intent = { verbs: [verbs].flat(), resources: [resources].flat(), names, clusterWide: this.clusterWide };
-    this.grants.addRules(policyRules(this, intent));
+    const request = { verbs: [verbs].flat(), resources: [resources].flat(), names, clusterWide: this.clusterWide };
+    this.grants.addRules(policyRules(this, request));
     return this;
   }
 }
@@ -186,11 +188,11 @@ function grantedNamespaces(scope: Construct, props: ClusterAccessProps): string[
   if ([namespace !== undefined, namespaces !== undefined, clusterWide === true].filter(Boolean).length !== 1) {
     throw constructError(scope, "set exactly one of `namespace`, `namespaces` and `clusterWide: true`.");
   }
-  if (namespace !== undefined) return [checkName(scope, "namespace", namespace)];
+  if (namespace !== undefined) return [checkText(scope, "namespace", namespace, dnsLabelProblem)];
   if (namespaces && (namespaces.length === 0 || Token.isUnresolved(namespaces))) {
     throw constructError(scope, "namespaces must be a plain array with at least one item. Its items may be tokens.");
   }
-  return namespaces && [...new Set(namespaces)].map((item) => checkName(scope, "namespace", item));
+  return namespaces && [...new Set(namespaces)].map((item) => checkText(scope, "namespace", item, dnsLabelProblem));
 }
 
 function checkRole(scope: Construct, role: BuiltInRole): BuiltInRole {

@@ -1,9 +1,10 @@
 import { Annotations, Fn, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { IClusterConnection } from "../connection/connection";
+import { checkProps, checkText } from "../core/check-props";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
-import { certificatesIn, httpsUrlFault } from "../kube/server";
+import { certificatesIn, httpsUrlProblem, proxyUrlProblem } from "../kube/server";
 
 /** For holders that reach the cluster by another route than Terraform does, such as a proxy or a private address. */
 export interface EndpointOptions {
@@ -39,8 +40,7 @@ export interface Endpoint {
 
 export function resolveEndpoint(scope: IConstruct, connection: IClusterConnection, options: EndpointOptions): Endpoint {
   const { server, tlsServerName } = options;
-  const fault = server === undefined || Token.isUnresolved(server) ? undefined : httpsUrlFault(server);
-  if (fault) throw constructError(scope, `server ${fault}.`);
+  checkProps(scope, options, { server: httpsUrlProblem });
   // What the connection knows of its route does not hold for another address.
   const route = server === undefined ? connection : undefined;
   return {
@@ -51,7 +51,6 @@ export function resolveEndpoint(scope: IConstruct, connection: IClusterConnectio
   };
 }
 
-/** Messages leave the URL out, as it may hold a password. */
 function proxyOf(scope: IConstruct, given?: string, inherited?: string): string | undefined {
   if (given === undefined) {
     if (inherited && !Token.isUnresolved(inherited) && /^[^/]*\/\/[^/]*@/.test(inherited)) {
@@ -62,12 +61,7 @@ function proxyOf(scope: IConstruct, given?: string, inherited?: string): string 
     }
     return inherited;
   }
-  const isUrl = /^(https?|socks5):\/\/\S+$/.test(given) && URL.canParse(given);
-  if (given === "" || isUrl || Token.isUnresolved(given)) return literal(given);
-  throw constructError(
-    scope,
-    'proxyUrl must be a URL that starts with http://, https:// or socks5://, or "" for none.',
-  );
+  return given === "" ? given : literal(checkText(scope, "proxyUrl", given, proxyUrlProblem));
 }
 
 function caData(scope: IConstruct, pem: string): string | undefined {

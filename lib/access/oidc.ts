@@ -1,9 +1,10 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
+import { checkText } from "../core/check-props";
 import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
-import { httpsUrlFault } from "../kube/server";
-import { Subject } from "./private/grants";
+import { httpsUrlProblem } from "../kube/server";
+import { BindingSubject } from "./private/grants";
 import { RBAC_GROUP } from "../kube/names";
 
 /** People who sign in through the identity provider that the cluster already trusts. */
@@ -29,12 +30,12 @@ export interface OidcSubjects {
   readonly extraScopes?: string[];
 }
 
-export function oidcSubjects(scope: IConstruct, { users = [], groups = [] }: OidcSubjects): Subject[] {
+export function oidcSubjects(scope: IConstruct, { users = [], groups = [] }: OidcSubjects): BindingSubject[] {
   if (Token.isUnresolved(users) || Token.isUnresolved(groups)) {
     throw constructError(scope, "oidc.users and oidc.groups must be plain arrays. Their items may be tokens.");
   }
   if (users.length + groups.length === 0) throw constructError(scope, "oidc names nobody. Give users or groups.");
-  const subject = (kind: Subject["kind"], name: string): Subject => {
+  const subject = (kind: BindingSubject["kind"], name: string): BindingSubject => {
     if (!name || name.startsWith("system:")) {
       throw constructError(
         scope,
@@ -49,8 +50,7 @@ export function oidcSubjects(scope: IConstruct, { users = [], groups = [] }: Oid
 
 /** A kubeconfig's `user` entry that signs in through the kubelogin plugin. */
 export function oidcLogin(scope: IConstruct, { issuerUrl, clientId, extraScopes = [] }: OidcSubjects): object {
-  const fault = Token.isUnresolved(issuerUrl) ? undefined : httpsUrlFault(issuerUrl);
-  if (fault) throw constructError(scope, `oidc.issuerUrl ${fault}.`);
+  checkText(scope, "oidc.issuerUrl", issuerUrl, httpsUrlProblem);
   if (!clientId) throw constructError(scope, "oidc.clientId is empty. Give the client that the cluster accepts.");
   const flags = [
     `--oidc-issuer-url=${issuerUrl}`,

@@ -33,8 +33,8 @@ export function place<T extends KubernetesObject>(owner: IConstruct, object: T, 
   const { name, namespace } = object.metadataInput ?? {};
   const description = `${object.terraformResourceType} "${namespace ? `${namespace}/` : ""}${name}"`;
   const key = `${object.provider?.node.path} ${description}`;
-  const rival = owners.get(key);
-  if (rival) throw constructError(owner, `${rival.node.path} already makes the ${description}. ${remedy}`);
+  const other = owners.get(key);
+  if (other) throw constructError(owner, `${other.node.path} already makes the ${description}. ${remedy}`);
   owners.set(key, owner);
   objects.add(object);
   return object;

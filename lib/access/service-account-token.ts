@@ -10,9 +10,11 @@ import { literal } from "../core/literal";
 import { addressOf, resolved } from "../core/references";
 import { addReplaceTrigger, replaceOnChange } from "../core/replace-on-change";
 import { secretValue } from "../core/values";
+import { dnsLabelProblem, shortNameProblem } from "../kube/names";
 import { place } from "./placement";
 import { expiringToken } from "./private/expiring-token";
-import { checkName, nameFromPath } from "./private/names";
+import { nameFromPath } from "./private/names";
+import { checkText } from "../core/check-props";
 import { leaveToOthers, SHARED_ACCOUNT_FIELDS } from "./shared-fields";
 
 /** How a token is issued and replaced. */
@@ -77,7 +79,7 @@ export class ServiceAccountToken extends Construct {
     super(scope, id);
     const { connection, tokenLifetimeSeconds: lifetimeSeconds, renewAfterSeconds, tokenTimeoutSeconds = 60 } = props;
     checkConnection(this, "connection", connection);
-    const name = checkName(this, "name", props.name ?? nameFromPath(this), { dots: true });
+    const name = checkText(this, "name", props.name ?? nameFromPath(this), shortNameProblem);
     if (name === "default") throw constructError(this, 'the account "default" always exists. Set another `name`.');
     if (renewAfterSeconds !== undefined && lifetimeSeconds === undefined) {
       throw constructError(this, "renewAfterSeconds is for tokens that expire. Set tokenLifetimeSeconds too.");
@@ -87,7 +89,7 @@ export class ServiceAccountToken extends Construct {
     }
 
     const provider = connection.kubernetes;
-    const metadata = { name, namespace: checkName(this, "namespace", props.namespace) };
+    const metadata = { name, namespace: checkText(this, "namespace", props.namespace, dnsLabelProblem) };
     const account = new prebuilt.ServiceAccountV1(this, "Default", { provider, metadata, dependsOn: props.dependsOn });
     this.serviceAccount = place(this, account);
     leaveToOthers(account, SHARED_ACCOUNT_FIELDS);
@@ -113,7 +115,7 @@ export class ServiceAccountToken extends Construct {
 
     const stored = (key: string): string => Token.asString(Fn.lookup(this.secret.data, key));
     const { token, expiresAt } = expires
-      ? expiringToken(this, { account: metadata, anchor: this.secret, lifetimeSeconds, renewAfterSeconds })
+      ? expiringToken(this, { account: metadata, boundSecret: this.secret, lifetimeSeconds, renewAfterSeconds })
       : { token: stored("token"), expiresAt: undefined };
     this.token = secretValue(this, "token", token);
     this.expiresAt = expiresAt;

@@ -3,6 +3,7 @@ import { IConstruct } from "constructs";
 import { addAspect } from "../core/synthesis";
 import { argumentsOf } from "../core/fragments";
 import { perStack } from "../core/per-stack";
+import { valueAt } from "../rules/mapping";
 
 /** What other controllers write to a service account: OpenShift adds a pull secret to each, for one. */
 export const SHARED_ACCOUNT_FIELDS = ["automount_service_account_token", "image_pull_secret", "secret"];
@@ -20,7 +21,7 @@ class SharedFields implements IAspect {
     const resource = construct as TerraformResource;
     if (!attributes || resource.lifecycle?.ignoreChanges === "all") return;
     const body = argumentsOf(resource);
-    const unset = attributes.filter((name) => (body[name] ?? (body.dynamic as typeof body)?.[name]) === undefined);
+    const unset = attributes.filter((name) => (body[name] ?? valueAt(body, "dynamic", name)) === undefined);
     const ignoreChanges = [...new Set([...(resource.lifecycle?.ignoreChanges ?? []), ...unset])];
     if (ignoreChanges.length > 0) resource.lifecycle = { ...resource.lifecycle, ignoreChanges };
   }

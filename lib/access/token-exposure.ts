@@ -25,9 +25,9 @@ export interface TokenPlace {
   readonly secret?: { readonly name?: string };
 }
 
-type KeptToken = TokenPlace & { readonly holder: Holder };
+type StoredToken = TokenPlace & { readonly holder: Holder };
 
-const MOST_NAMED = 3;
+const TOKENS_SHOWN = 3;
 
 class TokenExposure implements IAspect {
   public readonly holders = new Map<IConstruct, Holder>();
@@ -42,22 +42,22 @@ class TokenExposure implements IAspect {
     // An app may be synthesized more than once.
     this.holders.delete(construct);
     const exposed = tokensIn(reader.connection).flatMap((token) => {
-      const way = token.holder !== reader && wayTo(token, reader.rights);
-      if (!way || hasAllRightsOf(reader, token.holder)) return [];
+      const escalation = token.holder !== reader && escalationTo(token, reader.rights);
+      if (!escalation || hasAllRightsOf(reader, token.holder)) return [];
       const namespace = Token.isUnresolved(token.namespace) ? "its namespace" : `the namespace "${token.namespace}"`;
-      return [`${token.holder.owner.node.path.replace(/\/Default$/, "")} (it may ${way} in ${namespace})`];
+      return [`${token.holder.owner.node.path.replace(/\/Default$/, "")} (it may ${escalation} in ${namespace})`];
     });
     if (exposed.length === 0) return;
-    const rest = exposed.length > MOST_NAMED ? ` and ${exposed.length - MOST_NAMED} more` : "";
+    const rest = exposed.length > TOKENS_SHOWN ? ` and ${exposed.length - TOKENS_SHOWN} more` : "";
     Annotations.of(construct).addWarning(
-      `Whoever has this access can get more rights with the token of ${exposed.slice(0, MOST_NAMED).join(", ")}${rest}. ` +
+      `Whoever has this access can get more rights with the token of ${exposed.slice(0, TOKENS_SHOWN).join(", ")}${rest}. ` +
         "Grant less here, or keep each such token in a namespace out of its reach, as `serviceAccountNamespace` does.",
     );
   }
 }
 
 /** Has synth warn if `reader` can get at the token of someone who has rights that it lacks. */
-export function checkReach(reader: Holder): void {
+export function warnOfExposedTokens(reader: Holder): void {
   perStack(reader.owner, "token-exposure", (stack) => new TokenExposure(stack)).holders.set(reader.owner, reader);
 }
 
@@ -70,22 +70,24 @@ export function noteToken(holder: Holder, place: TokenPlace): void {
   tokensIn(place.connection).push({ ...place, holder });
 }
 
-function tokensIn(connection: IClusterConnection): KeptToken[] {
-  const byCluster = perApp(connection, "tokens", () => new Map<string, KeptToken[]>());
+function tokensIn(connection: IClusterConnection): StoredToken[] {
+  const byCluster = perApp(connection, "tokens", () => new Map<string, StoredToken[]>());
   const tokens = byCluster.get(clusterKey(connection)) ?? [];
   byCluster.set(clusterKey(connection), tokens);
   return tokens;
 }
 
-function wayTo({ namespace, account, secret }: TokenPlace, rights: Rights): string | undefined {
+/** How someone with `rights` could get the token, in words that follow "it may". */
+function escalationTo({ namespace, account, secret }: TokenPlace, rights: Rights): string | undefined {
   if (rights.namespaces && !rights.namespaces.includes(namespace)) return undefined;
-  const way = ESCALATIONS.find(({ actions, isClusterWide, reaches }) => {
-    const isAtHand = reaches && { secret, account, namespace }[reaches];
-    if (!isAtHand || (isClusterWide && rights.namespaces)) return false;
+  const escalation = ESCALATIONS.find(({ actions, isClusterWide, reaches }) => {
+    const targetExists = reaches && { secret, account, namespace }[reaches];
+    const lacksClusterWideRights = isClusterWide && rights.namespaces;
+    if (!targetExists || lacksClusterWideRights) return false;
     const name = reaches === "secret" ? secret?.name : account;
     return actions.some((action) => allows(rights, reaches === "namespace" ? action : { ...action, name }, namespace));
   });
-  return way?.mayDo;
+  return escalation?.mayDo;
 }
 
 function hasAllRightsOf(reader: Holder, other: Holder): boolean {

@@ -2,14 +2,14 @@ import { TerraformProvider, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { OvhKubeCluster, OvhKubeClusterSettings } from "../bindings/generated/cluster";
 import { keptIdOf } from "../core/naming";
-import { notBlank } from "../rules/checks";
+import { notBlank, plainBoolean } from "../rules/checks";
 import * as rules from "../rules/cluster";
 import { ICluster } from "./cluster-interface";
 import { checkProps } from "../core/check-props";
 import { ClusterBase } from "./private/cluster-base";
 import { constructError } from "../core/errors";
 import { isMadeInStack } from "../core/references";
-import { placed, resourceArguments, resumable } from "./private/managed-resource";
+import { withAddress, resourceArguments, resumable } from "./private/managed-resource";
 import { ClusterParts } from "./private/parts";
 import { privateClusters } from "./private/cluster-part";
 import { keepKubeconfigOutOfImports } from "./provider";
@@ -75,7 +75,7 @@ export class Cluster extends ClusterBase {
       storeKubeconfig: false,
       lifecycle: { preventDestroy: deletionProtection },
     });
-    this.resource = resumable(placed(resource, props), "import_as");
+    this.resource = resumable(withAddress(resource, props), "import_as");
     resource.addOverride("import_as", resource.address);
     keepKubeconfigOutOfImports(this);
     if (props.disablePublicNetworking === true) privateClusters.add(this);
@@ -120,11 +120,6 @@ class ExistingCluster extends ClusterBase {
     this.provider = attributes.provider;
     this.allowFullReset = attributes.allowFullReset ?? false;
   }
-}
-
-/** The string "false", as from an environment variable, must not allow a wipe. */
-function plainBoolean(value: boolean): string | undefined {
-  return typeof value === "boolean" ? undefined : `is ${JSON.stringify(value)}: give true or false`;
 }
 
 function checkCluster(cluster: Construct, props: ClusterProps): void {

@@ -67,8 +67,8 @@ export class KubeconfigReset extends Construct {
 
 function checkSchedule(reset: Construct, props: KubeconfigResetProps): void {
   checkProps(reset, props, { rotateAfter: durationProblem });
-  const doubt = props.rotateAfter && schedule.rotateAfterDoubt(props.rotateAfter);
-  if (doubt) Annotations.of(reset).addWarning(`rotateAfter ${doubt}`);
+  const warning = props.rotateAfter && schedule.rotateAfterWarning(props.rotateAfter);
+  if (warning) Annotations.of(reset).addWarning(`rotateAfter ${warning}`);
   if (!props.window) return;
   if (!props.rotateAfter)
     throw constructError(reset, "window holds back only rotateAfter. Set that too, or remove it.");

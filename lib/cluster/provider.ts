@@ -31,8 +31,8 @@ export class OvhKubeProvider extends OvhKubeProviderBinding {
     refuseHcl(this);
     checkProps(this, props, { settleTime: durationProblem });
     const endpoint = knownAtSynth(props.endpoint);
-    const problem =
-      (endpoint !== undefined && endpointProblem(endpoint)) || mixedCredentialsProblem(knownCredentials(props));
+    const badEndpoint = endpoint === undefined ? undefined : endpointProblem(endpoint);
+    const problem = badEndpoint ?? mixedCredentialsProblem(knownCredentials(props));
     if (problem) throw constructError(this, problem);
 
     for (const name of SECRETS.filter((secret) => knownAtSynth(props[secret]))) {

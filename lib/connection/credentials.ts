@@ -7,7 +7,7 @@ import { constructError } from "../core/errors";
 import { literal } from "../core/literal";
 import { isMadeInStack } from "../core/references";
 import { withExactKeys } from "../core/values";
-import { certificatesIn, httpsUrlFault } from "../kube/server";
+import { certificatesIn, httpsUrlProblem, proxyUrlProblem } from "../kube/server";
 import { notBlank, oneOf } from "../rules/checks";
 import { Authority, authorityOf, ConnectionWiring, ExecSettings } from "./wiring";
 
@@ -91,15 +91,12 @@ function checkCredentials(scope: Construct, props: ClusterCredentialsProps): voi
     scope,
     { ...props, host: props.host ?? undefined, clusterCaCertificate: props.clusterCaCertificate ?? undefined },
     {
-      host: httpsUrlFault,
+      host: httpsUrlProblem,
       clusterCaCertificate: certificate,
       clientCertificate: certificate,
       clientKey: (pem) => (privateKey(pem) ? undefined : `is not a PEM key without a passphrase. ${NOT_PEM}`),
       token: (token) => (/^\S+$/.test(token) ? undefined : "is empty, or holds a space or a line break"),
-      proxyUrl: (url) =>
-        /^(https?|socks5):\/\//.test(url) && URL.canParse(url)
-          ? undefined
-          : "must be a URL that starts with http://, https:// or socks5://",
+      proxyUrl: proxyUrlProblem,
       tlsServerName: notBlank,
     },
     ["host", "clusterCaCertificate"],

@@ -51,14 +51,14 @@ interface Metadata {
   readonly annotations?: Record<string, string>;
 }
 
-/** For `ignoreChanges`, so that a namespace from before these anchors is left as it is. */
-export const ANCHORS = [`metadata[0].labels["${NAME_LABEL}"]`, `metadata[0].annotations["${OWNER_ANNOTATION}"]`];
+/** For `ignoreChanges`, so that a namespace that was made without them is left as it is. */
+export const OWN_METADATA = [`metadata[0].labels["${NAME_LABEL}"]`, `metadata[0].annotations["${OWNER_ANNOTATION}"]`];
 
 /**
  * The Kubernetes provider writes labels or annotations whole when it knows of none, which drops those of others, such
  * as OpenShift's range of user ids. So a namespace gets one of each from the start.
  */
-export function anchored({ name, labels, annotations }: Metadata): Metadata {
+export function withOwnMetadata({ name, labels, annotations }: Metadata): Metadata {
   return {
     name,
     labels: { ...labels, [NAME_LABEL]: name },

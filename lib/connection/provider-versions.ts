@@ -29,14 +29,14 @@ export class ProviderVersions extends Construct {
     for (const name of ["kubernetes", "helm"] as const) {
       const constraint = props[name];
       if (constraint === undefined) continue;
-      const fault = constraintFault(constraint, OLDEST[name]);
-      if (fault) throw constructError(this, `${name} is ${JSON.stringify(constraint)}, ${fault}.`);
+      const problem = constraintProblem(constraint, OLDEST[name]);
+      if (problem) throw constructError(this, `${name} is ${JSON.stringify(constraint)}, ${problem}.`);
       TerraformStack.of(this).addOverride(`terraform.required_providers.${name}.version`, constraint);
     }
   }
 }
 
-function constraintFault(constraint: string, oldest: readonly [number, number]): string | undefined {
+function constraintProblem(constraint: string, oldest: readonly [number, number]): string | undefined {
   for (const condition of String(constraint).split(",")) {
     const match = CONDITION.exec(condition.trim());
     if (!match) return 'which is no version constraint. Give plain text such as "3.1.0" or "~> 3.1"';
@@ -44,8 +44,9 @@ function constraintFault(constraint: string, oldest: readonly [number, number]):
     if (operator.startsWith(">") || operator === "!=") continue;
     // `~> 2.30` lets the minor version rise, and `~> 2.30.0` does not.
     const highestMinor = operator === "~>" && match[4] === undefined ? Infinity : Number(minor);
-    const distance = Number(major) - oldest[0] || highestMinor - oldest[1] || Number(patch);
-    if (distance < 0 || (distance === 0 && operator === "<")) return `but ${oldest.join(".")} or later is needed`;
+    const comparedToOldest = Number(major) - oldest[0] || highestMinor - oldest[1] || Number(patch);
+    const allowsOnlyOlder = comparedToOldest < 0 || (comparedToOldest === 0 && operator === "<");
+    if (allowsOnlyOlder) return `but ${oldest.join(".")} or later is needed`;
   }
   return undefined;
 }

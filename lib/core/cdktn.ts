@@ -22,8 +22,8 @@ function installedFork(): Framework | undefined {
   return require(file) as Framework;
 }
 
-/** A cdktn stack has each element forget the provider features that it noted. Those of cdktf note none. */
-export function admitToForeignStack(stack: cdktf.TerraformStack): void {
+/** At synth, a cdktn stack calls a method on each element that cdktf's elements lack. They have nothing to do in it. */
+export function supportCdktnStack(stack: cdktf.TerraformStack): void {
   if (stack instanceof cdktf.TerraformStack) return;
   const element = cdktf.TerraformElement.prototype as { _resetResolveDiscoveredProviderFeatureUsage?: () => void };
   element._resetResolveDiscoveredProviderFeatureUsage ??= () => undefined;

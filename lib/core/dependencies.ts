@@ -25,7 +25,7 @@ export class DependencyGraph {
       const name = TerraformProvider.isTerraformProvider(element)
         ? (element.alias ?? defaultProviderName(element.terraformResourceType))
         : element.friendlyUniqueId;
-      if (!this.byName.get(name)?.push(element)) this.byName.set(name, [element]);
+      this.byName.set(name, [...(this.byName.get(name) ?? []), element]);
     }
   }
 

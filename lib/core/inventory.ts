@@ -109,7 +109,9 @@ function render(stack: TerraformStack, writers: Writer[]): string {
 function usersOfProviders(stack: TerraformStack): Map<TerraformProvider, string[]> {
   const users = new Map<TerraformProvider, string[]>();
   const add = (provider: TerraformProvider, address: string): void => {
-    if (!users.get(provider)?.push(address)) users.set(provider, [address]);
+    const addresses = users.get(provider) ?? [];
+    addresses.push(address);
+    users.set(provider, addresses);
   };
   for (const construct of stack.node.findAll()) {
     if (TerraformResource.isTerraformResource(construct) && construct.provider) {

@@ -37,7 +37,7 @@ export function afterSynthesis(stack: TerraformStack, name: string, action: (out
   Object.assign(stack.synthesizer, { [mark]: true });
 }
 
-/** Built on the earlier one, so that it keeps its marks. */
+/** The new one inherits from the old, so that it still has the marks of `afterSynthesis`. */
 function replaceSynthesizer(stack: TerraformStack, synthesize: (session: ISynthesisSession) => void): void {
   stack.synthesizer = Object.assign(Object.create(stack.synthesizer), { synthesize });
 }

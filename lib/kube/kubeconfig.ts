@@ -3,7 +3,7 @@ import * as paths from "node:path";
 import { isMapping } from "../rules/mapping";
 import { parseYamlDocuments, readUserFile } from "../core/user-file";
 import type { ApiServer } from "./client";
-import { certificatesIn, httpsUrlFault } from "./server";
+import { certificatesIn, httpsUrlProblem } from "./server";
 
 /** The settings of a cluster, a user or a context, under the names that the file gives them. */
 export type Fields = Record<string, unknown>;
@@ -88,7 +88,7 @@ export class Kubeconfig {
   server({ cluster, clusterName }: KubeContext): ApiServer & { readonly certificates: X509Certificate[] } {
     const where = `cluster "${clusterName}" in ${this.source}`;
     const host = textOf(cluster.server);
-    const fault = httpsUrlFault(host);
+    const fault = httpsUrlProblem(host);
     if (fault) throw new Error(`the server of ${where} ${fault}.`);
     const pem = this.content(cluster, "certificate-authority");
     const certificates = certificatesIn(pem ?? "");

@@ -4,9 +4,10 @@ import { IClusterConnection } from "../connection/connection";
 import { constructError } from "../core/errors";
 import { addressOf } from "../core/references";
 import { manifestRelease } from "../connection/manifest-release";
-import { NAMESPACE_NAME, OBJECT_NAME, Rule } from "./formats/rules";
+import { matching, oneOf } from "../rules/checks";
+import { dnsLabelProblem, objectNameProblem } from "../kube/names";
 import { valueAt } from "../rules/mapping";
-import { checkChoice, checkName, PlanCheck } from "./delivery/checks";
+import { checkValue, checkText, PlanCheck } from "../core/check-props";
 import { json } from "./delivery/expressions";
 import { expression } from "../core/literal";
 import { RevisionOptions } from "./delivery/fingerprint";
@@ -68,7 +69,7 @@ export interface ClusterResourceSetProps extends ClusterResourceSetOptions, Revi
   readonly _checks?: readonly PlanCheck[];
 }
 
-const SET_NAME: Rule = { pattern: /^.{0,53}$/, problem: "is longer than 53 characters, the limit of a Helm release" };
+const releaseNameProblem = matching(/^.{0,53}$/, "use at most 53 characters, the limit of a Helm release");
 const MAX_SECRET_BYTES = 1024 * 1024;
 
 /** Has Cluster API put manifests on the workload clusters that a selector matches. They stay out of state. */
@@ -81,10 +82,10 @@ export class ClusterResourceSet extends Construct implements ITerraformDependabl
   constructor(scope: Construct, id: string, props: ClusterResourceSetProps) {
     super(scope, id);
     const { connection, clusterSelector, strategy = "Reconcile", apiVersion = "v1beta2" } = props;
-    const name = checkName(this, "name", props.name, OBJECT_NAME, SET_NAME);
-    const namespace = checkName(this, "namespace", props.namespace ?? "default", NAMESPACE_NAME);
-    checkChoice(this, "strategy", strategy, ["Reconcile", "ApplyOnce"]);
-    checkChoice(this, "apiVersion", apiVersion, ["v1beta1", "v1beta2"]);
+    const name = checkText(this, "name", props.name, objectNameProblem, releaseNameProblem);
+    const namespace = checkText(this, "namespace", props.namespace ?? "default", dnsLabelProblem);
+    checkValue(this, "strategy", strategy, oneOf("Reconcile", "ApplyOnce"));
+    checkValue(this, "apiVersion", apiVersion, oneOf("v1beta1", "v1beta2"));
     checkSelector(this, clusterSelector);
     if (strategy === "ApplyOnce") {
       Annotations.of(this).addWarning(

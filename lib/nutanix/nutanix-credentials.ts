@@ -3,8 +3,8 @@ import { Construct } from "constructs";
 import { constructError, within } from "../core/errors";
 import { Account, FileServerLogin, mapLogins, NutanixLogin, PrismElementLogin } from "./formats/accounts";
 import { needsTextTags, readCredentialsFile, TAG_AS_TEXT } from "./formats/credentials-file";
-import { HOST, NO_COLON, NOT_EMPTY, ONE_LINE } from "./formats/rules";
-import { check, PlanCheck } from "./delivery/checks";
+import { hostChecks, noColon, notEmpty, oneLine } from "./formats/checks";
+import { checkNowOrAtPlan, PlanCheck } from "../core/check-props";
 import { quoted } from "../core/literal";
 import { RevisionOptions } from "./delivery/fingerprint";
 import { CredentialSource } from "./delivery/source";
@@ -83,11 +83,11 @@ function fromValues(scope: Construct, props: NutanixCredentialsProps): Logins {
   const checks: PlanCheck[] = [];
   const accounts = mapLogins([{ prismCentral, prismElements }], (login, [, , , kind, index]) => {
     const field = index === undefined ? kind : `${kind}[${index}]`;
-    checks.push(...check(scope, `${field}.username`, login.username, NOT_EMPTY, ONE_LINE));
+    checks.push(...checkNowOrAtPlan(scope, `${field}.username`, login.username, notEmpty, oneLine));
     checks.push(...checkSecret(scope, `${field}.password`, login.password, ", or NutanixCredentials.fromFile"));
     return { ...login };
   });
-  prismElements?.forEach(({ name }, index) => check(scope, `prismElements[${index}].name`, name, NOT_EMPTY));
+  prismElements?.forEach(({ name }, index) => checkNowOrAtPlan(scope, `prismElements[${index}].name`, name, notEmpty));
   return { origin: scope.node.path, declared: accounts, accounts, checks };
 }
 
@@ -96,16 +96,10 @@ function withCsiLogins(scope: Construct, logins: Logins, options: CsiLoginOption
   const checks = [...logins.checks];
   if (apiKey !== undefined) checks.push(...checkSecret(scope, "prismCentralApiKey", apiKey));
   if (fileServer) {
-    const shifts = "holds a colon, which would shift the fields of host:user:password";
-    const noColon = { ...NO_COLON, problem: shifts };
+    const colonCheck = noColon("host:user:password");
     checks.push(
-      ...check(
-        scope,
-        "fileServer.host",
-        fileServer.host,
-        ...HOST.map((rule) => (rule.pattern === NO_COLON.pattern ? noColon : rule)),
-      ),
-      ...check(scope, "fileServer.username", fileServer.username, NOT_EMPTY, ONE_LINE, noColon),
+      ...checkNowOrAtPlan(scope, "fileServer.host", fileServer.host, ...hostChecks(colonCheck)),
+      ...checkNowOrAtPlan(scope, "fileServer.username", fileServer.username, notEmpty, oneLine, colonCheck),
       ...checkSecret(scope, "fileServer.password", fileServer.password),
     );
     checkNormalized(scope, scope.node.path, fileServer);
@@ -115,7 +109,7 @@ function withCsiLogins(scope: Construct, logins: Logins, options: CsiLoginOption
 }
 
 function checkSecret(scope: Construct, field: string, value: string, alternative = ""): PlanCheck[] {
-  const checks = check(scope, field, value, NOT_EMPTY, ONE_LINE);
+  const checks = checkNowOrAtPlan(scope, field, value, notEmpty, oneLine);
   if (!Token.isUnresolved(value)) {
     Annotations.of(scope).addWarning(
       `${field} is a plain value, so it is in the synthesized JSON and in saved plans. ` +

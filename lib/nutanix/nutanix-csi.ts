@@ -3,14 +3,14 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
-import { anchored, ANCHORS } from "../connection/namespaces";
+import { withOwnMetadata, OWN_METADATA } from "../connection/namespaces";
 import { constructError } from "../core/errors";
 import { expression, literal } from "../core/literal";
 import { ClusterResourceSet } from "./cluster-resource-set";
-import { NAMESPACE_NAME, OBJECT_NAME } from "./formats/rules";
+import { dnsLabelProblem, objectNameProblem } from "../kube/names";
 import { NutanixCsiClusterResourceSet, NutanixCsiProps } from "./nutanix-csi-props";
 import { NutanixStorageClass } from "./nutanix-storage-class";
-import { checkName } from "./delivery/checks";
+import { checkText } from "../core/check-props";
 import { csiChart } from "./private/csi-chart";
 import { csiSecret, CsiSecret } from "./private/csi-secret";
 import { base64, json } from "./delivery/expressions";
@@ -45,8 +45,8 @@ export class NutanixCsi extends Construct {
   constructor(scope: Construct, id: string, props: NutanixCsiProps) {
     super(scope, id);
     const { connection, clusterResourceSet, createNamespace = true, dependsOn = [] } = props;
-    this.namespace = checkName(this, "namespace", props.namespace ?? "ntnx-system", NAMESPACE_NAME);
-    this.secretName = checkName(this, "secretName", props.secretName ?? "nutanix-csi-credentials", OBJECT_NAME);
+    this.namespace = checkText(this, "namespace", props.namespace ?? "ntnx-system", dnsLabelProblem);
+    this.secretName = checkText(this, "secretName", props.secretName ?? "nutanix-csi-credentials", objectNameProblem);
     const source = props.credentials._source();
     const secret = { ...csiSecret(this, source, props.prism), namespace: this.namespace, name: this.secretName };
     const chart = csiChart(this, props.chart ?? {}, props.prism.kind, this.secretName, secret.usesApiKey);
@@ -94,9 +94,9 @@ export class NutanixCsi extends Construct {
       delivery.namespace &&
       new prebuilt.NamespaceV1(this, "namespace", {
         provider,
-        metadata: anchored(delivery.namespace),
+        metadata: withOwnMetadata(delivery.namespace),
         dependsOn,
-        lifecycle: { ignoreChanges: ANCHORS },
+        lifecycle: { ignoreChanges: OWN_METADATA },
       });
     const { source, secret } = delivery;
     const { revision, revisionKey } = render(this, source, (accounts) =>

@@ -4,10 +4,11 @@ import { prebuilt } from "../bindings/prebuilt";
 import { IClusterConnection } from "../connection/connection";
 import { constructError, within } from "../core/errors";
 import { openShiftCredentials, SecretReference } from "../nutanix/formats/accounts";
+import { oneOf, patternCheck } from "../rules/checks";
 import { checkDistinct, checkSecretRef, CredentialsRequest, readRequestsDirectory, SourcedRequest } from "./requests";
-import { NAMESPACE_NAME, Rule } from "../nutanix/formats/rules";
+import { dnsLabelProblem } from "../kube/names";
 import { NutanixCredentials } from "../nutanix/nutanix-credentials";
-import { check, checkChoice, checkName, preconditions } from "../nutanix/delivery/checks";
+import { checkNowOrAtPlan, checkValue, checkText, preconditions } from "../core/check-props";
 import { json } from "../nutanix/delivery/expressions";
 import { render } from "../nutanix/delivery/source";
 import { WriteOnlySecret } from "../nutanix/delivery/write-only-secret";
@@ -63,10 +64,7 @@ export interface OpenShiftCredentialsProps {
   readonly dependsOn?: ITerraformDependable[];
 }
 
-const RELEASE: Rule = {
-  pattern: /^v?\d+\.\d+(\.\d+(-[\w.-]+)?)?$/,
-  problem: "must be a release such as 4.17 or v4.17.3",
-};
+const releaseCheck = patternCheck(/^v?\d+\.\d+(\.\d+(-[\w.-]+)?)?$/, "must be a release such as 4.17 or v4.17.3");
 const ROOT_SECRET: SecretReference = { namespace: "kube-system", name: "nutanix-credentials" };
 
 /** The Secrets that OpenShift's Nutanix CredentialsRequests ask for. On Nutanix, no operator makes them. */
@@ -96,7 +94,7 @@ export class OpenShiftCredentials extends Construct {
     this.requestManifests = requests.map(requestManifest);
 
     const namespaces = [...new Set(props.createNamespaces)].map((name) => {
-      const metadata = { name: checkName(this, "createNamespaces entry", name, NAMESPACE_NAME) };
+      const metadata = { name: checkText(this, "createNamespaces entry", name, dnsLabelProblem) };
       const namespace = new prebuilt.NamespaceV1(this, `namespace-${name}`, { provider, metadata, dependsOn });
       // OpenShift labels and annotates every namespace, with its range of user ids for one.
       namespace.lifecycle = { ignoreChanges: ["metadata[0].labels", "metadata[0].annotations"] };
@@ -126,7 +124,9 @@ export class OpenShiftCredentials extends Construct {
       force: true,
       fieldManager: "cdktf-kubecreds",
       dependsOn: secrets,
-      lifecycle: { precondition: preconditions(this, check(this, "upgradeableTo", upgradeableTo, RELEASE)) },
+      lifecycle: {
+        precondition: preconditions(this, checkNowOrAtPlan(this, "upgradeableTo", upgradeableTo, releaseCheck)),
+      },
     });
   }
 }
@@ -139,7 +139,7 @@ function rootOf(scope: Construct, { mode, rootSecret }: OpenShiftCredentialsProp
       "mode Mint derives a narrower account for each request from a root one, which OpenShift can do only on AWS and GCP, not on Nutanix. Use Manual or Passthrough.",
     );
   }
-  checkChoice(scope, "mode", mode, ["Manual", "Passthrough"]);
+  checkValue(scope, "mode", mode ?? "Manual", oneOf("Manual", "Passthrough"));
   if (mode !== "Passthrough") {
     if (rootSecret)
       throw constructError(scope, "rootSecret has no use in manual mode. Remove it, or set mode to Passthrough.");
@@ -163,7 +163,8 @@ function requestsOf(scope: Construct, props: OpenShiftCredentialsProps): Sourced
     throw constructError(scope, "requestsDirectory is read at synth, so it must be a plain path, not a token.");
   }
   const found = within(scope, () => readRequestsDirectory(requestsDirectory, props.enableTechPreview));
-  for (const { message, suspect } of found.skipped) Annotations.of(scope)[suspect ? "addWarning" : "addInfo"](message);
+  for (const { message, isProbablyMistake } of found.skipped)
+    Annotations.of(scope)[isProbablyMistake ? "addWarning" : "addInfo"](message);
   return [...found.requests, ...declared];
 }
 

@@ -1,8 +1,9 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { parseYamlDocuments, readUserFile } from "../core/user-file";
-import { NAMESPACE_NAME, OBJECT_NAME } from "../nutanix/formats/rules";
+import { dnsLabelProblem, objectNameProblem } from "../kube/names";
 import { SecretReference } from "../nutanix/formats/accounts";
+import { Check } from "../rules/checks";
 import { valueAt } from "../rules/mapping";
 
 /** An OpenShift component's request for Nutanix credentials. */
@@ -20,8 +21,8 @@ export interface SourcedRequest extends CredentialsRequest {
 
 export interface RequestsDirectory {
   readonly requests: SourcedRequest[];
-  /** One sentence for each document left out. A `suspect` one is probably a mistake. */
-  readonly skipped: { readonly message: string; readonly suspect: boolean }[];
+  /** One sentence for each document left out. */
+  readonly skipped: { readonly message: string; readonly isProbablyMistake: boolean }[];
 }
 
 const NO_PROVIDER_SPEC = "it has no spec.providerSpec with a kind. Check its indentation";
@@ -35,14 +36,15 @@ export function readRequestsDirectory(directory: string, enableTechPreview = fal
       const isRequest = valueAt(document, "kind") === "CredentialsRequest" || providerKind(document) !== undefined;
       const source = isRequest ? `request "${name}" in ${file}` : `a document in ${file}`;
       const reason = isRequest ? reasonToSkip(document, enableTechPreview) : "it is no CredentialsRequest";
-      if (reason)
-        found.skipped.push({ message: `Skipped ${source}: ${reason}.`, suspect: reason === NO_PROVIDER_SPEC });
-      else
-        found.requests.push({
-          name,
-          source,
-          secretRef: checkSecretRef(valueAt(document, "spec", "secretRef"), source),
+      if (reason) {
+        found.skipped.push({
+          message: `Skipped ${source}: ${reason}.`,
+          isProbablyMistake: reason === NO_PROVIDER_SPEC,
         });
+        continue;
+      }
+      const secretRef = checkSecretRef(valueAt(document, "spec", "secretRef"), source);
+      found.requests.push({ name, source, secretRef });
     }
   }
   if (found.requests.length > 0) return found;
@@ -55,14 +57,17 @@ export function readRequestsDirectory(directory: string, enableTechPreview = fal
 
 export function checkSecretRef(secretRef: unknown, source: string): SecretReference {
   if (!secretRef) throw new Error(`${source} has no secretRef. Give the name and namespace of its Secret.`);
-  const [namespace, name] = Object.entries({ namespace: NAMESPACE_NAME, name: OBJECT_NAME }).map(([field, rule]) => {
+  const read = (field: string, nameProblem: Check<string>): string => {
     const value = valueAt(secretRef, field) ?? "";
     if (value === "") throw new Error(`${source} has no secretRef.${field}.`);
-    if (typeof value === "string" && rule.pattern.test(value)) return value;
-    const problem = typeof value === "string" ? rule.problem : "must be text. Put it in quotes";
-    throw new Error(`${source}: secretRef.${field} is ${JSON.stringify(value)}, but ${problem}.`);
-  });
-  return { namespace, name };
+    const problem =
+      typeof value === "string"
+        ? nameProblem(value)
+        : `is ${JSON.stringify(value)}, but must be text. Put it in quotes`;
+    if (problem) throw new Error(`${source}: secretRef.${field} ${problem}.`);
+    return value as string;
+  };
+  return { namespace: read("namespace", dnsLabelProblem), name: read("name", objectNameProblem) };
 }
 
 /** Refuses two requests that `target` sends to the same place. */

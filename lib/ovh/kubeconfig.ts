@@ -1,6 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { type Fields, Kubeconfig, type KubeContext, textOf } from "../kube/kubeconfig";
-import { httpsUrlFault } from "../kube/server";
+import { httpsUrlProblem } from "../kube/server";
 
 export interface AdminKubeconfig {
   readonly raw: string;
@@ -23,7 +23,7 @@ export interface AdminKubeconfig {
 export function parseAdminKubeconfig(raw: string): AdminKubeconfig {
   const { cluster, user } = adminContext(raw);
   const host = textOf(cluster.server);
-  if (httpsUrlFault(host)) throw unusable("its server is missing or is not an https URL");
+  if (httpsUrlProblem(host)) throw unusable("its server is missing or is not an https URL");
   const ca = certificate(cluster, "certificate-authority-data");
   const client = certificate(user, "client-certificate-data");
   return {

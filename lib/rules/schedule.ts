@@ -24,7 +24,7 @@ export const timeZoneProblem: Check<string> = (timeZone) => {
 };
 
 /** People write "6m" for six months. */
-export function rotateAfterDoubt(text: string): string | undefined {
+export function rotateAfterWarning(text: string): string | undefined {
   if (!(durationMs(text) < DAY_MS)) return undefined;
   const months = /^(\d+)m$/.exec(text)?.[1];
   const hint = months ? ` "m" means minutes: for ${months} months, write "${Number(months) * 30}d".` : "";

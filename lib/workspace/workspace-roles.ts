@@ -20,6 +20,6 @@ export class WorkspaceRoles extends Construct {
     const { connection } = props;
     checkConnection(this, "connection", connection);
     this.resources = deliver(this, connection, clusterObjects());
-    siteOf(connection).setRoles(this.resources);
+    siteOf(connection).declareRoles(this.resources);
   }
 }

@@ -112,15 +112,15 @@ test.each([
     { server: "10.0.0.5:6443" },
     'server must be a URL that starts with https://, but is "10.0.0.5:6443"',
   ],
-  [IstioRemoteSecret, { clusterName: "eu.prod" }, 'clusterName "eu.prod" is not a valid'],
+  [IstioRemoteSecret, { clusterName: "eu.prod" }, 'clusterName is "eu.prod": use up to 63'],
   [IstioRemoteSecret, { consumer: undefined }, "consumer must come from"],
-  [LinkerdRemoteSecret, { controlPlaneNamespace: "Linkerd" }, 'controlPlaneNamespace "Linkerd" is not a valid'],
+  [LinkerdRemoteSecret, { controlPlaneNamespace: "Linkerd" }, 'controlPlaneNamespace is "Linkerd": use up to 63'],
   [ArgoCdClusterSecret, { clusterResources: true }, "Argo CD ignores clusterResources without managedNamespaces"],
   [ArgoCdClusterSecret, { managedNamespaces: [] }, "namespaces must be a plain array with at least one item"],
-  [ArgoCdClusterSecret, { managedNamespaces: ["a,b"] }, 'namespace "a,b" is not a valid'],
-  [ArgoCdClusterSecret, { managedNamespaces: ["a,b"], clusterResources: true }, 'namespace "a,b" is not a valid'],
-  [ArgoCdClusterSecret, { shard: 1.5 }, "shard must be a whole number"],
-  [ClusterApiKubeconfigSecret, { namespace: "" }, 'namespace "" is not a valid'],
+  [ArgoCdClusterSecret, { managedNamespaces: ["a,b"] }, 'namespace is "a,b": use up to 63'],
+  [ArgoCdClusterSecret, { managedNamespaces: ["a,b"], clusterResources: true }, 'namespace is "a,b": use up to 63'],
+  [ArgoCdClusterSecret, { shard: 1.5 }, "shard is 1.5: give a whole number"],
+  [ClusterApiKubeconfigSecret, { namespace: "" }, 'namespace is "": use up to 63'],
 ])("bad input is refused with the construct's path, case %#", (Tool: any, bad, message) => {
   const { stack, props } = twoClusters();
   expect(refusal(() => new Tool(stack, "link", { ...props, ...bad }))).toContain(`main/link: ${message}`);

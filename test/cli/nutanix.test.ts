@@ -137,7 +137,7 @@ test.each([
     /request "lost" in .*z\.yaml has no secretRef\. /,
   ],
   ["no namespace", requestFile("lost", ""), /request "lost" in .*z\.yaml has no secretRef\.namespace/],
-  ["a path for a name", requestFile("up", "../up"), /z\.yaml: secretRef\.namespace is "\.\.\/up", but must be/],
+  ["a path for a name", requestFile("up", "../up"), /z\.yaml: secretRef\.namespace is "\.\.\/up": use up to 63/],
   [
     "two requests for one file name",
     requestFile("twin", "openshift", "machine-api-nutanix-credentials"),

@@ -152,7 +152,7 @@ describe("bad input", () => {
       { prism: { ...central, port } },
       "prism.port must be a whole number",
     ]),
-    ["no kind of endpoint", { prism: { endpoint: "pc" } }, 'prism.kind is "". Choose one of: central, element'],
+    ["no kind of endpoint", { prism: { endpoint: "pc" } }, 'prism.kind is "": use central, or element'],
     ["Prism Central with chart 2", { chart: { version: "2.6.10" } }, "chart 2.6.10 cannot use Prism Central"],
     ["a version range", { chart: { version: ">=2" } }, 'chart.version is ">=2"'],
     ["a password among the values", { chart: { values: { pcPassword: password } } }, "chart.values sets pcPassword"],
@@ -161,7 +161,7 @@ describe("bad input", () => {
       { prism: { ...element, name: "pe2" } },
       'main/nutanix has no Prism Element named "pe2". Set prism.name to one of: pe1',
     ],
-    ["a bad namespace", { namespace: "Storage" }, 'namespace "Storage" must be'],
+    ["a bad namespace", { namespace: "Storage" }, 'namespace is "Storage": use up to 63'],
     ["no class", { storageContainer: undefined }, "has no storage class"],
     ["an empty container", { storageContainer: "" }, 'storageContainer of the class "nutanix-volume" is empty'],
     ["two classes of one name", { storageClasses: [volume] }, 'two storage classes are named "nutanix-volume"'],
@@ -214,7 +214,7 @@ describe("bad input", () => {
       "the manifests pass a Secret's limit",
     ],
     ["an unknown strategy", { strategy: "Always" }, 'strategy is "Always"'],
-    ["a long name", { name: "a".repeat(54) }, `name "${"a".repeat(54)}" is longer than 53`],
+    ["a long name", { name: "a".repeat(54) }, `name is "${"a".repeat(54)}": use at most 53`],
     ["a short revision key", { revisionKey: "key" }, "revisionKey is shorter than 32 characters"],
   ])("a ClusterResourceSet refuses %s", (_, props: any, message) => {
     const { stack, connection } = setUp();

@@ -29,7 +29,7 @@ test("serves the directory's requests and those in code, and warns of one withou
 
 test.each([
   ["Mint", { mode: "Mint" }, "mode Mint derives a narrower account for each request"],
-  ["an unknown mode", { mode: "manual" }, 'mode is "manual". Choose one of: Manual, Passthrough'],
+  ["an unknown mode", { mode: "manual" }, 'mode is "manual": use Manual, or Passthrough'],
   ["no requests", { requests: [] }, "has no requests"],
   ["a request with no secretRef", { requests: [{ name: "lost" }] }, 'request "lost" has no secretRef.'],
   [

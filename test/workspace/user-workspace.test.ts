@@ -87,7 +87,7 @@ test.each<[string, Partial<UserWorkspaceProps>, RegExp]>([
   ["jo", pullSecret('{\r\n  "auth": "hunter2",\r\n}'), /file-\d+, line 3, column 1: not valid JSON: remove the comma/],
   ["jo", pullSecret('{ "auth": hunter2 }'), /line 1, column 11: not valid JSON: invalid symbol/],
   ["jo", pullSecret('{ "a": 1 // hunter2\n}'), /line 1, column 10: not valid JSON: invalid comment token/],
-  ["jo", pullSecret("{}", "My Secret"), /"My Secret" cannot name the image pull Secret/],
+  ["jo", pullSecret("{}", "My Secret"), /image pull Secret is "My Secret": use up to 253/],
   ["jo", { oidc: { clientSecret: "hunter2" } }, /oidc.clientSecret is plain text/],
 ])("refuses %j with %j", (username, props, message) => {
   expect(() => site().add(username, props, "w")).toThrow(message);

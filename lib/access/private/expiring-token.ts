@@ -12,7 +12,7 @@ const MAX_LIFETIME_SECONDS = 2 ** 32;
 export interface ExpiringTokenProps {
   readonly account: { readonly name: string; readonly namespace: string };
   /** The API server honours the token only while this Secret exists, which is what makes it revocable. */
-  readonly anchor: SecretV1;
+  readonly boundSecret: SecretV1;
   readonly lifetimeSeconds: number;
   readonly renewAfterSeconds?: number;
 }
@@ -33,7 +33,7 @@ export function secondsExpression(timestamp: string): string {
  * its own age. So time since the first issue is cut into periods, and the first apply in each gets a new token.
  */
 export function expiringToken(scope: Construct, props: ExpiringTokenProps): { token: string; expiresAt: string } {
-  const { anchor, lifetimeSeconds, renewAfterSeconds = Math.floor(lifetimeSeconds / 2) } = props;
+  const { boundSecret, lifetimeSeconds, renewAfterSeconds = Math.floor(lifetimeSeconds / 2) } = props;
   checkSeconds(scope, "tokenLifetimeSeconds", lifetimeSeconds, MIN_LIFETIME_SECONDS, MAX_LIFETIME_SECONDS);
   checkSeconds(scope, "renewAfterSeconds", renewAfterSeconds, 1, lifetimeSeconds - 1);
 
@@ -49,11 +49,16 @@ export function expiringToken(scope: Construct, props: ExpiringTokenProps): { to
   });
 
   const request = new prebuilt.TokenRequestV1(scope, "request", {
-    provider: anchor.provider,
+    provider: boundSecret.provider,
     metadata: props.account,
     spec: {
       expirationSeconds: lifetimeSeconds,
-      boundObjectRef: { apiVersion: "v1", kind: "Secret", name: anchor.metadata.name, uid: anchor.metadata.uid },
+      boundObjectRef: {
+        apiVersion: "v1",
+        kind: "Secret",
+        name: boundSecret.metadata.name,
+        uid: boundSecret.metadata.uid,
+      },
     },
     // The old token leaves state before `issue` is replaced, so an interrupted apply cannot lose the renewal.
     dependsOn: [issue],

@@ -10,7 +10,7 @@ import { addDependencies } from "../../core/dependencies";
 import { PolicyRule } from "./policy-rules";
 import { Rights } from "./rights";
 
-export interface Subject {
+export interface BindingSubject {
   readonly kind: "ServiceAccount" | "User" | "Group";
   readonly apiGroup?: string;
   readonly name: string;
@@ -22,7 +22,7 @@ export interface GrantsProps {
   readonly dependsOn?: ITerraformDependable[];
   /** Starts the name of every role and binding. */
   readonly name: string;
-  readonly subjects: Subject[];
+  readonly subjects: BindingSubject[];
   /** None means the whole cluster. */
   readonly namespaces?: string[];
   /** Made to wait for every binding, so that whatever uses the credential finds its rights in place. */

@@ -44,7 +44,7 @@ const BUILT_IN: Record<string, [namespaced: string, clusterScoped?: string]> = {
   "networking.k8s.io": ["ingresses networkpolicies", "ingressclasses"],
   "node.k8s.io": ["", "runtimeclasses"],
   policy: ["poddisruptionbudgets"],
-  // So can `bind` on a ClusterRole.
+  // A Role can grant `bind` on a ClusterRole, so `clusterroles` counts as namespaced.
   "rbac.authorization.k8s.io": ["clusterroles rolebindings roles", "clusterrolebindings"],
   "scheduling.k8s.io": ["", "priorityclasses"],
   "storage.k8s.io": ["csistoragecapacities", "csidrivers csinodes storageclasses volumeattachments"],
@@ -52,16 +52,16 @@ const BUILT_IN: Record<string, [namespaced: string, clusterScoped?: string]> = {
 
 const RESOURCE = /^(?<plural>\*|[a-z0-9-]+)(?:\.(?<group>[a-z0-9-]+(?:\.[a-z0-9-]+)*))?(?<subresource>\/[a-z0-9-]+)?$/;
 
-export interface Intent {
+export interface AllowRequest {
   readonly verbs: string[];
   readonly resources: string[];
   readonly names?: string[];
   readonly clusterWide: boolean;
 }
 
-/** Turns intent into RBAC rules. The API server accepts any rule, so those that would grant nothing are refused here. */
-export function policyRules(scope: IConstruct, intent: Intent): PolicyRule[] {
-  const { verbs, resources, names } = intent;
+/** The RBAC rules for one call of `allow`. The API server accepts any rule, so those that would grant nothing are refused here. */
+export function policyRules(scope: IConstruct, request: AllowRequest): PolicyRule[] {
+  const { verbs, resources, names } = request;
   if (verbs.length === 0 || resources.length === 0) {
     throw constructError(scope, "a rule needs at least one verb and one resource.");
   }
@@ -71,7 +71,7 @@ export function policyRules(scope: IConstruct, intent: Intent): PolicyRule[] {
   const urls = resources.filter((resource) => resource.startsWith("/"));
   const byGroup = new Map<string, string[]>();
   for (const resource of resources.filter((candidate) => !urls.includes(candidate))) {
-    const { group, name } = parseResource(scope, resource, intent.clusterWide);
+    const { group, name } = parseResource(scope, resource, request.clusterWide);
     byGroup.set(group, [...(byGroup.get(group) ?? []), name]);
   }
   const rules: PolicyRule[] = [...byGroup].map(([group, members]) => ({
@@ -81,7 +81,7 @@ export function policyRules(scope: IConstruct, intent: Intent): PolicyRule[] {
     resourceNames: names,
   }));
   if (urls.length === 0) return rules;
-  if (!intent.clusterWide) throw needsClusterWide(scope, urls[0]);
+  if (!request.clusterWide) throw needsClusterWide(scope, urls[0]);
   // Reading a path is always a `get`.
   const urlVerbs = new Set(verbs.map((verb) => (verb === "list" || verb === "watch" ? "get" : verb)));
   return [
@@ -113,7 +113,8 @@ function parseResource(scope: IConstruct, resource: string, clusterWide: boolean
 }
 
 function checkVerbs(scope: IConstruct, verbs: string[], known: string[]): string[] {
-  const unknown = verbs.find((verb) => !known.includes(verb) && !(known === VERBS && IMPERSONATION_VERB.test(verb)));
+  const isImpersonation = (verb: string): boolean => known === VERBS && IMPERSONATION_VERB.test(verb);
+  const unknown = verbs.find((verb) => !known.includes(verb) && !isImpersonation(verb));
   if (unknown === undefined) return verbs;
   throw constructError(scope, `unknown verb ${JSON.stringify(unknown)}. Use any of: ${known.join(", ")}.`);
 }

@@ -44,14 +44,13 @@ function rankOf({ clusterRoles }: Rights): number {
   return Math.max(-1, ...clusterRoles.map((role) => RANKED_ROLES.indexOf(role)));
 }
 
-/** The least of the built-in roles that allows it, by their broad lines. */
+/** The rank of the weakest built-in role that allows it. This approximates their rules. */
 function rankNeeded({ verb, group, resource }: Action): number {
   const [plural, subresource = "log"] = resource.split("/");
   const reads = ["get", "list", "watch"].includes(verb);
   const isOrdinary = isBuiltInAndNamespaced(group, plural) && !["*", "bind", "escalate"].includes(verb);
-  if (!isOrdinary || plural === "clusterroles" || (!reads && READ_ONLY_FOR_EDITORS.includes(plural))) {
-    return RANKED_ROLES.indexOf("cluster-admin");
-  }
+  const changesLimits = !reads && READ_ONLY_FOR_EDITORS.includes(plural);
+  if (!isOrdinary || plural === "clusterroles" || changesLimits) return RANKED_ROLES.indexOf("cluster-admin");
   if (group === RBAC_GROUP) return RANKED_ROLES.indexOf("admin");
   const onlyViews = reads && plural !== "secrets" && ["log", "status", "scale"].includes(subresource);
   return RANKED_ROLES.indexOf(onlyViews ? "view" : "edit");

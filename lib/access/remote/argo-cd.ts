@@ -1,10 +1,12 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
-import { Fn, Token } from "cdktf";
+import { Fn } from "cdktf";
 import { Construct } from "constructs";
+import { checkProps, checkText } from "../../core/check-props";
 import { constructError } from "../../core/errors";
 import { literal } from "../../core/literal";
-import { checkName } from "../private/names";
 import { encoded } from "../../core/values";
+import { dnsLabelProblem } from "../../kube/names";
+import { wholeNumber } from "../../rules/checks";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
 export interface ArgoCdClusterSecretProps extends RemoteSecretProps {
@@ -47,9 +49,7 @@ export class ArgoCdClusterSecret extends RemoteSecret {
     if (clusterResources !== undefined && !managedNamespaces?.length) {
       throw constructError(this, "Argo CD ignores clusterResources without managedNamespaces. Set both, or neither.");
     }
-    if (shard !== undefined && !Token.isUnresolved(shard) && !(Number.isInteger(shard) && shard >= 0)) {
-      throw constructError(this, `shard must be a whole number from 0 up, but is ${shard}.`);
-    }
+    checkProps(this, props, { shard: wholeNumber });
     this.access.allow("*", clusterWide ? ["*", "/*"] : "*");
 
     const { server, caData, tlsServerName, proxyUrl } = this.endpoint;
@@ -65,7 +65,7 @@ export class ArgoCdClusterSecret extends RemoteSecret {
           tlsClientConfig: { insecure: false, caData, serverName: tlsServerName },
           proxyUrl,
         }),
-        namespaces: managedNamespaces?.map((name) => checkName(this, "namespace", name)).join(","),
+        namespaces: managedNamespaces?.map((name) => checkText(this, "namespace", name, dnsLabelProblem)).join(","),
         clusterResources: clusterResources ? "true" : undefined,
         project: literal(props.project),
         shard: shard?.toString(),

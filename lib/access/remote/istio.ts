@@ -1,6 +1,7 @@
 import type { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { Construct } from "constructs";
-import { checkName } from "../private/names";
+import { checkText } from "../../core/check-props";
+import { dnsLabelProblem } from "../../kube/names";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
 const ISTIO_GROUPS = ["config", "security", "networking", "authentication", "rbac", "telemetry", "extensions"];
@@ -23,7 +24,7 @@ export class IstioRemoteSecret extends RemoteSecret {
 
   constructor(scope: Construct, id: string, props: IstioRemoteSecretProps) {
     super(scope, id, props, { clusterWide: true });
-    const clusterName = checkName(this, "clusterName", props.clusterName);
+    const clusterName = checkText(this, "clusterName", props.clusterName, dnsLabelProblem);
     this.access
       .allowRead("endpoints", "pods", "services", "nodes", "replicationcontrollers", "namespaces", "secrets")
       .allowRead("configmaps", "customresourcedefinitions", "endpointslices", "replicasets")

@@ -6,7 +6,8 @@ import { literal } from "../../core/literal";
 import { addReplaceTrigger, replaceOnChange } from "../../core/replace-on-change";
 import { encoded } from "../../core/values";
 import { addressOf } from "../../core/references";
-import { checkName } from "../private/names";
+import { checkText } from "../../core/check-props";
+import { dnsLabelProblem, shortNameProblem } from "../../kube/names";
 import { RemoteSecret, RemoteSecretProps } from "./remote-secret";
 
 export interface LinkerdRemoteSecretProps extends RemoteSecretProps {
@@ -47,14 +48,19 @@ export class LinkerdRemoteSecret extends RemoteSecret {
 
   constructor(scope: Construct, id: string, props: LinkerdRemoteSecretProps) {
     super(scope, id, props, { clusterWide: true });
-    const clusterName = checkName(this, "clusterName", props.clusterName);
+    const clusterName = checkText(this, "clusterName", props.clusterName, dnsLabelProblem);
     this.access
       .allowRead("pods", "endpoints", "services", "replicasets", "jobs", "endpointslices", "servers.policy.linkerd.io")
       .allow("get", "configmaps", { names: ["linkerd-config"] })
       .allow(["create", "patch"], "events");
 
     const namespace = props.namespace ?? "linkerd-multicluster";
-    const controlPlaneNamespace = checkName(this, "controlPlaneNamespace", props.controlPlaneNamespace ?? "linkerd");
+    const controlPlaneNamespace = checkText(
+      this,
+      "controlPlaneNamespace",
+      props.controlPlaneNamespace ?? "linkerd",
+      dnsLabelProblem,
+    );
     const credentials = {
       name: `cluster-credentials-${clusterName}`,
       type: "mirror.linkerd.io/remote-kubeconfig",
@@ -101,7 +107,7 @@ export class LinkerdRemoteSecret extends RemoteSecret {
       provider: consumer.kubernetes,
       apiVersion: "apps/v1",
       kind: "Deployment",
-      metadata: { name: checkName(this, "mirrorDeployment", mirrorDeployment, { dots: true }), namespace },
+      metadata: { name: checkText(this, "mirrorDeployment", mirrorDeployment, shortNameProblem), namespace },
       templateAnnotations: { "kubecreds/credentials-uid": this.secret.metadata.uid },
       fieldManager: "cdktf-kubecreds",
     });

@@ -4,9 +4,10 @@ import { Construct } from "constructs";
 import { prebuilt } from "../../bindings/prebuilt";
 import { checkConnection, IClusterConnection } from "../../connection/connection";
 import { literal } from "../../core/literal";
+import { dnsLabelProblem, shortNameProblem } from "../../kube/names";
 import { AccessOptions, ClusterAccess, ClusterAccessProps } from "../cluster-access";
 import { Endpoint, resolveEndpoint } from "../endpoint";
-import { checkName } from "../private/names";
+import { checkText } from "../../core/check-props";
 import { place } from "../placement";
 import { noteToken } from "../token-exposure";
 
@@ -52,7 +53,7 @@ export abstract class RemoteSecret extends Construct {
     super(scope, id);
     checkConnection(this, "connection", props.connection);
     checkConnection(this, "consumer", props.consumer);
-    checkName(this, "clusterName", props.clusterName, { dots: true });
+    checkText(this, "clusterName", props.clusterName, shortNameProblem);
     // A proxy on the machine that runs Terraform is of no use to a pod.
     const proxyUrl = props.proxyUrl ?? (isLoopback(props.connection.proxyUrl) ? "" : undefined);
     this.endpoint = resolveEndpoint(this, props.connection, { ...props, proxyUrl });
@@ -92,7 +93,7 @@ export abstract class RemoteSecret extends Construct {
       type,
       metadata: {
         name,
-        namespace: checkName(this, "namespace", namespace),
+        namespace: checkText(this, "namespace", namespace, dnsLabelProblem),
         labels: { ...literal(this.props.labels), ...labels },
         annotations,
       },

@@ -4,7 +4,7 @@ import { ResourceBlock } from "../../bindings/blocks";
 import { constructError } from "../../core/errors";
 import { ICluster, InCluster } from "../cluster-interface";
 import { ResourceOptions } from "../resource-options";
-import { placed, resourceArguments } from "./managed-resource";
+import { withAddress, resourceArguments } from "./managed-resource";
 import { ClusterParts } from "./parts";
 
 export interface ClusterReference {
@@ -32,14 +32,14 @@ export function partArguments<P extends InCluster & ResourceOptions>(
   return { ...resourceArguments(construct, props), ...referenceTo(props.cluster, construct) };
 }
 
-/** Enrols something that a wipe loses, so that the same apply puts it back. */
+/** Registers a resource that a wipe deletes at OVH, so that the same apply puts it back. */
 export function restoredAfterWipe<R extends ResourceBlock>(
   role: "restrictions" | "setting",
   resource: R,
   props: InCluster & ResourceOptions,
 ): R {
   const parts = ClusterParts.of(props.cluster, resource);
-  parts.add(role, placed(resource, props));
+  parts.add(role, withAddress(resource, props));
   parts.signal("wipe", resource, "restore_after");
   return resource;
 }

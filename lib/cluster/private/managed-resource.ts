@@ -9,7 +9,7 @@ import { named, pinPath } from "../../core/naming";
 
 const NOT_ARGUMENTS = ["cluster", "provider", "addressPath", "movedFrom", "importId", "dependsOn"];
 
-/** Checks and pins what `options` says of `construct`, and gives the props that go to Terraform, as text. */
+/** Checks the `ResourceOptions`, applies `addressPath`, and gives the other props, escaped for Terraform. */
 export function resourceArguments<P extends ResourceOptions>(construct: IConstruct, props: P): P {
   checkProps<ResourceOptions>(construct, props, {
     addressPath: matching(/^[^/]+(\/[^/]+)*$/, 'give construct ids joined by "/", such as "platform/prod"'),
@@ -25,7 +25,7 @@ export function resourceArguments<P extends ResourceOptions>(construct: IConstru
 }
 
 /** Names, moves or imports a resource as `options` asks. */
-export function placed<R extends ResourceBlock>(resource: R, options: ResourceOptions): R {
+export function withAddress<R extends ResourceBlock>(resource: R, options: ResourceOptions): R {
   named(resource);
   if (options.movedFrom) resource.moveFromId(options.movedFrom);
   if (options.importId) resource.importFrom(options.importId, resource.provider);

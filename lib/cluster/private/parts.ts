@@ -51,7 +51,7 @@ export class ClusterParts {
     this.listeners.push(listener);
   }
 
-  /** Feeds an attribute with the ids of the resets in `role`. It stays null until one of them fires. */
+  /** Sets an attribute to the ids of the resets in `role`. It stays null until one of them fires. */
   public signal(role: "wipe" | "rotation", element: TerraformElement, attribute: string): void {
     const ids: string[] = [];
     this.forEach([role], ({ address, witness }) => {

@@ -9,7 +9,7 @@ import { addressOf } from "../../core/references";
 import { ResetProps } from "../reset-props";
 import { ResourceOptions } from "../resource-options";
 import { referenceTo } from "./cluster-part";
-import { placed, resumable } from "./managed-resource";
+import { withAddress, resumable } from "./managed-resource";
 import { ClusterParts } from "./parts";
 
 type Kind = "rotation" | "wipe";
@@ -17,7 +17,13 @@ type Kind = "rotation" | "wipe";
 /** Puts a guard before a reset and a witness after it, and gives the three their place in the cluster's order. */
 export function wireReset(scope: Construct, kind: Kind, reset: ResourceBlock, props: ResetProps): void {
   // These count only in a creation. `skip` is in the state of older releases.
-  resumable(placed(reset, props), "skip", "witnessed", "moved_from", ...(kind === "rotation" ? ["declared_at"] : []));
+  resumable(
+    withAddress(reset, props),
+    "skip",
+    "witnessed",
+    "moved_from",
+    ...(kind === "rotation" ? ["declared_at"] : []),
+  );
   reset.addOverride("guard_key", reset.address);
   reset.addOverride("witnessed", true);
   if (props.movedFrom) reset.addOverride("moved_from", literal(props.movedFrom));

@@ -29,7 +29,7 @@ interface Owner {
 class Contents implements IAspect {
   private readonly owners = new Map<TerraformProvider, Owner>();
   /** By provider name, the one that each connection would give to a resource that names none. */
-  private readonly offers = new Map<string, Map<IConstruct, TerraformProvider>>();
+  private readonly candidates = new Map<string, Map<IConstruct, TerraformProvider>>();
   private defaultProviders?: Map<string, TerraformProvider>;
 
   constructor(private readonly stack: TerraformStack) {
@@ -37,14 +37,14 @@ class Contents implements IAspect {
   }
 
   public add(provider: TerraformProvider, owner: Owner): void {
-    const rival = this.owners.get(provider)?.connection ?? owner.connection;
-    if (rival !== owner.connection) {
-      throw constructError(provider, `already belongs to ${rival.node.path}. Make a provider for each connection.`);
+    const other = this.owners.get(provider)?.connection ?? owner.connection;
+    if (other !== owner.connection) {
+      throw constructError(provider, `already belongs to ${other.node.path}. Make a provider for each connection.`);
     }
     this.owners.set(provider, owner);
-    const offers = this.offers.get(provider.terraformResourceType) ?? new Map();
-    if (!offers.has(owner.connection) || !provider.alias) offers.set(owner.connection, provider);
-    this.offers.set(provider.terraformResourceType, offers);
+    const candidates = this.candidates.get(provider.terraformResourceType) ?? new Map();
+    if (!candidates.has(owner.connection) || !provider.alias) candidates.set(owner.connection, provider);
+    this.candidates.set(provider.terraformResourceType, candidates);
   }
 
   public wiringOf(provider: TerraformProvider): ConnectionWiring | undefined {
@@ -64,20 +64,24 @@ class Contents implements IAspect {
 
   private bind(content: Content): ConnectionWiring | undefined {
     const [name] = content.terraformResourceType.split("_");
-    const offers = this.offers.get(name);
-    if (offers) content.provider ??= this.onlyProvider(content, name, offers);
+    const candidates = this.candidates.get(name);
+    if (candidates) content.provider ??= this.onlyProvider(content, name, candidates);
     return content.provider && this.owners.get(content.provider)?.wiring;
   }
 
-  private onlyProvider(content: Content, name: string, offers: Map<IConstruct, TerraformProvider>): TerraformProvider {
-    const candidates = [...offers.keys()].map((connection) => connection.node.path);
+  private onlyProvider(
+    content: Content,
+    name: string,
+    candidates: Map<IConstruct, TerraformProvider>,
+  ): TerraformProvider {
+    const meanings = [...candidates.keys()].map((connection) => connection.node.path);
     const fallback = this.defaultProvider(name);
-    if (fallback && !this.owners.has(fallback)) candidates.push(`the stack's own ${name} provider`);
-    if (candidates.length === 1) return [...offers.values()][0];
+    if (fallback && !this.owners.has(fallback)) meanings.push(`the stack's own ${name} provider`);
+    if (meanings.length === 1) return [...candidates.values()][0];
     const example = name === "kubernetes" || name === "helm" ? `\`provider: connection.${name}\`, or ` : "";
     throw constructError(
       content,
-      `has no provider, and could mean any of: ${candidates.join(", ")}. Pass ${example}the provider that you mean.`,
+      `has no provider, and could mean any of: ${meanings.join(", ")}. Pass ${example}the provider that you mean.`,
     );
   }
 
@@ -93,7 +97,7 @@ class Contents implements IAspect {
   /** A module inherits no provider that has an alias. It would get an empty one, which knows nothing of the cluster. */
   private checkModule(module: TerraformModule): void {
     const given = providersGivenTo(module).map((provider) => provider.terraformResourceType);
-    const absent = [...this.offers.keys()].filter((name) => !given.includes(name) && !this.defaultProvider(name));
+    const absent = [...this.candidates.keys()].filter((name) => !given.includes(name) && !this.defaultProvider(name));
     if (absent.length === 0) return;
     const folder = folderOf(module);
     const needed = folder === undefined ? undefined : providersNeededBy(folder);

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { Fn } from "cdktf";
 import { Construct } from "constructs";
 import { writeInStackFolder } from "../../core/synthesis";
-import { Rule } from "../formats/rules";
+import { patternCheck } from "../../rules/checks";
 import { expression } from "../../core/literal";
 
 /** How a deploy learns that write-only data has changed, since Terraform keeps no copy to compare with. */
@@ -25,10 +25,10 @@ export interface RevisionOptions {
   readonly revision?: string;
 }
 
-export const REVISION_KEY: Rule = {
-  pattern: /^[\s\S]{32,}$/,
-  problem: "is shorter than 32 characters. Make one with `openssl rand -hex 32`",
-};
+export const revisionKeyCheck = patternCheck(
+  /^[\s\S]{32,}$/,
+  "is shorter than 32 characters. Make one with `openssl rand -hex 32`",
+);
 
 const KEY_FILE = "kubecreds-revision.key";
 

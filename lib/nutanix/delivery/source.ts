@@ -2,7 +2,7 @@ import { TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
 import { Account, withoutLogins } from "../formats/accounts";
-import { PlanCheck } from "./checks";
+import { PlanCheck } from "../../core/check-props";
 import { json } from "./expressions";
 import { RevisionOptions } from "./fingerprint";
 

@@ -6,10 +6,10 @@ import { IClusterConnection } from "../../connection/connection";
 import { checkTerraformName } from "../../core/naming";
 import { newRecord } from "../../core/replace-on-change";
 import { SecretReference } from "../formats/accounts";
-import { check, PlanCheck, preconditions } from "./checks";
+import { checkNowOrAtPlan, PlanCheck, preconditions } from "../../core/check-props";
 import { json } from "./expressions";
 import { expression } from "../../core/literal";
-import { fingerprint, REVISION_KEY, RevisionOptions } from "./fingerprint";
+import { fingerprint, revisionKeyCheck, RevisionOptions } from "./fingerprint";
 
 export interface WriteOnlySecretProps extends SecretReference, RevisionOptions {
   readonly connection: IClusterConnection;
@@ -39,7 +39,7 @@ export class WriteOnlySecret extends Construct {
     const metadata = { namespace, name: `${name}-receipt` };
     const checks = [
       ...(props.checks ?? []),
-      ...(revisionKey === undefined ? [] : check(scope, "revisionKey", revisionKey, REVISION_KEY)),
+      ...(revisionKey === undefined ? [] : checkNowOrAtPlan(scope, "revisionKey", revisionKey, revisionKeyCheck)),
     ];
 
     const wanted = new TerraformLocal(
@@ -50,7 +50,7 @@ export class WriteOnlySecret extends Construct {
     const last = new prebuilt.DataKubernetesConfigMapV1(this, "delivered", {
       provider,
       metadata,
-      dependsOn: [reached(connection)],
+      dependsOn: [hostRecordOf(connection)],
     });
     const delivered = (key: string, otherwise: string): string => Fn.try([Fn.lookup(last.data, key), otherwise]);
     const fresh = Op.add(Fn.parseint(Fn.substr(Fn.sha256(Fn.uuid()), 0, 7), 16), 1);
@@ -84,8 +84,8 @@ export class WriteOnlySecret extends Construct {
   }
 }
 
-/** Has a change pending while the cluster is yet to be created, which puts off the reading of receipts until apply. */
-function reached(connection: IClusterConnection): ITerraformDependable {
+/** This record has a pending change until the cluster exists, so Terraform reads the receipts only at apply. */
+function hostRecordOf(connection: IClusterConnection): ITerraformDependable {
   const id = "reached";
   const existing = connection.node.tryFindChild(id) as TerraformResource | undefined;
   if (existing) return existing;

@@ -3,7 +3,7 @@ import * as path from "node:path";
 import { parseYamlDocuments, readUserFile, resolveUserPath } from "../../core/user-file";
 import { isMapping, valueAt } from "../../rules/mapping";
 import { Account, mapLogins, NutanixLogin } from "./accounts";
-import { ONE_LINE } from "./rules";
+import { oneLine } from "./checks";
 
 export interface CredentialsFile {
   /** Absolute. */
@@ -79,7 +79,8 @@ class CredentialsReader {
     const value = valueAt(this.document, ...at) ?? "";
     if (typeof value !== "string")
       this.refuse(at, "reads as a list or a mapping, not as text. Put it in single quotes");
-    if (!ONE_LINE.pattern.test(value)) this.refuse(at, ONE_LINE.problem);
+    const problem = oneLine(value);
+    if (problem) this.refuse(at, problem);
     return value;
   }
 

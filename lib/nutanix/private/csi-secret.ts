@@ -1,11 +1,15 @@
 import { IConstruct } from "constructs";
 import { constructError } from "../../core/errors";
-import { check, checkChoice, PlanCheck } from "../delivery/checks";
+import { checkNowOrAtPlan, checkValue, PlanCheck } from "../../core/check-props";
+import { oneOf } from "../../rules/checks";
 import { numberText } from "../delivery/expressions";
 import { CredentialSource } from "../delivery/source";
 import { Account, NutanixLogin } from "../formats/accounts";
-import { HOST, NO_COLON, NOT_EMPTY, PORT } from "../formats/rules";
+import { hostChecks, noColon, notEmpty, portNumber } from "../formats/checks";
 import { PrismEndpoint } from "../nutanix-csi-props";
+
+const KEY_FIELDS = "endpoint:port:user:password";
+const ADDRESS_ADVICE = ". Give the port as `port`, and a host name for an IPv6 address";
 
 type Entries = Record<string, string>;
 
@@ -18,7 +22,7 @@ export interface CsiSecret {
 }
 
 export function csiSecret(scope: IConstruct, source: CredentialSource, prism: PrismEndpoint): CsiSecret {
-  checkChoice(scope, "prism.kind", prism?.kind ?? "", ["central", "element"]);
+  checkValue(scope, "prism.kind", prism?.kind ?? "", oneOf("central", "element"));
   const [{ apiKey, fileServer }] = source.declared;
   const usesApiKey = prism.kind === "central" && apiKey !== undefined;
   const port = numberText(prism.port ?? 9440);
@@ -29,8 +33,8 @@ export function csiSecret(scope: IConstruct, source: CredentialSource, prism: Pr
     format: (accounts) => ({ ...login.format(accounts), ...filesKey(accounts) }),
     checks: [
       ...source.checks,
-      ...check(scope, "prism.endpoint", prism.endpoint, ...HOST),
-      ...check(scope, "prism.port", port, PORT),
+      ...checkNowOrAtPlan(scope, "prism.endpoint", prism.endpoint, ...hostChecks(noColon(KEY_FIELDS, ADDRESS_ADVICE))),
+      ...checkNowOrAtPlan(scope, "prism.port", port, portNumber),
       ...login.checks,
     ],
   };
@@ -59,8 +63,8 @@ function passwordLogin(scope: IConstruct, source: CredentialSource, prism: Prism
       key: [prism.endpoint, port, loginIn(accounts).username, loginIn(accounts).password].join(":"),
     }),
     checks: [
-      ...check(scope, `the username in ${source.origin}`, username, NOT_EMPTY, NO_COLON),
-      ...check(scope, `the password in ${source.origin}`, password, NOT_EMPTY),
+      ...checkNowOrAtPlan(scope, `the username in ${source.origin}`, username, notEmpty, noColon(KEY_FIELDS)),
+      ...checkNowOrAtPlan(scope, `the password in ${source.origin}`, password, notEmpty),
     ],
   };
 }

@@ -5,9 +5,11 @@ import { constructError } from "../../core/errors";
 import { literal } from "../../core/literal";
 import { PlanWarning } from "../../core/plan-warning";
 import { addressOf } from "../../core/references";
+import { oneOf } from "../../rules/checks";
 import { shellAddress } from "../../rules/shell";
-import { check, checkChoice, checkName } from "../delivery/checks";
-import { NOT_EMPTY, OBJECT_NAME } from "../formats/rules";
+import { checkValue, checkText } from "../../core/check-props";
+import { notEmpty } from "../formats/checks";
+import { objectNameProblem } from "../../kube/names";
 import { SecretReference } from "../formats/accounts";
 import { NutanixStorageClass } from "../nutanix-storage-class";
 import { CsiChart } from "./csi-chart";
@@ -42,13 +44,14 @@ export function planStorageClasses(
   const names = new Set<string>();
   return classes.map((options, index) => {
     const field = `storageClasses[${index}]`;
-    checkChoice(scope, `${field}.type`, options.type ?? "", ["volume", "file", "dynamicfile"]);
-    const name = checkName(scope, `${field}.name`, options.name ?? `nutanix-${options.type}`, OBJECT_NAME);
+    checkValue(scope, `${field}.type`, options.type ?? "", oneOf("volume", "file", "dynamicfile"));
+    const name = checkText(scope, `${field}.name`, options.name ?? `nutanix-${options.type}`, objectNameProblem);
     if (names.has(name)) throw constructError(scope, `two storage classes are named "${name}". Give one another name.`);
     names.add(name);
 
     const presets = presetParameters(options);
-    for (const [key, value] of Object.entries(presets)) check(scope, `${key} of the class "${name}"`, value, NOT_EMPTY);
+    for (const [key, value] of Object.entries(presets))
+      checkText(scope, `${key} of the class "${name}"`, value, notEmpty);
     const isDynamic = options.type === "dynamicfile";
     if (isDynamic && !secret.hasFilesKey && !secret.usesApiKey) {
       Annotations.of(scope).addWarning(

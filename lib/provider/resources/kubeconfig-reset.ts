@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { ConfigOf, object, optional, string } from "../../plugin/schema";
 import { knownParts } from "../../plugin/values";
 import { durationProblem } from "../../rules/duration";
-import { rotateAfterDoubt } from "../../rules/schedule";
+import { rotateAfterWarning } from "../../rules/schedule";
 import { rotation } from "../../ovh/operations/reset-kinds";
 import { demandOpenWindow, judgeAge, noteRefresh, noteRotation } from "./reset/age";
 import { resetResource } from "./reset/lifecycle";
@@ -27,7 +27,7 @@ export const kubeconfigReset = resetResource({
   attributes,
 
   validate({ rotate_after, window }: Partial<ConfigOf<typeof attributes>>, diagnostics) {
-    const doubt = rotate_after && rotateAfterDoubt(rotate_after);
+    const doubt = rotate_after && rotateAfterWarning(rotate_after);
     if (doubt) diagnostics.warn("A very short rotation period", `rotate_after ${doubt}`, ["rotate_after"]);
     if (window && rotate_after === null) {
       diagnostics.error("The window has no effect", "It holds back only rotate_after, which is not set.", ["window"]);

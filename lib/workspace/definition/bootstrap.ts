@@ -2,7 +2,8 @@ import { pluralOf } from "../../kube/kinds";
 import { RBAC_GROUP } from "../../kube/names";
 import { ONDEMAND, SYSTEM_NAMESPACES, SYSTEM_NAMESPACE_PREFIXES, WORKSPACE_LABEL } from "./names";
 import { KubernetesObject, RBAC_VERSION, apiGroupOf, isClusterScoped } from "./objects";
-import { Rule, clusterRole, rule } from "./roles";
+import { clusterRole, rule } from "./roles";
+import { Rule } from "../../kube/rbac";
 import { WorkspaceOptions, workspaceSettings } from "./settings";
 import { workspaceObjects } from "./workspace-objects";
 

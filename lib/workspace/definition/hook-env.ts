@@ -17,8 +17,8 @@ export function readHookEnv(path: string, username: string): HookEnv {
   const secrets = new Map<string, string>();
   for (const { name, value, uses } of parseAssignments(readUserFile(path), path, outside)) {
     const secret = name === CLIENT_SECRET || uses.some((used) => used === CLIENT_SECRET || secrets.has(used));
+    for (const earlier of [secrets, variables]) earlier.delete(name);
     (secret ? secrets : variables).set(name, value);
-    (secret ? variables : secrets).delete(name);
   }
   return { path, variables, secrets };
 }

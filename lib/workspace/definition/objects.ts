@@ -54,14 +54,14 @@ function overlay(earlier: KubernetesObject, later: KubernetesObject): Kubernetes
   return { ...earlier, ...later, metadata };
 }
 
-export interface Subject {
+interface BindingSubject {
   readonly kind: "User" | "ServiceAccount";
   readonly name: string;
   readonly namespace?: string;
 }
 
 /** Gives `subject` a ClusterRole's rights inside one namespace. */
-export function roleBinding(metadata: ObjectMetadata, clusterRole: string, subject: Subject): KubernetesObject {
+export function roleBinding(metadata: ObjectMetadata, clusterRole: string, subject: BindingSubject): KubernetesObject {
   return {
     apiVersion: RBAC_VERSION,
     kind: "RoleBinding",

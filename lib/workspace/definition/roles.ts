@@ -1,12 +1,6 @@
+import type { Rule } from "../../kube/rbac";
 import { INITIALIZER_ROLE, ONDEMAND, USER_ROLE } from "./names";
 import { KubernetesObject, RBAC_VERSION } from "./objects";
-
-export interface Rule {
-  readonly apiGroups: string[];
-  readonly resources: string[];
-  readonly verbs: string[];
-  readonly resourceNames?: string[];
-}
 
 export function rule(apiGroup: string, resources: string[], verbs: string[], resourceNames?: string[]): Rule {
   return { apiGroups: [apiGroup], resources, verbs, ...(resourceNames && { resourceNames }) };

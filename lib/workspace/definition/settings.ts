@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { objectNameProblem } from "../../kube/names";
 import { readDockerConfigFile } from "./docker-config";
 import { HookEnv, readHookEnv, requiredVariable } from "./hook-env";
 import { workspaceNamespace } from "./names";
@@ -42,8 +43,6 @@ export interface WorkspaceSettings {
   readonly variables: ReadonlyMap<string, string>;
   readonly hookEnv?: HookEnv;
 }
-
-const SECRET_NAME = /^(?=.{1,253}$)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
 
 /** `isToken` tells the values that only Terraform will know, and that cannot be checked here. */
 export function workspaceSettings(
@@ -104,10 +103,7 @@ function pullSecretOf(hookEnv: HookEnv): ImagePullSecretOptions | undefined {
 }
 
 function readDockerConfig({ name, dockerConfigPath }: ImagePullSecretOptions): string {
-  if (!SECRET_NAME.test(name)) {
-    throw new Error(
-      `${JSON.stringify(name)} cannot name the image pull Secret. Use lower-case letters, digits and "-".`,
-    );
-  }
+  const problem = objectNameProblem(name);
+  if (problem) throw new Error(`the name of the image pull Secret ${problem}.`);
   return readDockerConfigFile(dockerConfigPath);
 }

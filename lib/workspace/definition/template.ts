@@ -66,7 +66,8 @@ export class Template {
     if (typeof node === "string") return node.replace(MARKER, (_marker, name) => this.valueOf(name, lookup));
     if (node instanceof BareVariable) {
       const value = this.valueOf(node.name, lookup);
-      return textOnly || TEXT_VARIABLES.has(node.name) || !NUMBER_OR_BOOLEAN.test(value) ? value : JSON.parse(value);
+      const mustBeText = textOnly || TEXT_VARIABLES.has(node.name);
+      return !mustBeText && NUMBER_OR_BOOLEAN.test(value) ? JSON.parse(value) : value;
     }
     if (Array.isArray(node)) return node.map((item) => this.fill(item, lookup, textOnly));
     if (!isMapping(node)) return node;

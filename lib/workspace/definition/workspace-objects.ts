@@ -18,11 +18,11 @@ export function workspaceObjects(settings: WorkspaceSettings, computed: Lookup =
   };
   const additions = settings.parts
     .flatMap((part) => part._objects({ username, namespace, lookup }))
-    .map((object) => placed(object, namespace));
+    .map((object) => inNamespace(object, namespace));
   return mergeRepeats([...baseObjects(settings, lookup("TIMESTAMP")), ...pullSecretObjects(settings), ...additions]);
 }
 
-function placed(object: KubernetesObject, workspace: string): KubernetesObject {
+function inNamespace(object: KubernetesObject, workspace: string): KubernetesObject {
   const { namespace, ...metadata } = object.metadata;
   return {
     ...object,

@@ -4,7 +4,7 @@ import { IClusterConnection } from "../../connection/connection";
 import { place } from "../../access/placement";
 import { addDependencies } from "../../core/dependencies";
 import { leaveToOthers } from "../../access/shared-fields";
-import { anchored, ANCHORS } from "../../connection/namespaces";
+import { withOwnMetadata, OWN_METADATA } from "../../connection/namespaces";
 import { LAST_HOOK_ANNOTATION } from "../definition/names";
 import { KubernetesObject } from "../definition/objects";
 import { serviceAccount } from "./service-account";
@@ -42,8 +42,11 @@ export function deliver(
 
 function typedObject(scope: Construct, id: string, object: KubernetesObject, provider: TerraformProvider): TypedObject {
   if (object.kind === "Namespace") {
-    const namespace = { ...object, metadata: { ...object.metadata, ...anchored(object.metadata) } };
-    return new TypedObject(scope, id, namespace, { provider, lifecycle: { ignoreChanges: [LOGIN_STAMP, ...ANCHORS] } });
+    const namespace = { ...object, metadata: { ...object.metadata, ...withOwnMetadata(object.metadata) } };
+    return new TypedObject(scope, id, namespace, {
+      provider,
+      lifecycle: { ignoreChanges: [LOGIN_STAMP, ...OWN_METADATA] },
+    });
   }
   const resource = new TypedObject(scope, id, object, { provider });
   // An empty ConfigMap is there for a controller to fill, as with a bundle of CAs.

@@ -23,7 +23,7 @@ class Site {
     this.owners.set(namespace, `"${username}" (${workspace.node.path})`);
   }
 
-  public setRoles(roles: TerraformResource[]): void {
+  public declareRoles(roles: TerraformResource[]): void {
     this.roles = roles;
     for (const resource of this.waiting) addDependencies(resource, roles);
   }

@@ -80,11 +80,11 @@ function inProviderTerms(kind: string, fields: Fields): Fields {
   }
   if (Array.isArray(subjects)) {
     const { namespace = "" } = fields.metadata as Fields;
-    const placed = (subject: Fields): Fields => ({
+    const withNamespace = (subject: Fields): Fields => ({
       namespace: subject.kind === "ServiceAccount" ? namespace : "",
       ...subject,
     });
-    return { ...fields, subjects: subjects.map(placed) };
+    return { ...fields, subjects: subjects.map(withNamespace) };
   }
   return fields;
 }

@@ -3,7 +3,7 @@ import { KubeClient } from "../../../kube/client";
 import { credentialOf } from "../../../kube/connect";
 import { execCredential } from "../../../kube/exec-plugin";
 import { Kubeconfig } from "../../../kube/kubeconfig";
-import { httpsUrlFault } from "../../../kube/server";
+import { httpsUrlProblem } from "../../../kube/server";
 import { Refusal } from "../../../plugin/diagnostics";
 import { KubernetesSettings } from "./schema";
 
@@ -42,7 +42,7 @@ export function connect(settings: KubernetesSettings, signal: AbortSignal): Kube
 }
 
 function checkedHost(host: string): string {
-  const fault = LOOPBACK_HTTP.test(host) ? undefined : httpsUrlFault(host);
+  const fault = LOOPBACK_HTTP.test(host) ? undefined : httpsUrlProblem(host);
   if (fault) throw new Refusal("Invalid cluster", `The provider's kubernetes.host ${fault}.`);
   return host;
 }
