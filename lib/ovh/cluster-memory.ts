@@ -1,6 +1,6 @@
 /** What this run has done to one cluster. */
 export class ClusterMemory {
-  /** The settings that a resource has just created, which its namesake under an old address must not delete. */
+  /** The settings that a resource has just created. After a rename, the resource at the old address must not delete them. */
   public readonly claimedSettings = new Set<string>();
   /** OVH may answer 404 for it at first. */
   public created = false;
@@ -8,7 +8,7 @@ export class ClusterMemory {
   public successorRegion?: string;
   /** Its API server may be away for a while. */
   public restarted = false;
-  /** The code asked for its IP restrictions to go, so that their absence is no loss. */
+  /** This run removed its IP restrictions on purpose, so nothing must put them back. */
   public opened = false;
   /** The CA that it served when this run first came to rotate it. Any other is newer than the run's requests. */
   public caOnArrival?: string;

@@ -10,7 +10,8 @@ const MOST_SHOWN = 3;
  * a few kilobytes of plan only "exit code 1" is left. Errors are therefore also written there as they happen.
  */
 export function showingErrorsEarly(service: ProviderService): ProviderService {
-  if (process.platform !== "linux" || !/\bcdkt[fn]\//.test(process.env.TF_APPEND_USER_AGENT ?? "")) return service;
+  const isRunByCdktf = /\bcdkt[fn]\//.test(process.env.TF_APPEND_USER_AGENT ?? "");
+  if (process.platform !== "linux" || !isRunByCdktf) return service;
   const shown = new Set<string>();
   const showing =
     <Request, Reply extends Diagnosed>(call: (request: Request) => Promise<Reply>) =>
@@ -18,7 +19,8 @@ export function showingErrorsEarly(service: ProviderService): ProviderService {
       const reply = await call(request);
       for (const { severity, summary, detail } of reply.diagnostics ?? []) {
         const text = `\nError: ${summary}\n${detail}\n\n`;
-        if (severity !== Severity.error || shown.has(text) || shown.size === MOST_SHOWN) continue;
+        const isNewError = severity === Severity.error && !shown.has(text);
+        if (!isNewError || shown.size === MOST_SHOWN) continue;
         shown.add(text);
         writeToTerminal(text);
       }

@@ -2,7 +2,7 @@ import { onProgress } from "../ovh/progress";
 import type { Endpoint } from "../plugin/wire/handshake";
 import { serve } from "../plugin/wire/server";
 import { showingErrorsEarly } from "./early-errors";
-import { createService } from "./service";
+import { createService } from "./provider";
 
 /** The provider's entry point, which the plugin's launcher calls once it has announced the endpoint to Terraform. */
 export function start(endpoint: Endpoint): void {

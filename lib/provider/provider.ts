@@ -10,7 +10,9 @@ import { nodePoolNodesData, nodesData } from "./lookups/nodes";
 import { Provider } from "../plugin/definitions";
 import { Refusal } from "../plugin/diagnostics";
 import { bool, map, number, optional, string } from "../plugin/schema";
+import { serviceOf } from "../plugin/service";
 import { knownParts, Value } from "../plugin/values";
+import { ProviderService } from "../plugin/wire/messages";
 import { cluster } from "./resources/cluster";
 import { connection } from "./resources/connection";
 import { fullReset } from "./resources/full-reset";
@@ -107,3 +109,7 @@ export const provider: Provider<Session, typeof attributes> = {
     }
   },
 };
+
+export function createService(): ProviderService {
+  return serviceOf(provider);
+}

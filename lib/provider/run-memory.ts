@@ -1,6 +1,6 @@
 import { ClusterMemory } from "../ovh/cluster-memory";
 import type { Diagnostics } from "../plugin/diagnostics";
-import { Namesakes } from "./namesakes";
+import { NameReuse } from "./name-reuse";
 import type { ClusterState } from "./resources/cluster/schema";
 import type { ResetState } from "./resources/reset/schema";
 
@@ -33,7 +33,7 @@ export class RunMemory {
   public readonly trackedIds = new Set<string>();
   /** The stored clusters that have deletion protection, by project, region and name. */
   public readonly protectedClusters = new Map<string, ClusterState>();
-  public readonly namesakes = new Namesakes();
+  public readonly nameReuse = new NameReuse();
   /** Warnings that Terraform will not show, until the plan of a later resource carries them. */
   public readonly hiddenWarnings: Diagnostics["list"] = [];
   private readonly clusters = new Map<string, ClusterMemory>();

@@ -1,4 +1,4 @@
-import { createService } from "../../lib/provider/service";
+import { createService } from "../../lib/provider/provider";
 
 test.each([
   ["shop [blue] [light_gray] [_red_] [reset]", "shop [ blue ] [ light_gray ] [ _red_ ] [ reset ]"],

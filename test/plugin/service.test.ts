@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { decodeFields, encodeFields } from "../../lib/plugin/codec";
 import { list, map, number, object, optional, string } from "../../lib/plugin/schema";
 import { UNKNOWN } from "../../lib/plugin/values";
-import { createService } from "../../lib/provider/service";
+import { createService } from "../../lib/provider/provider";
 
 const json = (value: object) => ({ json: Buffer.from(JSON.stringify(value)) });
 

@@ -4,7 +4,7 @@ import { ClusterConnection, Manifests, ManifestsProps } from "../../lib";
 import { decodeFields, encodeFields } from "../../lib/plugin/codec";
 import { Severity } from "../../lib/plugin/wire/messages";
 import { provider } from "../../lib/provider/provider";
-import { createService } from "../../lib/provider/service";
+import { createService } from "../../lib/provider/provider";
 
 const typeName = "ovhkube_manifests";
 const { attributes } = provider.resources[typeName];

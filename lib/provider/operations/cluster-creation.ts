@@ -1,7 +1,7 @@
 import { Cluster, ClusterCreation } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
 import { LiveProject } from "../live-project";
-import { nameTaken } from "../namesakes";
+import { nameTaken } from "../name-reuse";
 import { Session } from "../session";
 import { sendOnce } from "../../ovh/operations/sending";
 
@@ -43,7 +43,7 @@ export async function refuseDuplicate(session: Session, serviceName: string, wan
       "choose another name, or set allow_duplicate_name (allowDuplicateName on the construct)",
     );
     if (!isInState || wanted.predecessorId) throw refusal;
-    session.memory.namesakes.succeed(twin.id, refusal);
+    session.memory.nameReuse.planCreation(twin.id, refusal);
   }
 }
 

@@ -3,7 +3,7 @@ import { isFailedStatus } from "../../ovh/status";
 import { Deadline } from "../../ovh/wait";
 import { Refusal } from "../../plugin/diagnostics";
 import { failedStatusError, LiveCluster, orNotFound } from "../../ovh/live-cluster";
-import { nameTaken } from "../namesakes";
+import { nameTaken } from "../name-reuse";
 import { Addressee, sendOnce, whenFree } from "../../ovh/operations/sending";
 
 function poolOf({ api, settleMs }: LiveCluster, poolId: string): Addressee {

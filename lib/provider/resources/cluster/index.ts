@@ -72,7 +72,7 @@ export const cluster = withOmissions<ClusterAttributes>(omissions, {
       const reason = "as it is being destroyed or has left the code";
       throw protectionRefusal(state, reason, "If it only has a new name, move it.");
     }
-    session.memory.namesakes.leaveTheCode(state.id);
+    session.memory.nameReuse.planDestroy(state.id);
   },
 
   async create(call) {

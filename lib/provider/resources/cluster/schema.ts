@@ -1,7 +1,7 @@
 import { Cluster } from "../../../ovh/model";
 import { notBlank, orEmpty } from "../../../rules/checks";
 import * as rules from "../../../rules/cluster";
-import { importAs } from "../../namesakes";
+import { importAs } from "../../name-reuse";
 import { minorOf } from "../../operations/upgrade";
 import {
   bool,

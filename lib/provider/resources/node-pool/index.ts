@@ -98,7 +98,7 @@ export const nodePool = withOmissions<PoolAttributes>(omissions, {
   },
 
   plan: planPool,
-  planDestroy: (state, { session }) => session.memory.namesakes.leaveTheCode(state.id),
+  planDestroy: (state, { session }) => session.memory.nameReuse.planDestroy(state.id),
 
   async create(call) {
     const { session, config } = call;

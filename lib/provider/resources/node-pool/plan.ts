@@ -66,7 +66,7 @@ async function checkName(call: Call, name: unknown): Promise<void> {
   if (!twin || twin.id === prior?.id || prior?.retiring_ids?.includes(twin.id)) return;
   const refusal = poolNameTaken(cluster, twin, config.import_as);
   if (prior || !session.memory.trackedIds.has(twin.id)) throw refusal;
-  session.memory.namesakes.succeed(twin.id, refusal);
+  session.memory.nameReuse.planCreation(twin.id, refusal);
 }
 
 function planSize(prior: PoolState, { config, planned }: Call): void {

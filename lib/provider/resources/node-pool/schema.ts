@@ -17,7 +17,7 @@ import {
   string,
 } from "../../../plugin/schema";
 import { isBlank } from "../../../plugin/values";
-import { importAs } from "../../namesakes";
+import { importAs } from "../../name-reuse";
 import { fromApi } from "../shared/api-names";
 import { inCluster, restoreAfter } from "../shared/identity";
 import { clusterReplaceable } from "../shared/membership";
