@@ -3,8 +3,7 @@ import { TerraformStack, Testing } from "cdktf";
 import { ClusterConnection, Manifests, ManifestsProps } from "../../lib";
 import { decodeFields, encodeFields } from "../../lib/plugin/codec";
 import { Severity } from "../../lib/plugin/wire/messages";
-import { provider } from "../../lib/provider/provider";
-import { createService } from "../../lib/provider/provider";
+import { createService, provider } from "../../lib/provider/provider";
 
 const typeName = "ovhkube_manifests";
 const { attributes } = provider.resources[typeName];

@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Emulator } from "../../lib/emulator";
 import { decodeFields, encodeFields } from "../../lib/plugin/codec";
 import { Severity } from "../../lib/plugin/wire/messages";
-import { provider } from "../../lib/provider/provider";
-import { createService } from "../../lib/provider/provider";
+import { createService, provider } from "../../lib/provider/provider";
 
 export interface Stored {
   state: any;
