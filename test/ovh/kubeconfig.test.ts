@@ -51,7 +51,7 @@ describe("parsing", () => {
 
   test.each<[string, (raw: string) => string]>([
     [
-      "OVH's reply, line 15: not valid YAML: the indentation is wrong, or a bracket is not closed",
+      "OVH's reply, line 15: not valid YAML: the indentation is wrong, or a bracket is not closed; a list in brackets must go on deeper than its key",
       (raw) => raw.replace("client-key-data: ", "client-key-data: ["),
     ],
     ["OVH's reply has no contexts. Check that it is a kubeconfig", () => ""],

@@ -1,4 +1,4 @@
-import { IAspect, TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
+import { IAspect, TerraformElement, TerraformProvider, TerraformResource, TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { addAspect } from "../../core/synthesis";
 import { addDependencies, DependencyGraph } from "../../core/dependencies";
@@ -10,7 +10,7 @@ import { IClusterConnection } from "../connection";
 import { Namespaces } from "../namespaces";
 import { ObjectSet } from "./object-set";
 import { ManifestObject, mergeNamespaces } from "./objects";
-import { manifestsProviderOf } from "./provider";
+import { isManifestsProvider, manifestsProviderOf } from "./provider";
 
 /** What one `Manifests` puts in the cluster. */
 export interface Member {
@@ -110,10 +110,7 @@ export class ClusterObjects implements IAspect {
       if (!hasTokens || !Token.isUnresolved(id)) return literal(id);
       graph ??= new DependencyGraph(this.stack);
       // The provider cannot depend on its own resources.
-      const isCircular = graph.leadsTo(
-        id,
-        (element) => (element as TerraformResource).terraformResourceType === MANIFESTS_TYPE,
-      );
+      const isCircular = graph.leadsTo(id, isManifestsOrItsProvider);
       return literal(isCircular ? withTokensAs("*", id) : id);
     };
     const declarationOf = ({ name, objects }: ObjectSet): object => ({
@@ -126,4 +123,9 @@ export class ClusterObjects implements IAspect {
       { ...declarationOf(objects), helm_namespace: helmNamespace, helm_suffix: helmSuffix },
     ]);
   }
+}
+
+/** The search must stop at such a provider, since reading its configuration would start the search again. */
+function isManifestsOrItsProvider(element: TerraformElement): boolean {
+  return (element as TerraformResource).terraformResourceType === MANIFESTS_TYPE || isManifestsProvider(element);
 }

@@ -17,7 +17,7 @@ export function manifestsProviderOf(
   connection: IConstruct & { readonly kubernetes: KubernetesProvider },
 ): ManifestsProvider {
   const { kubernetes: source } = connection;
-  const providers = perStack(connection, "manifests-providers", () => new Map<TerraformProvider, ManifestsProvider>());
+  const providers = providersOf(connection);
   const known = providers.get(source);
   if (known) return known;
 
@@ -43,4 +43,13 @@ export function manifestsProviderOf(
   };
   providers.set(source, provider);
   return provider;
+}
+
+export function isManifestsProvider(construct: IConstruct): boolean {
+  return [...providersOf(construct).values()].some(({ block }) => block === construct);
+}
+
+/** By the connection's Kubernetes provider. */
+function providersOf(scope: IConstruct): Map<TerraformProvider, ManifestsProvider> {
+  return perStack(scope, "manifests-providers", () => new Map<TerraformProvider, ManifestsProvider>());
 }
