@@ -50,7 +50,8 @@ export async function measureLockout(few = 100, many = 1_000): Promise<Row[]> {
       const accounts = (await listAccounts(client)).filter(({ metadata }) => metadata.name.startsWith("account-"));
       const context = { client, journal, signal: new AbortController().signal };
       const result = await replaceAccounts(context, accounts, { dependents: await findDependents(client) });
-      await journal.close(client);
+      await journal.removeCopy(client);
+      journal.removeFile();
       if (result.problems.length > 0) throw new Error(`An account was not replaced: ${result.problems[0].reason}`);
       longestAbsenceMs = Math.max(longestAbsenceMs, result.longestAbsenceMs);
       return performance.now() - start;

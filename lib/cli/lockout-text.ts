@@ -135,7 +135,7 @@ export function endingOfLockout(outcome: LockoutOutcome, { clusters }: LockoutSu
   const pending = stacksToDeploy.map(({ stack, reason }) => `Stack ${stack} was not deployed: ${reason}`);
   if (problems.length > 0 || isResumable) {
     const next = isResumable
-      ? "Deal with that, and run the same command again. It repeats no rotation."
+      ? "Deal with that, and run the same command again. On this machine, it repeats no rotation."
       : "Someone may still have had a way in. Remove what they made, restrict the IP addresses, and run a new lockout.";
     const lines = [
       "The lockout is not finished.",
@@ -148,14 +148,13 @@ export function endingOfLockout(outcome: LockoutOutcome, { clusters }: LockoutSu
   }
   const [since] = outcome.clusters.map(({ startedAt }) => startedAt).sort();
   const keepsCa = clusters.some(({ rotation }) => rotation === "left out");
+  const keepsConnections = outcome.clusters.some(({ connectionsEnded }) => !connectionsEnded);
+  const wasResumed = clusters.some(({ earlierRun }) => earlierRun === "resumed");
   const lines = [
     `The lockout is done: no ${keepsCa ? "" : "certificate or "}service-account token from before ${since} works.`,
-    ...(keepsCa
-      ? [
-          "Client certificates STILL WORK, the admin's among them, because the CA was kept.",
-          "So does a watch or a shell that was open, until the API server restarts.",
-        ]
-      : []),
+    ...(wasResumed ? ["This run finished an earlier one. If anyone has left since that time, run it once more."] : []),
+    ...(keepsCa ? ["Client certificates STILL WORK, the admin's among them, because the CA was kept."] : []),
+    ...(keepsConnections ? ["A watch or a shell that was open STILL WORKS, until the API server restarts."] : []),
     "Left to you:",
     ...leftToUser(clusters, (names) => names.join(", ")).map((line) => `  ${line}`),
     ...stacksToDeploy.map(({ reason }) => reason),

@@ -1,5 +1,7 @@
 import type { PlannedChange } from "../operations/errors";
 
+export { counted } from "../rules/text";
+
 /** Lines up the cells of each column. */
 export function columns(rows: string[][], indent = ""): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column].length)));
@@ -11,10 +13,6 @@ export function columns(rows: string[][], indent = ""): string {
 /** The first few, and how many more there are. */
 export function firstOf(items: string[], limit: number): string[] {
   return items.length > limit + 1 ? [...items.slice(0, limit), `and ${items.length - limit} more`] : items;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** A heading, and the lines beside it. It is left out if it has none. */

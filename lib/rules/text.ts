@@ -15,3 +15,8 @@ export function unicodeEscape(character: string): string {
 export function goJson(value: unknown): string {
   return JSON.stringify(value).replace(/[<>&\u2028\u2029]/g, unicodeEscape);
 }
+
+/** Such as "1 pod" or "2 pods". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

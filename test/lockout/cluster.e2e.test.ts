@@ -4,8 +4,9 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { promisify } from "node:util";
 import { parse, stringify } from "yaml";
+import { endingOfLockout } from "../../lib/cli/lockout-text";
 import { type Emulator, findProgram, startEmulator } from "../../lib/emulator";
-import { KubeClient } from "../../lib/kube/client";
+import { KubeApiError, KubeClient } from "../../lib/kube/client";
 import { auditCluster } from "../../lib/operations/audit";
 import { lockout, type LockoutSummary, runLockout, UnexplainedAccessError } from "../../lib/operations/lockout";
 import { connectAsAdmin } from "../../lib/operations/lockout/ovh";
@@ -14,6 +15,7 @@ import { ClusterApi } from "../../lib/ovh/cluster";
 import { Findings } from "../../scripts/live/findings";
 import { probeLockout } from "../../scripts/live/probe-lockout";
 import { clientOf } from "../ovh/servers";
+import { withBase64Decoded } from "../support/base64";
 import { ROTATION } from "../support/cloud";
 import { eventually } from "../support/eventually";
 import { testInFullRun } from "../support/full";
@@ -22,6 +24,11 @@ import { Leaver } from "./leaver";
 const APP = "/api/v1/namespaces/app";
 const ADMISSION = "/apis/admissionregistration.k8s.io/v1";
 const JOURNAL = "/api/v1/namespaces/kube-system/secrets/kubecreds-lockout";
+const SECRET_TEXT = /eyJ[\w-]+\.eyJ|PRIVATE KEY|hunter2/;
+const REFUSED = [
+  { kind: "certificate", verdict: "refused" },
+  { name: "ci", verdict: "refused" },
+];
 
 let emulator: Emulator;
 let api: ClusterApi;
@@ -82,19 +89,21 @@ async function definitions() {
 
 interface Run {
   readonly keepCa?: boolean;
-  readonly journalFolder?: string;
   readonly tokenCacheMs?: number;
   /** Ends the run as a kill would, right after the first call that matches: no later call is sent. */
   readonly killAfter?: RegExp;
+  /** The calls that the server answers with 403. */
+  readonly forbid?: RegExp;
   readonly onCall?: (call: string) => Promise<unknown> | undefined;
 }
 
 /** A lockout with nothing declared. `calls` are its changes, such as `DELETE /api/v1/...`. */
-async function run({ keepCa, killAfter, onCall, journalFolder = file("journals"), tokenCacheMs = 0 }: Run = {}) {
+async function run({ keepCa, killAfter, forbid, onCall, tokenCacheMs = 0 }: Run = {}) {
   const calls: string[] = [];
   let isKilled = false;
   const send = async <T>(call: string, work: () => Promise<T>) => {
     if (isKilled) throw new Error("killed");
+    if (forbid?.test(call)) throw new KubeApiError("forbidden", 403);
     const result = await work();
     calls.push(call);
     await onCall?.(call);
@@ -117,12 +126,23 @@ async function run({ keepCa, killAfter, onCall, journalFolder = file("journals")
   const cluster = {
     target: "prod",
     identity: { id: api.kubeId },
-    api,
+    api: Object.assign(Object.create(api) as ClusterApi, { restart: () => send("restart", () => api.restart()) }),
     connect,
-    audit,
+    audit: () => send(calls.includes("deploy") ? "last audit" : "audit", audit),
     rotate: keepCa ? undefined : rotate,
   };
-  const source = { ...withoutDeclarations([cluster]), deploy: () => send("deploy", async () => []) };
+  const declared = { name: "ci", kind: "token" as const, secret: { token: leaver.tokens.get("app/default") } };
+  const source = {
+    ...withoutDeclarations([cluster]),
+    check: (earlier: Record<string, string>) =>
+      send(`check ${"prod" in earlier ? "skipped" : "made"}`, async () => ({
+        digests: { prod: "digest" },
+        unrelated: [],
+        tokens: new Map([[cluster, { credentials: [declared], secrets: [] }]]),
+      })),
+    deploy: () => send("deploy", async () => []),
+  };
+  const journalFolder = file("journals");
   const options = { approve: async () => true, journalFolder, tokenCacheMs, podTimeoutMs: 30_000, settleMs: 1_000 };
   const result = await runLockout(source, options, { signal: new AbortController().signal, progress() {} });
   return { ...result, calls, evidence: result.outcome!.clusters[0], summary: result.summaries[0].clusters[0] };
@@ -196,12 +216,25 @@ test("no old token works afterwards, nor any that one of them could read, and ev
   expect(leaver.tokens.has("kube-system/clusterrole-aggregation-controller")).toBe(true);
   leaver.keepReading("app/operator");
 
-  const { status, evidence, summary, calls, outcome } = await run({ tokenCacheMs: 12_000 });
+  // As an operator would, once its pod has restarted.
+  const writeToken = async () => {
+    const client = await admin();
+    const { status } = await client.post<any>(`${APP}/serviceaccounts/default/token`, { spec: {} });
+    await client.post("/api/v1/namespaces/default/secrets", {
+      metadata: { name: "delivered" },
+      stringData: { token: status.token },
+    });
+    await eventually(async () => expect(leaver.seen).toContain(status.token));
+  };
+  let operator: Promise<unknown> | undefined;
+  const onCall = (call: string) => (call.endsWith("/eviction") ? (operator ??= writeToken()) : undefined);
+
+  const { status, evidence, summary, calls, outcome } = await run({ tokenCacheMs: 12_000, onCall });
   await leaver.stop();
 
   expect(outcome!.problems).toEqual([]);
   expect(status).toBe("done");
-  expect(leaver.seen.size).toBe(1);
+  expect(leaver.seen.size).toBe(2);
   expect(await leaver.workingTokens()).toEqual([]);
   expect(await definitions()).toEqual(before);
   expect(summary).toMatchObject({
@@ -216,8 +249,8 @@ test("no old token works afterwards, nor any that one of them could read, and ev
   });
   expect(evidence.accounts).toHaveLength(leaver.tokens.size);
   expect(evidence.accounts.filter((each) => each.verdict !== "refused" || each.newUid === each.oldUid)).toEqual([]);
-  expect(outcome!.credentials).toMatchObject([{ kind: "certificate", verdict: "refused" }]);
-  expect(JSON.stringify(outcome)).not.toMatch(/eyJ|PRIVATE KEY|hunter2/);
+  expect(outcome!.credentials).toMatchObject(REFUSED);
+  expect(withBase64Decoded(JSON.stringify(outcome))).not.toMatch(SECRET_TEXT);
 
   const { uid } = (await get(`${APP}/serviceaccounts/operator`)).metadata;
   for (const owned of ["configmaps/owned", "serviceaccounts/owned", "secrets/jenkins"]) {
@@ -233,23 +266,39 @@ test("no old token works afterwards, nor any that one of them could read, and ev
   expect([position("tokenless-"), ...order]).toEqual([-1, ...order.filter((at) => at >= 0).toSorted((a, b) => a - b)]);
   await expect(get(JOURNAL)).rejects.toMatchObject({ status: 404 });
   expect(fs.readdirSync(file("journals"))).toEqual([]);
+
+  // The other tests pass with the add-ons too, but would spend most of their time restarting them.
+  await kubectl("delete deployments,daemonsets --all --namespace=kube-system");
+  await kubectl("wait pods --all --namespace=kube-system --for=delete --timeout=120s");
 });
 
 test("after a kill in each step, the same call loses nothing and sends no second rotation", async () => {
   const [before, sent] = [await definitions(), rotations()];
-  const steps = [
+  const checks: string[] = [];
+  const onCall = (call: string) => void (call.startsWith("check") && checks.push(call));
+  const kill = async (...steps: RegExp[]) => {
+    for (const killAfter of steps) {
+      await expect(run({ killAfter, onCall })).rejects.toThrow(/^killed\nThe lockout is not finished/);
+      const journal = fs.readFileSync(file(`journals/${api.kubeId}.json`), "utf8");
+      expect(withBase64Decoded(journal)).not.toMatch(SECRET_TEXT);
+    }
+  };
+  await kill(
     /^rotation/,
     /^DELETE .*secrets\/jenkins/,
     /^PATCH .*serviceaccounts\/operator/,
     /^DELETE .*serviceaccounts\/operator/,
     /^POST .*\/eviction/,
-    /^POST .*\/app\/secrets$/,
-    /^deploy/,
-  ];
-  for (const killAfter of steps)
-    await expect(run({ killAfter })).rejects.toThrow(/^killed\nThe lockout is not finished/);
+    /^restart/,
+  );
+  await emulator.settled();
+  await kill(/^POST .*\/app\/secrets$/, /^deploy/, /^last audit/, /^DELETE .*kubecreds-lockout/);
+  // A stack is not checked while it is behind the lockout's own changes.
+  expect(checks).toEqual(["check made", ...Array(8).fill("check skipped"), "check made"]);
 
-  const { status, summary, calls, outcome } = await run();
+  const { status, summary, calls, outcome, evidence } = await run();
+  expect(outcome!.credentials).toMatchObject([{ verdict: "not checked" }, REFUSED[1]]);
+  expect(evidence.restartedPods).toContainEqual(expect.stringMatching(/^app\/web-/));
   expect(outcome!.problems).toEqual([]);
   expect([status, summary.earlierRun, summary.rotation]).toEqual(["done", "resumed", "done"]);
   expect(calls.filter((call) => /^DELETE .*serviceaccounts/.test(call))).toEqual([]);
@@ -322,14 +371,34 @@ test("an account that could not be made again is not deleted, and no new token i
   expect((await get(`${APP}/secrets/jenkins`)).data.token).toBeDefined();
 });
 
+test("no new token is written until the API server has restarted, unless --keep-ca waives that", async () => {
+  const { outcome, calls } = await run({ forbid: /^restart/ });
+  expect(outcome!.problems).toEqual([
+    expect.stringMatching(/^The API server of prod was not restarted.* give --keep-ca/),
+    "No new token was issued, because an open watch could read it.",
+  ]);
+  expect(calls).not.toContain("deploy");
+  await expect(get(`${APP}/secrets/jenkins`)).rejects.toMatchObject({ status: 404 });
+
+  const second = await run({ keepCa: true });
+  expect(second.outcome!.credentials).toMatchObject(REFUSED);
+  expect(endingOfLockout(second.outcome!, second.summaries[0]).split("\n").slice(0, 3)).toEqual([
+    `The lockout is done: no certificate or service-account token from before ${outcome!.clusters[0].startedAt} works.`,
+    "This run finished an earlier one. If anyone has left since that time, run it once more.",
+    "A watch or a shell that was open STILL WORKS, until the API server restarts.",
+  ]);
+});
+
 test("a renewed signing key spares the accounts, but not the token Secrets", async () => {
   emulator.setBehaviour({ serviceAccountKeyAfterKubeconfigReset: "new" });
-  leaver.keepReading("app/operator");
-  const { status, evidence, calls } = await run().finally(() =>
+  const first = await run({ forbid: /^DELETE .*secrets\/jenkins/ }).finally(() =>
     emulator.setBehaviour({ serviceAccountKeyAfterKubeconfigReset: "kept" }),
   );
-  await leaver.stop();
+  expect(first.outcome!.problems).toEqual(["The Secret app/jenkins in prod has no new token: forbidden."]);
+  const { status, evidence, outcome, ...second } = await run();
+  const calls = [...first.calls, ...second.calls];
 
+  expect(outcome!.credentials).toMatchObject(REFUSED);
   expect([status, evidence.signingKey, evidence.tokenSecrets]).toEqual(["done", "renewed", ["app/jenkins"]]);
   expect(calls.filter((call) => /^DELETE .*serviceaccounts/.test(call))).toEqual([]);
   expect(new Set(evidence.accounts.map(({ verdict }) => verdict))).toEqual(new Set(["refused"]));
@@ -363,7 +432,7 @@ describe("with a kubeconfig alone", () => {
     expect(await uids()).toEqual(before);
 
     await (await admin()).delete("/apis/policy/v1/namespaces/app/poddisruptionbudgets/single");
-    const second = await lockout({ ...options(), approve, keepCa: true });
+    const second = await lockout({ ...options(), approve, keepCa: true, tokenCacheMs: 0 });
     expect(second.status).toBe("done");
     expect(second.outcome!.clusters[0].restartedPods).toContainEqual(expect.stringMatching(/^app\/single-/));
   });

@@ -1,10 +1,10 @@
 import { request } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Emulator } from "../../lib/emulator";
-import { KubeClient } from "../../lib/kube/client";
+import { type ApiServer, KubeClient } from "../../lib/kube/client";
 import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 
-const TOKEN_SECRETS = "/api/v1/secrets?fieldSelector=type%3Dkubernetes.io/service-account-token";
+const SECRETS = "/api/v1/secrets?fieldSelector=type!%3Dhelm.sh/release.v1";
 
 /** The tokens that a former admin of an emulated cluster could hold, and what they could read with one. */
 export class Leaver {
@@ -34,16 +34,23 @@ export class Leaver {
     }
   }
 
-  /** Reads the token Secrets as this account until `stop`, both by listing them and through a watch. */
+  /** Reads the Secrets as this account until `stop`, both by listing them and through a watch. */
   keepReading(account: string) {
     const { signal } = this.stopped;
     const repeat = async (path: string) => {
+      let server: ApiServer | undefined;
       while (!signal.aborted) {
-        await this.read(path, this.tokens.get(account)!).catch(() => undefined);
+        try {
+          server ??= (await this.admin()).server;
+          await this.read(server, path, this.tokens.get(account)!);
+        } catch {
+          // A rotation changes the CA.
+          server = undefined;
+        }
         await sleep(300);
       }
     };
-    this.readers = [repeat(TOKEN_SECRETS), repeat(`${TOKEN_SECRETS}&watch=true`)];
+    this.readers = [repeat(SECRETS), repeat(`${SECRETS}&watch=true`)];
   }
 
   async stop() {
@@ -64,8 +71,7 @@ export class Leaver {
     return working;
   }
 
-  private async read(path: string, token: string) {
-    const { host, clusterCaCertificate: ca } = (await this.admin()).server;
+  private async read({ host, clusterCaCertificate: ca }: ApiServer, path: string, token: string) {
     const options = { ca, headers: { authorization: `Bearer ${token}` }, signal: this.stopped.signal, agent: false };
     const response = await new Promise<AsyncIterable<Buffer>>((resolve, reject) =>
       request(host + path, options, resolve)

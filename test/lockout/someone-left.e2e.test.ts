@@ -9,6 +9,7 @@ import { Cluster, ClusterAccess, OvhKubeProvider } from "../../lib";
 import { findProgram } from "../../lib/emulator";
 import { status, tokenOf, withToken } from "../access/holder";
 import { binding, group, RBAC } from "../audit/cluster";
+import { withBase64Decoded } from "../support/base64";
 import { ROTATION, useCloud } from "../support/cloud";
 import { inFullRun } from "../support/full";
 import { Guide, runSample, Terminal } from "../support/guide";
@@ -131,7 +132,7 @@ describe.each(["kept" as const, ...inFullRun("new" as const)])(
       expect(credentials.map(({ verdict }) => verdict)).toEqual(Array(4).fill("refused"));
       expect(new Set(clusters[0].accounts.map(({ verdict }) => verdict))).toEqual(new Set(["refused"]));
       expect(clusters[0].caFingerprintAfter).not.toBe(clusters[0].caFingerprintBefore);
-      expect(text).not.toMatch(/eyJ|PRIVATE KEY|hunter2/);
+      expect(withBase64Decoded(text + output)).not.toMatch(/eyJ[\w-]+\.eyJ|PRIVATE KEY|hunter2/);
     });
   },
 );

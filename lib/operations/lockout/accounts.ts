@@ -28,7 +28,7 @@ export interface StepContext {
 
 export interface ReplaceOptions {
   readonly dependents: Dependents;
-  /** Namespaces whose accounts go last, because what runs there admits the others. */
+  /** Namespaces whose accounts go last, because the admission webhooks that run there are needed to make the others. */
   readonly criticalNamespaces?: ReadonlySet<string>;
   readonly onProgress?: (done: number, total: number) => void;
 }
@@ -66,7 +66,8 @@ export async function replaceAccounts(
     longestAbsenceMs = Math.max(longestAbsenceMs, performance.now() - start);
     if (live) await restoreOwnership(client, saved, live);
     journal.drop(saved);
-    return live?.metadata.uid === saved.oldUid ? (refusal ?? new Error("the server did not delete it")) : undefined;
+    if (live?.metadata.uid !== saved.oldUid) return undefined;
+    return refusal ?? new Error("the server did not delete it");
   };
 
   const replaceBatch = async (batch: ServiceAccount[], attemptsLeft: number): Promise<void> => {
@@ -80,7 +81,11 @@ export async function replaceAccounts(
       signal.throwIfAborted();
       try {
         const refusal = await replace(saved, metadata.resourceVersion);
-        if (hasStatus(refusal, 409) && attemptsLeft > 0) return void changed.push(...(await reread({ metadata })));
+        const hasChangedMeanwhile = hasStatus(refusal, 409);
+        if (hasChangedMeanwhile && attemptsLeft > 0) {
+          changed.push(...(await reread({ metadata })));
+          return;
+        }
         if (refusal) problems.push({ ...nameOf(metadata), reason: reasonOf(refusal) });
       } catch (error) {
         if (!isAboutObject(error)) throw error;

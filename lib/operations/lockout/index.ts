@@ -5,7 +5,7 @@ import { type ChangeOptions, runPipeline } from "../pipeline/run";
 import { withDeclarations } from "../sources";
 import { emptyProject, lockoutSourceAtOvh } from "../sources/no-project";
 import { refuseMixedSources, type SourceOptions } from "../sources/options";
-import type { LockoutSettings, Surroundings } from "./cluster-lockout";
+import type { LockoutSettings, RunContext } from "./cluster-lockout";
 import { Lockout } from "./operation";
 import { type ProjectSelection, ProjectSource } from "./project-source";
 import type { LockoutResult, LockoutSummary } from "./result";
@@ -60,10 +60,10 @@ export async function lockout(options: LockoutOptions): Promise<LockoutResult> {
 export async function runLockout(
   source: LockoutSource,
   options: ChangeOptions<LockoutSummary> & LockoutSettings,
-  surroundings: Surroundings,
+  run: RunContext,
 ): Promise<LockoutResult> {
-  const operation = new Lockout(source, options, surroundings);
-  const result = await runPipeline(surroundings, [operation], options);
+  const operation = new Lockout(source, options, run);
+  const result = await runPipeline(run, [operation], options);
   return { ...result, outcome: operation.outcome };
 }
 

@@ -6,7 +6,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import type { KubeClient } from "../../kube/client";
-import { collectionPath, find, type LiveObject, type ObjectName, objectPath, retrying, unless } from "./objects";
+import { collectionPath, find, keyOf, type LiveObject, type ObjectName, objectPath, retrying, unless } from "./objects";
 import { pathOf, type SavedObject } from "./saved-object";
 
 /** The Secret that holds the cluster's copy while a lockout is unfinished. */
@@ -32,20 +32,33 @@ const savedObject = z.object({
   listingAccount: z.object({ managedFields }).optional(),
 });
 
+const verdict = z.enum(["refused", "accepted", "not checked"]);
+const credentialVerdict = z.object({
+  name: z.string(),
+  kind: z.enum(["certificate", "token"]),
+  stack: z.string().optional(),
+  issuedUnder: z.string().optional(),
+  verdict,
+  reason: z.string().optional(),
+  checkedAt: z.string(),
+});
+
 /** What the cluster holds too. A former admin can forge it, so nothing in it may let a lockout skip a revocation. */
 const sharedPart = z.object({
   format: z.literal(1),
   id: z.string(),
+  startedAt: z.string(),
   /** What may have been deleted, and is not yet known to be back. */
   saved: z.array(savedObject),
   /** The token Secrets that were deleted for a new token, by `namespace/name`, each with its old token's digest. */
   tokenDigests: z.record(z.string(), z.string()),
-  /** The digest of each stack that passed the check. */
+  /** The digest of each stack that passed the check, and has not been deployed since. */
   checkedStacks: z.record(z.string(), z.string()),
 });
 
 const progressPart = z.object({
-  startedAt: z.string(),
+  /** The UID of `kube-system`. A wipe changes it, and so does another cluster at the same address. */
+  contentsId: z.string(),
   caBefore: z.string().optional(),
   rotationRequestedAt: z.string().optional(),
   signingKey: z.enum(["kept", "renewed", "not checked"]).optional(),
@@ -54,18 +67,28 @@ const progressPart = z.object({
     z.string(),
     z.object({
       oldUid: z.string(),
-      verdict: z.enum(["refused", "accepted", "not checked"]).optional(),
+      verdict: verdict.optional(),
       reason: z.string().optional(),
     }),
   ),
+  /** The answers to the old credentials. Only the run that held those could ask for them. */
+  certificate: credentialVerdict.optional(),
+  declaredTokens: z.array(credentialVerdict),
+  connectionsEnded: z.boolean().optional(),
+  /** How many ready pods each controller had at the start, by its UID. */
+  readyPods: z.record(z.string(), z.number()).optional(),
+  restartedPods: z.array(z.string()),
+  longestAbsenceMs: z.number(),
   /** Set, to one value in all the journals of a run, once no old credential works on any of its clusters. */
   revocationId: z.string().optional(),
   revokedAt: z.string().optional(),
+  /** Whether all is done but the removal of the journal itself. */
+  isClosing: z.boolean().optional(),
 });
 
 const wholeJournal = sharedPart.extend({ progress: progressPart });
 
-type Shared = z.infer<typeof sharedPart>;
+type Shared = Omit<z.infer<typeof sharedPart>, "saved"> & { saved: SavedObject[] };
 export type Progress = z.infer<typeof progressPart>;
 
 export function defaultJournalFolder(): string {
@@ -88,24 +111,30 @@ export class Journal {
 
   /** Reads both copies, and writes nothing. `now` is the server's time. */
   static async open(file: string, client: KubeClient, now: string): Promise<Journal> {
-    const [local, copy] = [readFile(file), await readCopy(client)];
+    const [copy, contentsId] = [await readCopy(client), await retrying(() => client.contentsId())];
+    const isRecent = ({ startedAt }: Shared): boolean => Date.parse(now) - Date.parse(startedAt) < RESUMABLE_FOR_MS;
+    const inFile = readFile(file);
+    const local = inFile?.progress.contentsId === contentsId && isRecent(inFile) ? inFile : undefined;
+
     // If the cluster's copy is gone or is another run's, the lockout was finished or taken over elsewhere.
-    const isResumed =
-      local !== undefined &&
-      local.id === copy?.id &&
-      Date.parse(now) - Date.parse(local.progress.startedAt) < RESUMABLE_FOR_MS;
-    const saved = [...(copy?.saved ?? []), ...(local?.saved ?? [])];
-    const shared: Shared = {
-      format: 1,
-      id: isResumed ? local.id : randomUUID(),
-      saved,
-      tokenDigests: { ...copy?.tokenDigests, ...local?.tokenDigests },
-      checkedStacks: copy?.checkedStacks ?? {},
-    };
-    const earlierRun = isResumed ? "resumed" : copy && "repeated";
-    return new Journal(file, shared, isResumed ? local.progress : { startedAt: now, accounts: {} }, earlierRun);
+    const isUnfinished = copy ? copy.id === local?.id : local?.progress.isClosing;
+    if (local && isUnfinished) {
+      return new Journal(file, local, { ...local.progress, isClosing: undefined }, "resumed");
+    }
+
+    // The copy is written before anything is deleted. The file stands in for it only if someone has deleted the copy.
+    const { saved = [], tokenDigests = {} } = copy ?? local ?? {};
+    const checkedStacks = copy && isRecent(copy) ? copy.checkedStacks : {};
+    return new Journal(
+      file,
+      { format: 1, id: randomUUID(), startedAt: now, saved, tokenDigests, checkedStacks },
+      { contentsId, accounts: {}, declaredTokens: [], restartedPods: [], longestAbsenceMs: 0 },
+      copy && "repeated",
+    );
   }
 
+  /** By the API server's clock. */
+  readonly startedAt: string;
   readonly tokenDigests: Record<string, string>;
   checkedStacks: Record<string, string>;
   private readonly id: string;
@@ -119,12 +148,19 @@ export class Journal {
     /** What becomes of an unfinished lockout. It is `repeated` unless this machine began it in the last day. */
     readonly earlierRun?: "resumed" | "repeated",
   ) {
-    ({ id: this.id, tokenDigests: this.tokenDigests, checkedStacks: this.checkedStacks } = shared);
+    this.id = shared.id;
+    this.startedAt = shared.startedAt;
+    this.tokenDigests = shared.tokenDigests;
+    this.checkedStacks = shared.checkedStacks;
     for (const saved of shared.saved) this.add(saved);
   }
 
   saved(resource: SavedObject["resource"]): SavedObject[] {
     return [...this.objects.values()].filter((saved) => saved.resource === resource);
+  }
+
+  savedKeys(resource: SavedObject["resource"]): Set<string> {
+    return new Set(this.saved(resource).map(({ definition }) => keyOf(definition.metadata)));
   }
 
   add(saved: SavedObject): void {
@@ -137,12 +173,7 @@ export class Journal {
 
   /** Stores every change so far. Call it before deleting what was added. */
   async write(client: KubeClient): Promise<void> {
-    const { id, tokenDigests, checkedStacks, progress } = this;
-    const shared = { format: 1, id, saved: [...this.objects.values()], tokenDigests, checkedStacks };
-    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(this.file, JSON.stringify({ ...shared, progress }), { mode: 0o600 });
-
-    const text = JSON.stringify(shared);
+    const text = JSON.stringify(await this.writeFile());
     if (text === this.lastCopy) return;
     const data = { journal: gzipSync(text).toString("base64") };
     await retrying(async () => {
@@ -154,13 +185,27 @@ export class Journal {
     this.lastCopy = text;
   }
 
-  /** The next lockout starts from the beginning. */
-  async close(client: KubeClient): Promise<void> {
+  /** The first half of closing the journal. Until `removeFile`, this machine still resumes the lockout. */
+  async removeCopy(client: KubeClient): Promise<void> {
+    this.progress.isClosing = true;
+    await this.writeFile();
     await unless(
       [404],
       retrying(() => client.delete(SECRET_PATH)),
     );
+  }
+
+  /** The next lockout starts from the beginning. */
+  removeFile(): void {
     rmSync(this.file, { force: true });
+  }
+
+  private async writeFile(): Promise<Shared> {
+    const { id, startedAt, tokenDigests, checkedStacks, progress } = this;
+    const shared: Shared = { format: 1, id, startedAt, saved: [...this.objects.values()], tokenDigests, checkedStacks };
+    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
+    await writeFileAtomic(this.file, JSON.stringify({ ...shared, progress }), { mode: 0o600 });
+    return shared;
   }
 }
 

@@ -43,8 +43,13 @@ export interface ObjectProblem extends ObjectName {
   readonly reason: string;
 }
 
+/** The object as `namespace/name`. */
 export function keyOf({ namespace, name }: ObjectName): string {
   return `${namespace}/${name}`;
+}
+
+export function keysOf(objects: LiveObject[]): string[] {
+  return objects.map(({ metadata }) => keyOf(metadata));
 }
 
 export function nameOf({ namespace, name }: ObjectName): ObjectName {
@@ -110,7 +115,7 @@ export async function serverTime(client: KubeClient): Promise<string> {
 
 /** The server's own words, without the address and the call. */
 export function reasonOf(error: unknown): string {
-  return (error as Error).message.replace(/^.* with HTTP \d+: /, "");
+  return (error instanceof KubeApiError && error.serverMessage) || (error as Error).message;
 }
 
 /** After a failure it starts no more work, and waits for what is under way before it throws. */

@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { counted } from "../../rules/text";
 import type { PendingStack } from "../pipeline/result";
 import type { Checked, Operation } from "../pipeline/run";
 import { isFailure } from "../proof/verdicts";
-import { ClusterLockout, type LockoutSettings, type Surroundings } from "./cluster-lockout";
-import { keyOf } from "./objects";
-import { type LockoutOutcome, type LockoutSummary, UnexplainedAccessError } from "./result";
-import { counted } from "./revocation";
+import { ClusterLockout, type LockoutSettings, type RunContext } from "./cluster-lockout";
+import { type ClusterEvidence, type LockoutOutcome, type LockoutSummary, UnexplainedAccessError } from "./result";
 import type { LockoutSource } from "./source";
 
 /** A lockout of all its clusters is one operation, because none gets a new token until all have ended the old ones. */
@@ -13,15 +12,14 @@ export class Lockout implements Operation<LockoutSummary> {
   readonly target: string;
   /** Known once `verify` has ended. */
   outcome?: LockoutOutcome;
-  private readonly parts: ClusterLockout[] = [];
+  private readonly lockouts: ClusterLockout[] = [];
   private digests: Record<string, string> = {};
   private stacksToDeploy: PendingStack[] = [];
-  private holdsNewTokens = false;
 
   constructor(
     private readonly source: LockoutSource,
     private readonly settings: LockoutSettings & { readonly dryRun?: boolean },
-    private readonly surroundings: Surroundings,
+    private readonly run: RunContext,
   ) {
     this.target = source.clusters.map(({ target }) => target).join(", ");
   }
@@ -32,41 +30,42 @@ export class Lockout implements Operation<LockoutSummary> {
   }
 
   async check(): Promise<Checked<LockoutSummary>> {
-    const { source, parts, settings, surroundings } = this;
-    for (const cluster of source.clusters) parts.push(await ClusterLockout.open(cluster, settings, surroundings));
+    const { source, lockouts, settings, run } = this;
+    for (const cluster of source.clusters) lockouts.push(await ClusterLockout.open(cluster, settings, run));
     // The one change before the approval: a check that fails must not keep an account deleted.
-    if (!settings.dryRun) for (const part of parts) await part.restoreAccounts();
+    if (!settings.dryRun) for (const lockout of lockouts) await lockout.restoreAccounts();
 
-    const earlier = Object.assign({}, ...parts.map(({ journal }) => journal.checkedStacks)) as Record<string, string>;
-    const rotated = parts.filter(({ isRotated }) => isRotated).map(({ cluster }) => cluster);
+    const earlier = Object.assign({}, ...lockouts.map(({ journal }) => journal.checkedStacks)) as Record<
+      string,
+      string
+    >;
+    const rotated = lockouts.filter(({ isRotated }) => isRotated).map(({ cluster }) => cluster);
     const { digests, unrelated, tokens } = await source.check(earlier, rotated);
     this.digests = digests;
 
     const reports = [];
-    for (const part of parts) reports.push(await part.audit());
+    for (const lockout of lockouts) reports.push(await lockout.audit());
     const failed = reports.filter(({ passed }) => !passed);
     if (failed.length > 0) throw new UnexplainedAccessError(failed);
 
-    // After the revocation, state may hold the new tokens already.
-    this.holdsNewTokens = this.wasRevoked();
-    const clusters = await Promise.all(parts.map((part) => part.summarize(tokens.get(part.cluster))));
+    const clusters = await Promise.all(lockouts.map((lockout) => lockout.summarize(tokens.get(lockout.cluster))));
     return { summary: { clusters, stacks: Object.keys(digests), leftToDeploy: source.leftToDeploy, unrelated } };
   }
 
   async apply(): Promise<void> {
-    const { source, parts } = this;
+    const { source, lockouts } = this;
     await source.confirm();
-    for (const part of parts) {
-      part.journal.checkedStacks = this.digests;
-      await part.write();
-    }
+    await this.saveCheckedStacks(Object.entries(this.digests));
     try {
       if (!this.wasRevoked()) await this.revoke();
-      if (parts.some(({ readersOfNewTokens }) => readersOfNewTokens.length > 0)) return;
-      for (const part of parts) await part.restoreTokenSecrets();
+      if (lockouts.some(({ readersOfNewTokens }) => readersOfNewTokens.length > 0)) return;
+      for (const lockout of lockouts) await lockout.restoreTokenSecrets();
       this.stacksToDeploy = await source.deploy();
-      this.surroundings.signal.throwIfAborted();
-      for (const part of parts) await part.restartRemainingPods();
+      this.run.signal.throwIfAborted();
+      // A stack that has caught up is clean again, so a later run must check it like any other.
+      const behind = new Set(this.stacksToDeploy.map(({ stack }) => stack));
+      await this.saveCheckedStacks(Object.entries(this.digests).filter(([stack]) => behind.has(stack)));
+      for (const lockout of lockouts) await lockout.restartRemainingPods();
     } catch (cause) {
       throw this.unfinished(cause);
     }
@@ -75,50 +74,59 @@ export class Lockout implements Operation<LockoutSummary> {
   async verify(): Promise<LockoutOutcome> {
     try {
       this.outcome = await this.gatherOutcome();
+      if (!this.outcome.isResumable) await this.closeJournals();
+      return this.outcome;
     } catch (cause) {
       throw this.unfinished(cause);
     }
-    if (!this.outcome.isResumable) for (const part of this.parts) await part.close();
-    return this.outcome;
+  }
+
+  private async saveCheckedStacks(digests: [string, string][]): Promise<void> {
+    for (const lockout of this.lockouts) {
+      lockout.journal.checkedStacks = Object.fromEntries(digests);
+      await lockout.write();
+    }
+  }
+
+  /** The files go last and together, because the next run would rotate any cluster whose file is gone. */
+  private async closeJournals(): Promise<void> {
+    for (const lockout of this.lockouts) await lockout.removeJournalCopy();
+    for (const lockout of this.lockouts) lockout.journal.removeFile();
   }
 
   /** A run that stopped short of this replaces every account again, since an old token may have got a newer one. */
   private wasRevoked(): boolean {
-    const ids = new Set(this.parts.map(({ journal }) => journal.progress.revocationId));
-    return ids.size === 1 && !ids.has(undefined) && !this.parts.some(({ isRotationDue }) => isRotationDue);
+    const ids = new Set(this.lockouts.map(({ journal }) => journal.progress.revocationId));
+    return ids.size === 1 && this.lockouts.every(({ wasRevoked }) => wasRevoked);
   }
 
   private async revoke(): Promise<void> {
-    const { parts } = this;
-    for (const part of parts) await part.revoke();
-    if (!parts.every(({ isRevoked }) => isRevoked)) return;
+    const { lockouts } = this;
+    for (const lockout of lockouts) await lockout.revoke();
+    if (!lockouts.every(({ isRevoked }) => isRevoked)) return;
     const revocationId = randomUUID();
-    for (const part of parts) {
-      part.journal.progress.revocationId = revocationId;
-      await part.write();
+    for (const lockout of lockouts) {
+      lockout.journal.progress.revocationId = revocationId;
+      await lockout.write();
     }
   }
 
   private async gatherOutcome(): Promise<LockoutOutcome> {
-    const { parts } = this;
-    const [clusters, credentials] = [[], []] as [LockoutOutcome["clusters"], LockoutOutcome["credentials"]];
-    for (const part of parts) {
-      clusters.push(await part.gatherEvidence());
-      credentials.push(...(await part.presentCredentials(!this.holdsNewTokens)));
-    }
-    const readers = parts.flatMap(({ readersOfNewTokens }) => readersOfNewTokens.map(keyOf));
+    const { lockouts } = this;
+    const clusters: ClusterEvidence[] = [];
+    for (const lockout of lockouts) clusters.push(await lockout.gatherEvidence());
+    const credentials = lockouts.flatMap(({ verdicts }) => verdicts);
+    const readers = [...new Set(lockouts.flatMap(({ readersOfNewTokens }) => readersOfNewTokens))];
     const unfinished = [
-      ...parts.flatMap((part) => part.unfinishedWork()),
-      ...(readers.length > 0
-        ? [`No new token was issued, because an old token of ${readers.join(" or ")} could read it`]
-        : []),
+      ...lockouts.flatMap((lockout) => lockout.unfinishedWork()),
+      ...(readers.length > 0 ? [`No new token was issued, because ${readers.join(" or ")} could read it`] : []),
     ];
     const isResumable = unfinished.length > 0 || this.stacksToDeploy.length > 0;
     const { leftToDeploy = [], manualSteps } = this.source;
     // A deploy issues new tokens, so none is asked for while an old token may still work.
     const stacksToDeploy = isResumable ? this.stacksToDeploy : leftToDeploy;
     // Until its stack is deployed, a new token differs from the one in state.
-    const isPending = ({ kind, problem }: LockoutOutcome["clusters"][number]["findings"][number]): boolean =>
+    const isPending = ({ kind, problem }: ClusterEvidence["findings"][number]): boolean =>
       stacksToDeploy.length + leftToDeploy.length > 0 && kind === "Secret" && problem === "changed";
     const found = clusters.flatMap(({ target, findings }) => {
       const { length } = findings.filter((finding) => !isPending(finding));
@@ -132,7 +140,7 @@ export class Lockout implements Operation<LockoutSummary> {
   }
 
   private unfinished(cause: unknown): unknown {
-    const { signal } = this.surroundings;
+    const { signal } = this.run;
     const reason = signal.aborted && (cause as Error).name === "AbortError" ? "Interrupted." : (cause as Error).message;
     return new UnfinishedLockoutError(reason, cause);
   }
@@ -145,7 +153,7 @@ export class UnfinishedLockoutError extends Error {
   constructor(reason: string, cause: unknown) {
     super(
       `${reason}\nThe lockout is not finished, so old credentials may still work, and new tokens may be missing. ` +
-        "Run the same command again. It goes on from here, and repeats no rotation.",
+        "Run the same command again. On this machine, it goes on from here and repeats no rotation.",
       { cause },
     );
   }

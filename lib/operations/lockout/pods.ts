@@ -1,5 +1,13 @@
 import type { KubeClient } from "../../kube/client";
-import { keyOf, type LiveObject, type ObjectName, type OwnerReference, retrying } from "./objects";
+import {
+  keyOf,
+  type LiveObject,
+  nameOf,
+  type ObjectName,
+  type ObjectProblem,
+  type OwnerReference,
+  retrying,
+} from "./objects";
 
 const WEBHOOK_KINDS = ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"];
 
@@ -99,16 +107,36 @@ export function isReady({ metadata, status }: Pod): boolean {
   return Boolean(isUp) && !metadata.deletionTimestamp;
 }
 
-/** The pods in the order of their restart, each stage as a list of the pods of one controller after another. */
+/** By the controller's UID. */
+export function countReadyPods(pods: Pod[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const pod of pods.filter(isReady)) {
+    const uid = controllerOf(pod)?.uid;
+    if (uid) counts[uid] = (counts[uid] ?? 0) + 1;
+  }
+  return counts;
+}
+
+/** The pods in the order of their restart: a list of stages, each with a list of pods for each controller. */
 export function inRestartOrder(pods: Pod[], criticalNamespaces: ReadonlySet<string>): Pod[][][] {
   const stages = [new Map<string, Pod[]>(), new Map<string, Pod[]>(), new Map<string, Pod[]>()];
+  const [network, critical, rest] = stages;
   // Descending, as a StatefulSet is updated.
   const byName = (a: Pod, b: Pod): number => b.metadata.name.localeCompare(a.metadata.name, "en", { numeric: true });
   for (const pod of pods.toSorted(byName)) {
     // The network plugin and kube-proxy are on the host's network, and no other pod can start without them.
-    const stage = stages[pod.spec.hostNetwork ? 0 : criticalNamespaces.has(pod.metadata.namespace) ? 1 : 2];
+    const namespaceStage = criticalNamespaces.has(pod.metadata.namespace) ? critical : rest;
+    const stage = pod.spec.hostNetwork ? network : namespaceStage;
     const controller = controllerOf(pod)?.uid ?? pod.metadata.uid;
     stage.set(controller, [...(stage.get(controller) ?? []), pod]);
   }
   return stages.map((stage) => [...stage.values()]);
+}
+
+/** Those of the pods that a lockout does not restart, each with the reason. */
+export function podsToLeave(pods: Pod[]): ObjectProblem[] {
+  return pods.flatMap((pod) => {
+    const reason = reasonToLeave(pod);
+    return reason ? [{ ...nameOf(pod.metadata), reason }] : [];
+  });
 }

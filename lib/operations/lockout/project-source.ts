@@ -8,12 +8,9 @@ import { NOTHING_CHANGED, OperationError, type PlannedChange } from "../errors";
 import { cannotPlan, type Consent, Deployer, refuseResets } from "../pipeline/deployer";
 import { resetsSetOffBy } from "../pipeline/planned-resets";
 import type { PendingStack } from "../pipeline/result";
-import { tokenResourcesOf } from "../pipeline/tokens";
 import type { Project } from "../project";
-import type { Values } from "../project/plan";
 import type { ChangedValues } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
-import { type Instance, tokenIn } from "../project/state";
 import { chooseResets } from "../reset/choose";
 import { takeSnapshot } from "../reset/cluster";
 import { ROTATION } from "../reset/kinds";
@@ -23,17 +20,10 @@ import { findStacksUsing, knownCluster, type StackUsingCluster } from "../reset/
 import type { PreparedReset, ResetTarget } from "../reset/target";
 import { closeEarlierRotation, type DirectSettings } from "../sources/direct-target";
 import { applyAfterLockout, openRootRotation } from "../sources/root-rotation";
-import { keyOf, listAccounts, type ObjectName } from "./objects";
+import { declaredTokensOf, deliveriesOf, ownTokenRequestsOf, tokenBlocksOf, tokenHoldersOf } from "./declared-tokens";
+import { listAccounts } from "./objects";
 import { connectAsAdmin } from "./ovh";
-import {
-  accessThrough,
-  type AdminAccess,
-  type DeclaredTokens,
-  type LockoutCluster,
-  type LockoutSource,
-  type SourceCheck,
-} from "./source";
-import { deliveriesOf } from "./token-deliveries";
+import { accessThrough, type AdminAccess, type LockoutCluster, type LockoutSource, type SourceCheck } from "./source";
 
 const NOUN = "lockout";
 
@@ -55,11 +45,12 @@ export interface ProjectSelection extends Omit<Consent, "allStacks">, DirectSett
   readonly context?: string;
 }
 
-interface Member {
+/** A cluster of the run, with what the project has for it. */
+interface ProjectCluster {
   readonly target: Target;
   readonly cluster: LockoutCluster;
   readonly rotation?: ResetTarget;
-  uses: StackUsingCluster[];
+  stacks: StackUsingCluster[];
 }
 
 /** The clusters of a cdktf project or a root module, with the stacks that declare their tokens. */
@@ -78,8 +69,9 @@ export class ProjectSource implements LockoutSource {
   }
 
   leftToDeploy: PendingStack[] = [];
-  private readonly members: Member[] = [];
-  private readonly approved = new Set<string>();
+  private readonly entries: ProjectCluster[] = [];
+  /** The unrelated changes that the rotations depend on, and that the user has approved. */
+  private readonly approvedAddresses = new Set<string>();
 
   private constructor(
     private readonly deployer: Deployer,
@@ -87,27 +79,26 @@ export class ProjectSource implements LockoutSource {
   ) {}
 
   get clusters(): LockoutCluster[] {
-    return this.members.map(({ cluster }) => cluster);
+    return this.entries.map(({ cluster }) => cluster);
   }
 
   get manualSteps(): string[] {
-    return this.members.flatMap(({ rotation }) => rotation?.manualSteps ?? []);
+    return this.entries.flatMap(({ rotation }) => rotation?.manualSteps ?? []);
   }
 
   async check(earlier: Record<string, string>, rotated: LockoutCluster[]): Promise<SourceCheck> {
-    const { deployer, members } = this;
-    for (const member of members) member.uses = await this.findUses(member);
+    const { deployer, entries } = this;
+    for (const entry of entries) entry.stacks = await this.findStacks(entry);
     this.refuseDeliveriesElsewhere();
     const [first] = deployer.project.stacks;
     this.leftToDeploy = applyAfterLockout(first, {
-      kubeIds: members.map(({ cluster }) => cluster.identity.id),
-      callsOvh: members.some(({ rotation }) => rotation?.leftToDeploy),
-      hasTokens: this.usesBy(first).some((use) => tokenHoldersOf(use).length > 0),
-      tokenRequests: this.usesBy(first).flatMap(ownTokenRequestsOf),
+      kubeIds: entries.map(({ cluster }) => cluster.identity.id),
+      callsOvh: entries.some(({ rotation }) => rotation?.leftToDeploy),
+      hasTokens: this.clustersUsedBy(first).some((using) => tokenHoldersOf(using).length > 0),
+      tokenRequests: this.clustersUsedBy(first).flatMap(ownTokenRequestsOf),
     });
 
     const followers = await deployer.followersOf(undefined, this.affected());
-    const stacks = [...followers.keys()];
     const unrelated: PlannedChange[] = [];
     for (const [stack, changed] of followers) {
       refuseResets(resetsSetOffBy(stack, changed));
@@ -118,35 +109,35 @@ export class ProjectSource implements LockoutSource {
       deployer.accept(check, NOUN);
       unrelated.push(...check.unrelated);
     }
-    for (const { cluster, rotation } of members) {
+    for (const { cluster, rotation } of entries) {
       if (!rotation || rotated.includes(cluster)) continue;
-      const { unrelated: along } = await rotation.prepare({
+      const { unrelated: dependencies } = await rotation.prepare({
         isAlone: true,
         snapshot: await takeSnapshot(rotation.cluster),
       });
-      deployer.refuseUnrelated(along, NOUN);
-      for (const { address } of along) this.approved.add(address);
+      deployer.refuseUnrelated(dependencies, NOUN);
+      for (const { address } of dependencies) this.approvedAddresses.add(address);
     }
     return {
       digests: Object.fromEntries(
-        stacks.map((each) => [each.name, deployer.project.terraform(each).configurationDigest()]),
+        [...followers.keys()].map((each) => [each.name, deployer.project.terraform(each).configurationDigest()]),
       ),
       unrelated,
-      tokens: new Map(members.map(({ cluster, uses }) => [cluster, declaredTokensOf(uses)])),
+      tokens: new Map(entries.map(({ cluster, stacks }) => [cluster, declaredTokensOf(stacks)])),
     };
   }
 
   async confirm(): Promise<void> {
     this.deployer.forgetStates();
     await this.deployer.demandUnchanged();
-    for (const { rotation } of this.members) await closeEarlierRotation(rotation);
+    for (const { rotation } of this.entries) await closeEarlierRotation(rotation);
   }
 
   deploy(): Promise<PendingStack[]> {
     const { deployer } = this;
     return deployer.deployAll(undefined, this.affected(), (stack) =>
       deployer.catchUp(stack, {
-        replace: this.usesBy(stack).flatMap(ownTokenRequestsOf),
+        replace: this.clustersUsedBy(stack).flatMap(ownTokenRequestsOf),
         resumed: this.rotationsIn(stack),
         objectsWereDeleted: true,
       }),
@@ -166,7 +157,7 @@ export class ProjectSource implements LockoutSource {
       audit: () => auditInProject(project, { cluster: path, baseline, kubeconfig, context, directory }),
       rotate: rotation && (() => this.rotate(rotation)),
     };
-    this.members.push({ target, cluster, rotation, uses: [] });
+    this.entries.push({ target, cluster, rotation, stacks: [] });
   }
 
   private async connect({ api, connections }: Target): Promise<AdminAccess> {
@@ -201,7 +192,7 @@ export class ProjectSource implements LockoutSource {
     const { api } = rotation.cluster;
     const snapshot = await takeSnapshot(rotation.cluster);
     const prepared: PreparedReset = await rotation.prepare({ isAlone: true, snapshot });
-    const changes = prepared.unrelated.filter(({ address }) => !this.approved.has(address));
+    const changes = prepared.unrelated.filter(({ address }) => !this.approvedAddresses.has(address));
     if (changes.length > 0) {
       const addresses = changes.map(({ address }) => address).join(", ");
       throw new OperationError("unrelated-changes", `The rotation has come to depend on changes of ${addresses}.`, {
@@ -215,19 +206,19 @@ export class ProjectSource implements LockoutSource {
     if (admin) this.deployer.noteCa(admin);
   }
 
-  private async findUses({ target, cluster }: Member): Promise<StackUsingCluster[]> {
+  private async findStacks({ target, cluster }: ProjectCluster): Promise<StackUsingCluster[]> {
     const { client, caFingerprint = "" } = await cluster.connect();
     const { host, clusterCaCertificate = "" } = client.server;
     this.deployer.noteCa({ clusterCaCertificate, caFingerprint });
     const accountUids = new Set((await listAccounts(client)).map(({ metadata }) => metadata.uid));
     const known = await knownCluster(cluster.identity.id, target.path);
-    const uses = await findStacksUsing(this.deployer, {
+    const stacks = await findStacksUsing(this.deployer, {
       ...known,
       accountUids,
       server: { host, clusterCaCertificate },
     });
-    const unsettled = uses.find(({ error }) => error);
-    if (!unsettled) return uses;
+    const unsettled = stacks.find(({ error }) => error);
+    if (!unsettled) return stacks;
     const question = `Cannot tell what stack ${unsettled.stack.name} has in ${target.path}.`;
     throw new OperationError("cannot-tell", `${question} ${unsettled.error?.message} ${NOTHING_CHANGED}`, {
       cause: unsettled.error,
@@ -235,12 +226,12 @@ export class ProjectSource implements LockoutSource {
   }
 
   private refuseDeliveriesElsewhere(): void {
-    const { members, deployer } = this;
+    const { entries, deployer } = this;
     const inRun = new Set(
-      members.flatMap(({ uses }) => uses.flatMap((use) => use.connections.map(({ path }) => path))),
+      entries.flatMap(({ stacks }) => stacks.flatMap((using) => using.connections.map(({ path }) => path))),
     );
-    const outside = members.flatMap(({ target, uses }) =>
-      deliveriesOf(deployer.project.stacks, new Map(uses.map((use) => [use.stack, tokenBlocksOf(use)])))
+    const outside = entries.flatMap(({ target, stacks }) =>
+      deliveriesOf(deployer.project.stacks, new Map(stacks.map((using) => [using.stack, tokenBlocksOf(using)])))
         .filter(({ connection }) => !inRun.has(connection.path))
         .map(({ address, connection }) => ({
           from: target.path,
@@ -250,7 +241,7 @@ export class ProjectSource implements LockoutSource {
     );
     if (outside.length === 0) return;
     const lines = outside.map(({ from, to, address }) => `\n  ${address} writes a token of ${from} to ${to}`);
-    const all = new Set([...members.map(({ target }) => target.path), ...outside.map(({ to }) => to)]);
+    const all = new Set([...entries.map(({ target }) => target.path), ...outside.map(({ to }) => to)]);
     throw new OperationError(
       "token-leaves-run",
       `A new token would be written to a cluster where old credentials can still read it:${lines.join("")}\n` +
@@ -264,57 +255,24 @@ export class ProjectSource implements LockoutSource {
     if (this.leftToDeploy.length > 0) return affected;
     const add = (stack: Stack, values: string[]): unknown =>
       affected.set(stack, [...(affected.get(stack) ?? []), ...values]);
-    for (const { rotation, uses } of this.members) {
+    for (const { rotation, stacks } of this.entries) {
       if (rotation?.stack) add(rotation.stack, rotation.resources);
-      for (const use of uses) {
-        const tokens = tokenBlocksOf(use);
-        if (tokens.length > 0) add(use.stack, tokens);
-        if (rotation && use.isAffectedBy(ROTATION)) add(use.stack, use.changedBy(ROTATION));
+      for (const using of stacks) {
+        const tokens = tokenBlocksOf(using);
+        if (tokens.length > 0) add(using.stack, tokens);
+        if (rotation && using.isAffectedBy(ROTATION)) add(using.stack, using.changedBy(ROTATION));
       }
     }
     return affected;
   }
 
-  private usesBy(stack: Stack): StackUsingCluster[] {
-    return this.members.flatMap(({ uses }) => uses.filter((use) => use.stack === stack));
+  private clustersUsedBy(stack: Stack): StackUsingCluster[] {
+    return this.entries.flatMap(({ stacks }) => stacks.filter((using) => using.stack === stack));
   }
 
   private rotationsIn(stack: Stack): HeldResets[] {
-    return this.members.flatMap(({ rotation }) =>
+    return this.entries.flatMap(({ rotation }) =>
       rotation?.stack === stack ? [{ kind: ROTATION.name, kubeId: rotation.cluster.id }] : [],
     );
   }
-}
-
-/** The resources and data sources in state that hold a token of the cluster. */
-function tokenHoldersOf(use: StackUsingCluster): Instance[] {
-  const tokens = new Set(use.tokens(ROTATION).flatMap(({ secret }) => ("token" in secret ? [secret.token] : [])));
-  return use.state.instances.filter((instance) => tokens.has(tokenIn(instance)));
-}
-
-/** The blocks of the stack's code that will give a new token. A module counts as one block. */
-function tokenBlocksOf(use: StackUsingCluster): string[] {
-  const held = tokenHoldersOf(use).map(({ address }) => /^(data\.)?[\w-]+\.[\w-]+/.exec(address)?.[0] ?? address);
-  return [...new Set([...use.accounts.flatMap(tokenResourcesOf), ...held])];
-}
-
-/** Terraform never asks whether such a token still works, so no plan would replace it. */
-function ownTokenRequestsOf(use: StackUsingCluster): string[] {
-  const ofLibrary = new Set(use.stack.inventory.accounts.flatMap(({ resources }) => resources));
-  return tokenHoldersOf(use)
-    .filter(({ type, address }) => type === "kubernetes_token_request_v1" && !ofLibrary.has(address))
-    .map(({ address }) => address);
-}
-
-function declaredTokensOf(uses: StackUsingCluster[]): DeclaredTokens {
-  const secrets = uses.flatMap((use) => {
-    const parts = use.accounts.flatMap(tokenResourcesOf).flatMap((address) => use.state.find(address) ?? []);
-    return [...parts, ...tokenHoldersOf(use)].filter(
-      ({ type, mode }) => type.startsWith("kubernetes_secret") && mode === "managed",
-    );
-  });
-  return {
-    credentials: uses.flatMap((use) => use.tokens(ROTATION)),
-    secrets: secrets.map(({ attributes }) => keyOf((attributes.metadata as Values[])[0] as unknown as ObjectName)),
-  };
 }

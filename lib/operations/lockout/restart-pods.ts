@@ -33,6 +33,8 @@ const RESOURCES: Record<string, string | undefined> = {
 
 export interface RestartOptions {
   readonly criticalNamespaces: ReadonlySet<string>;
+  /** How many ready pods each controller had before the lockout, by its UID. */
+  readonly readyBefore: Readonly<Record<string, number>>;
   /** How long a disruption budget may refuse an eviction, and how long a new pod may take to be ready. */
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
@@ -75,52 +77,48 @@ class Restart {
   async podsOfController(pods: Pod[]): Promise<void> {
     const { namespace } = pods[0].metadata;
     const controller = controllerOf(pods[0]) as OwnerReference;
+    const title = `${controller.kind} ${controller.name}`;
     const ready = await this.readyPodsOf(namespace, controller);
-    const isUp = ({ metadata }: Pod): boolean => ready.has(metadata.uid);
-    const size = INTERCHANGEABLE.includes(controller.kind) ? Math.ceil(pods.length / PODS_PER_RESTART) : 1;
-    const batches = [
-      ...inBatches(
-        pods.filter((pod) => !isUp(pod)),
-        size,
-      ),
-      ...inBatches(pods.filter(isUp), size),
-    ];
+    const fullCount = Math.max(ready.size, this.options.readyBefore[controller.uid] ?? 0);
+    const reaches = (count: number): Promise<boolean> =>
+      this.waitFor(async () => {
+        const wanted = Math.min(count, await this.desiredPodsOf(namespace, controller));
+        return (await this.readyPodsOf(namespace, controller)).size >= wanted;
+      });
 
+    const [up, down] = [true, false].map((isUp) => pods.filter(({ metadata }) => ready.has(metadata.uid) === isUp));
+    // The successor of a pod that an earlier run evicted may not be ready yet.
+    if (down.length === 0 && !(await reaches(fullCount))) {
+      return this.addProblems(up, `it was left running, since ${title} has fewer ready pods than before the lockout`);
+    }
+
+    const size = INTERCHANGEABLE.includes(controller.kind) ? Math.ceil(pods.length / PODS_PER_RESTART) : 1;
+    const downBatches = inBatches(down, size);
+    const batches = [...downBatches, ...inBatches(up, size)];
     for (const [index, batch] of batches.entries()) {
-      const failure = await this.restartBatch(batch, controller, isUp(batch[0]), ready.size);
-      if (!failure) continue;
+      const refusal = await this.evictAll(batch, index >= downBatches.length);
+      const areMoreDown = index < downBatches.length - 1;
+      if (!refusal && (areMoreDown || (await reaches(fullCount)))) continue;
+      this.addProblems(batch, refusal ?? `it was evicted, and ${title} has no ready pod in its place`);
       const skipped = batches.slice(index + 1).flat();
-      const waiting = `it was left running, since another pod of ${controller.kind} ${controller.name} did not restart`;
-      this.problems.push(
-        ...batch.map(({ metadata }) => ({ ...nameOf(metadata), reason: failure })),
-        ...skipped.map(({ metadata }) => ({ ...nameOf(metadata), reason: waiting })),
-      );
-      return;
+      return this.addProblems(skipped, `it was left running, since another pod of ${title} did not restart`);
     }
   }
 
-  /** Resolves to what went wrong, if anything did. */
-  private async restartBatch(
-    batch: Pod[],
-    controller: OwnerReference,
-    areReady: boolean,
-    readyBefore: number,
-  ): Promise<string | undefined> {
-    const { namespace } = batch[0].metadata;
-    for (const pod of batch) {
-      const refusal = await this.evict(pod, areReady);
+  private addProblems(pods: Pod[], reason: string): void {
+    this.problems.push(...pods.map(({ metadata }) => ({ ...nameOf(metadata), reason })));
+  }
+
+  /** Resolves to the server's first refusal, if there is one. */
+  private async evictAll(pods: Pod[], wereReady: boolean): Promise<string | undefined> {
+    for (const pod of pods) {
+      const refusal = await this.evict(pod, wereReady);
       if (refusal) return refusal;
       this.evictedUids.add(pod.metadata.uid);
       this.restarted.push(nameOf(pod.metadata));
       this.options.onProgress?.(this.restarted.length, this.total);
     }
-    const isBack = await this.waitFor(async () => {
-      const wanted = Math.min(readyBefore, await this.desiredPodsOf(namespace, controller));
-      return (await this.readyPodsOf(namespace, controller)).size >= wanted;
-    });
-    return isBack
-      ? undefined
-      : `it was evicted, and ${controller.kind} ${controller.name} has no ready pod in its place`;
+    return undefined;
   }
 
   /** Resolves to the server's refusal, if that lasts. */

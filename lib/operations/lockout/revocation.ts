@@ -1,8 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { counted } from "../../rules/text";
 import type { Answer } from "../proof/verdicts";
-import { replaceAccounts, type StepContext } from "./accounts";
+import { replaceAccounts, restoreAccounts, type StepContext } from "./accounts";
 import { findDependents } from "./dependents";
-import { keyOf, listAccounts, type ObjectProblem, serverTime, type ServiceAccount } from "./objects";
+import {
+  keyOf,
+  keysOf,
+  listAccounts,
+  type LiveObject,
+  type ObjectProblem,
+  serverTime,
+  type ServiceAccount,
+} from "./objects";
+import { accountsInChangedSecrets, listOtherSecrets } from "./other-secrets";
 import { findCriticalNamespaces, holdsDeadToken, listRunningPods, type Pod, reasonToLeave, secretsOf } from "./pods";
 import { restartPods } from "./restart-pods";
 import { AccountSamples, openChecker } from "./samples";
@@ -23,13 +33,12 @@ export interface Timings {
 
 /** The steps that end and renew the service-account tokens of one cluster, and what they have found. */
 export class TokenRevocation {
-  readonly restartedPods = new Set<string>();
   /** By `namespace/name`. */
   readonly accountProblems = new Map<string, ObjectProblem>();
   readonly secretProblems = new Map<string, ObjectProblem>();
   readonly podProblems = new Map<string, ObjectProblem>();
-  longestAbsenceMs = 0;
   private readonly samples = new AccountSamples();
+  private secretsBeforeReplacement: LiveObject[] = [];
 
   constructor(
     /** A rotation changes its client. */
@@ -37,6 +46,12 @@ export class TokenRevocation {
     private readonly timings: Timings,
     private readonly report: (message: string) => void,
   ) {}
+
+  async restoreAccounts(): Promise<void> {
+    if (this.context().journal.saved("serviceaccounts").length === 0) return;
+    this.report("Putting back the accounts that the earlier run was replacing");
+    record(this.accountProblems, await restoreAccounts(this.context()));
+  }
 
   /** Notes each account's UID, and requests a token for it. */
   async takeSamples(): Promise<ServiceAccount[]> {
@@ -56,34 +71,46 @@ export class TokenRevocation {
     return [...answers.values()];
   }
 
-  /** For a cluster whose signing key is new: its token Secrets hold dead tokens, and Kubernetes does not refill them. */
+  /** Needed with a new signing key too, since Kubernetes does not replace a dead token in a Secret. */
   async removeTokenSecrets(): Promise<void> {
     const { client } = this.context();
     const secrets = await listTokenSecrets(client);
     if (secrets.length === 0) return;
-    note(this.secretProblems, await removeTokenSecrets(this.context(), secrets, await findDependents(client)));
+    record(this.secretProblems, await removeTokenSecrets(this.context(), secrets, await findDependents(client)));
   }
 
   /** Resolves once the API server refuses the old tokens. */
   async replaceAllAccounts(): Promise<void> {
+    this.secretsBeforeReplacement = await listOtherSecrets(this.context().client);
     await this.removeTokenSecrets();
     await this.replace(await this.takeSamples());
     await this.presentSamples(true);
   }
 
-  /** A controller or a deploy may have made a token Secret while an old credential could still read it. */
+  /**
+   * A controller or a deploy may have written a new token to a Secret while an old watch could still read it. This
+   * replaces the accounts of those tokens once more, and resolves to whether there were any.
+   */
   async replaceExposedAccounts(): Promise<boolean> {
     const { client } = this.context();
-    const exposed = new Set((await listTokenSecrets(client)).map((secret) => keyOf(accountOf(secret))));
-    for (const account of this.accountProblems.keys()) exposed.delete(account);
-    if (exposed.size === 0) return false;
+    const withTokenSecret = new Set((await listTokenSecrets(client)).map((secret) => keyOf(accountOf(secret))));
+    const inOtherSecret = await accountsInChangedSecrets(client, this.secretsBeforeReplacement);
+    const isExposed = ({ metadata }: ServiceAccount): boolean =>
+      withTokenSecret.has(keyOf(metadata)) || inOtherSecret.has(metadata.uid);
+    const findExposed = async (): Promise<ServiceAccount[]> =>
+      (await listAccounts(client))
+        .filter(isExposed)
+        .filter(({ metadata }) => !this.accountProblems.has(keyOf(metadata)));
+    if ((await findExposed()).length === 0) return false;
     await this.removeTokenSecrets();
-    await this.replace((await listAccounts(client)).filter(({ metadata }) => exposed.has(keyOf(metadata))));
+    // Read again, since the deletion of a Secret changes the account that lists it.
+    await this.replace(await findExposed());
     return true;
   }
 
   async restoreTokenSecrets(): Promise<void> {
-    note(this.secretProblems, await restoreTokenSecrets(this.context()));
+    if (this.context().journal.saved("secrets").length > 0) this.report("Making the token Secrets again");
+    record(this.secretProblems, await restoreTokenSecrets(this.context()));
   }
 
   /** The pods that were running before their token was replaced. It reads that from the cluster, so a later run can too. */
@@ -104,7 +131,7 @@ export class TokenRevocation {
   async restartPods(): Promise<void> {
     const { client, journal, signal } = this.context();
     // The successor of a pod that reads a deleted Secret could not start.
-    const absent = new Set(journal.saved("secrets").map(({ definition }) => keyOf(definition.metadata)));
+    const absent = journal.savedKeys("secrets");
     const canRestart = (pod: Pod): boolean =>
       !reasonToLeave(pod) &&
       !this.podProblems.has(keyOf(pod.metadata)) &&
@@ -115,12 +142,14 @@ export class TokenRevocation {
     this.report(`Restarting ${counted(pods.length, "pod")}`);
     const { restarted, problems } = await restartPods(client, pods, {
       criticalNamespaces: await findCriticalNamespaces(client),
+      readyBefore: journal.progress.readyPods ?? {},
       timeoutMs: this.timings.podTimeoutMs ?? POD_TIMEOUT_MS,
       signal,
       onProgress: this.every(20, "pods are evicted"),
     });
-    for (const pod of restarted) this.restartedPods.add(keyOf(pod));
-    note(this.podProblems, problems);
+    journal.progress.restartedPods = [...new Set([...journal.progress.restartedPods, ...restarted.map(keyOf)])].sort();
+    record(this.podProblems, problems);
+    await journal.write(client);
   }
 
   private async replace(accounts: ServiceAccount[]): Promise<void> {
@@ -132,7 +161,7 @@ export class TokenRevocation {
       criticalNamespaces: await findCriticalNamespaces(client),
       onProgress: this.every(500, "accounts are done"),
     });
-    this.longestAbsenceMs = Math.max(this.longestAbsenceMs, longestAbsenceMs);
+    journal.progress.longestAbsenceMs = Math.max(journal.progress.longestAbsenceMs, Math.round(longestAbsenceMs));
 
     // A sample that was never used is refused at once, while a token that is in use stays in the server's cache.
     this.report("Waiting until the API server has forgotten the old tokens");
@@ -143,10 +172,8 @@ export class TokenRevocation {
     await sleep(Math.max(0, ...leeways) + (this.timings.tokenCacheMs ?? TOKEN_CACHE_MS), undefined, { signal });
 
     // An account in a namespace that was being deleted could not be made again, and may be gone by now.
-    const existing = (await listAccounts(client)).map(({ metadata }) => keyOf(metadata));
-    const saved = journal.saved("serviceaccounts").map(({ definition }) => keyOf(definition.metadata));
-    const remaining = new Set([...existing, ...saved]);
-    note(
+    const remaining = new Set([...keysOf(await listAccounts(client)), ...journal.savedKeys("serviceaccounts")]);
+    record(
       this.accountProblems,
       problems.filter((problem) => remaining.has(keyOf(problem))),
     );
@@ -159,10 +186,6 @@ export class TokenRevocation {
   }
 }
 
-export function note(known: Map<string, ObjectProblem>, problems: ObjectProblem[]): void {
+function record(known: Map<string, ObjectProblem>, problems: ObjectProblem[]): void {
   for (const problem of problems) known.set(keyOf(problem), problem);
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

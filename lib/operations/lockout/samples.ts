@@ -1,12 +1,12 @@
 import type { KubeClient } from "../../kube/client";
 import type { HeldCredential } from "../proof/credentials";
+import { mayHaveExpired, requestToken } from "../proof/other-tokens";
 import { type Answer, CredentialChecker } from "../proof/verdicts";
 import { isAboutObject } from "./accounts";
 import { inParallel, keyOf, type ObjectName, objectPath, reasonOf, retrying, type ServiceAccount } from "./objects";
 
 const AT_ONCE = 16;
 const LIFETIME_SECONDS = 3_600;
-const EXPIRY_MARGIN_MS = 60_000;
 /** It has no rights of its own. */
 const CONTROL_ACCOUNT = { namespace: "kube-public", name: "default" };
 
@@ -19,7 +19,7 @@ interface Sample {
 /** A checker that has just seen a new token accepted, so that a refusal says something about the old one. */
 export function openChecker(client: KubeClient, signal: AbortSignal): Promise<CredentialChecker> {
   return CredentialChecker.open(async () => {
-    const { secret } = await requestToken(client, CONTROL_ACCOUNT);
+    const { secret } = await requestSample(client, CONTROL_ACCOUNT);
     if ("missingBecause" in secret) throw new Error(secret.missingBecause);
     return { server: client.server, current: secret };
   }, signal);
@@ -35,14 +35,14 @@ export class AccountSamples {
     const lacking = accounts.filter(({ metadata }) => (this.samples.get(keyOf(metadata))?.expiresAt ?? 0) < halfLife);
     await inParallel(lacking, AT_ONCE, async ({ metadata }) => {
       signal.throwIfAborted();
-      this.samples.set(keyOf(metadata), await requestToken(client, metadata));
+      this.samples.set(keyOf(metadata), await requestSample(client, metadata));
     });
   }
 
   /** The server's answers, by `namespace/name`. It waits for a refusal where one `isDue`. */
   async present(checker: CredentialChecker, isDue: (account: string) => boolean): Promise<Map<string, Answer>> {
     const held = [...this.samples].map(([name, { secret, expiresAt }]): HeldCredential => {
-      const hasExpired = !("missingBecause" in secret) && Date.now() > expiresAt - EXPIRY_MARGIN_MS;
+      const hasExpired = !("missingBecause" in secret) && mayHaveExpired({ expiresAt });
       return { name, kind: "token", secret: hasExpired ? { missingBecause: "the sample token has expired" } : secret };
     });
     const verdicts = await checker.check(held, ({ name }) => isDue(name));
@@ -50,16 +50,11 @@ export class AccountSamples {
   }
 }
 
-async function requestToken(client: KubeClient, account: ObjectName): Promise<Sample> {
-  const requestedAt = Date.now();
+async function requestSample(client: KubeClient, account: ObjectName): Promise<Sample> {
   try {
-    const { spec, status } = await retrying(() =>
-      client.post<{ spec: { expirationSeconds: number }; status: { token: string } }>(
-        `${objectPath("serviceaccounts", account)}/token`,
-        { apiVersion: "authentication.k8s.io/v1", kind: "TokenRequest", spec: { expirationSeconds: LIFETIME_SECONDS } },
-      ),
-    );
-    return { secret: { token: status.token }, expiresAt: requestedAt + spec.expirationSeconds * 1_000 };
+    const path = objectPath("serviceaccounts", account);
+    const { token, expiresAt } = await retrying(() => requestToken(client, path, LIFETIME_SECONDS));
+    return { secret: { token }, expiresAt };
   } catch (error) {
     if (!isAboutObject(error)) throw error;
     return { secret: { missingBecause: `no sample token could be requested: ${reasonOf(error)}` }, expiresAt: 0 };

@@ -56,10 +56,10 @@ export async function remove(
 ): Promise<void> {
   const { resource, definition, oldUid, dependents } = saved;
   // Admission runs before the name is looked up, so "already exists" means that the object could be made again.
-  const rehearsal = `${collectionPath(resource, definition.metadata.namespace)}?dryRun=All`;
+  const dryRun = `${collectionPath(resource, definition.metadata.namespace)}?dryRun=All`;
   await unless(
     [409],
-    retrying(() => client.post(rehearsal, definition)),
+    retrying(() => client.post(dryRun, definition)),
   );
 
   let version = resourceVersion;

@@ -68,7 +68,7 @@ export async function removeTokenSecrets(
   await inParallel(wanted, AT_ONCE, async (secret) => {
     const key = keyOf(secret.metadata);
     const saved = await saveSecret(client, secret, dependents);
-    // The first definition has the finalizers and dependents that an interrupted deletion may have taken off.
+    // Keep an earlier run's definition: it has the finalizers and dependents that its deletion may have taken off.
     const wasEdited = attemptsLeft < ATTEMPTS && earlier.get(key)?.oldUid === saved.oldUid;
     if (!earlier.has(key) || wasEdited) journal.add(saved);
     journal.tokenDigests[key] ??= digestOf(tokenIn(secret));
@@ -114,7 +114,7 @@ function findAccount(client: KubeClient, secret: Definition | TokenSecret): Prom
 /** Makes the saved Secrets again, and waits for their new tokens. Returns those that it cannot make. */
 export async function restoreTokenSecrets({ client, journal, signal }: StepContext): Promise<ObjectProblem[]> {
   const problems: ObjectProblem[] = [];
-  const lostAccounts = new Set(journal.saved("serviceaccounts").map(({ definition }) => keyOf(definition.metadata)));
+  const lostAccounts = journal.savedKeys("serviceaccounts");
   await inParallel(journal.saved("secrets"), AT_ONCE, async (saved) => {
     signal.throwIfAborted();
     const name = nameOf(saved.definition.metadata);

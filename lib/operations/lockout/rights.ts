@@ -1,12 +1,7 @@
 import type { AuditReport } from "../../audit/report";
 import type { KubeClient } from "../../kube/client";
-import type { ClusterApi } from "../../ovh/cluster";
 import { NOTHING_CHANGED } from "../errors";
-import { JOURNAL_SECRET } from "./journal";
-import { keyOf, type LiveObject, nameOf, type ObjectName, type ObjectProblem, retrying, unless } from "./objects";
-import { type Pod, reasonToLeave } from "./pods";
-import type { ClusterLockoutSummary } from "./result";
-import { TOKEN_TYPE } from "./token-secrets";
+import { keyOf, type ObjectName, unless } from "./objects";
 
 const ACCOUNT_PREFIX = "system:serviceaccount:";
 
@@ -21,8 +16,9 @@ export async function demandAdmin(client: KubeClient, target: string): Promise<v
   );
   const username = review?.status.userInfo.username ?? "this user";
   if (username.startsWith(ACCOUNT_PREFIX)) {
+    const account = username.slice(ACCOUNT_PREFIX.length).replace(":", "/");
     throw new Error(
-      `The credentials for ${target} are a token of the account ${username.slice(ACCOUNT_PREFIX.length).replace(":", "/")}, ` +
+      `The credentials for ${target} are a token of the account ${account}, ` +
         `which the lockout would end halfway. Sign in with a client certificate or through OIDC. ${NOTHING_CHANGED}`,
     );
   }
@@ -35,32 +31,6 @@ export async function demandAdmin(client: KubeClient, target: string): Promise<v
       `A lockout of ${target} needs the rights of cluster-admin, and ${username} lacks them. ${NOTHING_CHANGED}`,
     );
   }
-}
-
-/** The names of the Secrets that may hold passwords. Their values stay in the cluster. */
-export async function listOtherSecrets(client: KubeClient): Promise<string[]> {
-  const fieldSelector = `type!=${TOKEN_TYPE},type!=helm.sh/release.v1`;
-  const secrets = await retrying(() =>
-    client.list<LiveObject>("/api/v1/secrets", { metadataOnly: true, fieldSelector }),
-  );
-  return secrets.map(({ metadata }) => keyOf(metadata)).filter((key) => key !== keyOf(JOURNAL_SECRET));
-}
-
-export function leftAlone(pods: Pod[]): ObjectProblem[] {
-  return pods.flatMap((pod) => {
-    const reason = reasonToLeave(pod);
-    return reason ? [{ ...nameOf(pod.metadata), reason }] : [];
-  });
-}
-
-/** They only inform, so a missing permission does not stop the run. */
-export async function readOvhSettings(api: ClusterApi): Promise<ClusterLockoutSummary["ovh"]> {
-  const [{ plan }, ipRestrictions, oidc] = await Promise.all([
-    api.get(),
-    api.getIpRestrictions().catch(() => undefined),
-    api.getOidc().catch(() => undefined),
-  ]);
-  return { plan: plan ?? undefined, ipRestrictions, oidcIssuer: oidc?.issuerUrl };
 }
 
 /** Whether the account can read Secrets, or has a way to that right. */
