@@ -24,6 +24,7 @@ function summarizeCluster(summary: ClusterLockoutSummary): string {
   const unlessRenewed = rotation === "left out" ? "" : ", unless the rotation renews the signing key";
   return sections(`Lockout of ${titleOf(cluster)}`, [
     ["Earlier run", earlierRunOf(summary)],
+    ["Audit", summary.auditWarnings],
     ["Outage", [outageOf(summary)]],
     ["Accounts", [`${counted(accounts, "service account")} to delete and make again${unlessRenewed}.`]],
     ["Pods", [`${counted(podsToRestart, "pod")} to restart, within their disruption budgets.`]],

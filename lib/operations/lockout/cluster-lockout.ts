@@ -118,7 +118,8 @@ export class ClusterLockout {
 
   async summarize(declared = this.declared): Promise<ClusterLockoutSummary> {
     this.declared = declared;
-    const summary = await readSummary(this.cluster, this.access, this.journal, declared);
+    const auditWarnings = this.firstAudit?.warnings ?? [];
+    const summary = { ...(await readSummary(this.cluster, this.access, this.journal, declared)), auditWarnings };
     if (this.isRotated) return { ...summary, rotation: "done" };
     return { ...summary, rotation: this.cluster.rotate ? "due" : "left out" };
   }

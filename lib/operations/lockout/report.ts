@@ -14,7 +14,7 @@ export async function readSummary(
   { client }: AdminAccess,
   journal: Journal,
   declared: DeclaredTokens,
-): Promise<Omit<ClusterLockoutSummary, "rotation">> {
+): Promise<Omit<ClusterLockoutSummary, "rotation" | "auditWarnings">> {
   const [accounts, liveSecrets, pods, nodes, otherSecrets, ovh] = await Promise.all([
     listAccounts(client),
     listTokenSecrets(client),

@@ -32,6 +32,8 @@ export interface ClusterLockoutSummary {
   readonly tokenSecrets: string[];
   /** The Secrets whose contents an admin could read, and that only their owners can change. */
   readonly otherSecrets: string[];
+  /** What the audit noticed, although it passed. */
+  readonly auditWarnings: string[];
 }
 
 export interface LockoutSummary {
