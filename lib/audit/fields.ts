@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { isMapping } from "../rules/mapping";
+import { isMapping, valueAt } from "../rules/mapping";
 import type { Fields } from "./model";
 
 export function at(value: unknown, ...path: string[]): Fields {
-  const found = path.reduce((inner, key) => (isMapping(inner) ? inner[key] : undefined), value);
+  const found = valueAt(value, ...path);
   return isMapping(found) ? found : {};
 }
 
