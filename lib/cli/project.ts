@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { ProgressEvent } from "../operations/events";
 import type { ProjectOptions } from "../operations/project";
-import { Interruption } from "../operations/project/interruption";
+import { Interruption } from "./interruption";
 import { durationOption } from "./duration-option";
 import { ProgressPrinter } from "./progress";
 

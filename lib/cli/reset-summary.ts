@@ -131,16 +131,19 @@ function riskSections(summaries: ResetSummary[]): Section[] {
           ],
     ],
     [
-      "Signs in anew",
+      "Own login",
       ownCredential.map(
         (stack) => `Stack ${stack} has a credential of its own, which you may have to renew before it can be deployed.`,
       ),
     ],
     [
       "Deleted",
-      all(({ accountsToDelete }) => accountsToDelete).map(
-        (path) => `The account of ${path}, since its token cannot be reissued until the next deploy.`,
-      ),
+      [
+        ...all(({ accountsToDelete }) => accountsToDelete).map(
+          (path) => `The account of ${path}, since its token cannot be reissued until the next deploy.`,
+        ),
+        ...all(({ deletionReasons }) => deletionReasons),
+      ],
     ],
     [
       "No proof",

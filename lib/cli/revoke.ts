@@ -26,10 +26,13 @@ export function revokeCommand(): Command {
 }
 
 function summarize(summary: RevocationSummary, flags: ChangeFlags): string {
-  const { target, serviceAccount, served, leftOut, otherStacks, unrelatedChanges, actions } = summary;
+  const { target, serviceAccount, updated, leftOut, otherStacks, unrelatedChanges, actions } = summary;
   return sections(`Revocation of ${target}`, [
     ["Loses access", [`Every token of the service account ${serviceAccount}, and the pods that run as it.`]],
-    ["Comes back", ["The account, with the same rights and a new token.", ...served.map((user) => `${user} gets it.`)]],
+    [
+      "Comes back",
+      ["The account, with the same rights and a new token.", ...updated.map((user) => `${user} gets it.`)],
+    ],
     ["Left out", leftOut.map((user) => `${user}, since other changes are pending there.`)],
     ["Stacks after", stacksAfter(otherStacks, flags)],
     ["Also applied", changeLines([...unrelatedChanges, ...actions])],

@@ -4,14 +4,14 @@ import { shellWord } from "../rules/shell";
 import { throughConnection } from "./audit/credentials";
 import { NOTHING_CHANGED, OperationError, type PlannedChange } from "./errors";
 import { cannotPlan, Deployer, refuseResets, type StackCheck } from "./pipeline/deployer";
-import { resetsIn } from "./pipeline/planned-resets";
+import { actionsSetOffBy, resetsIn } from "./pipeline/planned-resets";
 import type { ClusterIdentity, OperationResult, Outcome, PendingStack } from "./pipeline/result";
 import { type ChangeOptions, type Checked, type Operation, runPipeline } from "./pipeline/run";
-import { consumersOf, placeOf, tokenResourcesOf } from "./pipeline/tokens";
+import { consumersOf, placeOf, staleOutputs, tokenResourcesOf } from "./pipeline/tokens";
 import { type Project, withProject } from "./project";
 import { accessOf, accountsOf, connectionsOf, type Listed, type ListedConnection } from "./project/catalogue";
 import { choose } from "./project/choose";
-import { changesOf, describeActions } from "./project/plan";
+import { changesOf, describeActions, entryOf } from "./project/plan";
 import type { ChangedValues } from "./project/remote-state";
 import { deployCommand, type Stack } from "./project/stacks";
 import type { State } from "./project/state";
@@ -34,7 +34,7 @@ export interface RevocationSummary {
   /** As `namespace/name`. */
   readonly serviceAccount: string;
   /** The addresses that are given the new token. */
-  readonly served: string[];
+  readonly updated: string[];
   /** The addresses that keep the dead token, because the new one cannot reach them without other changes. */
   readonly leftOut: string[];
   /** The other stacks that must be deployed afterwards. */
@@ -113,7 +113,7 @@ class Revocation implements Operation<RevocationSummary> {
     const consumers = consumersOf(stack, tokenResourcesOf(account));
     const withConsumers =
       consumers.length > 0 ? await this.checkIfClean([...account.resources, ...consumers]) : undefined;
-    const served = withConsumers ? consumers : [];
+    const updated = withConsumers ? consumers : [];
     this.leftOut = withConsumers ? [] : consumers;
     const check = withConsumers ?? (await deployer.check(stack, { targets: account.resources }).catch(unplannable));
     deployer.accept(check, "revocation", advice);
@@ -121,31 +121,39 @@ class Revocation implements Operation<RevocationSummary> {
     const elsewhere = this.options.allStacks ? await deployer.checkFollowers(followers, "revocation") : [];
 
     deployer.project.progress({ type: "step", message: `Planning the revocation of ${path}` });
-    const planning = { replace: [account.address], targets: [...account.resources, ...served] };
+    const planning = { replace: [account.address], targets: [...account.resources, ...updated] };
     const plan = (this.plan = await deployer.project.terraform(stack).plan(planning).catch(unplannable));
     refuseResets(resetsIn(plan, stack));
+    if (!entryOf(plan, account)?.change.actions.includes("create")) {
+      throw new OperationError(
+        "would-not-fire",
+        `The plan does not replace the account of ${path}. ${NOTHING_CHANGED}`,
+      );
+    }
+    const laterActions = this.options.allStacks ? [...followers].flatMap((each) => actionsSetOffBy(...each)) : [];
     return {
       summary: {
         target: path,
         cluster: this.cluster,
         serviceAccount: `${place.namespace}/${place.name}`,
-        served,
+        updated,
         leftOut: this.leftOut,
         otherStacks: [...followers.keys()].map(({ name }) => name),
         unrelatedChanges: [...check.unrelated, ...elsewhere],
-        actions: describeActions(stack, plan.action_invocations),
+        actions: [...describeActions(stack, plan.action_invocations), ...laterActions],
         plan: { changes: changesOf(plan).length, text: plan.text },
       },
     };
   }
 
   async apply(): Promise<void> {
-    const { deployer, leftOut } = this;
+    const { deployer } = this;
     const { stack, path } = this.account;
     deployer.forgetStates();
     await deployer.demandUnchanged();
     deployer.project.progress({ type: "step", message: `Replacing the account of ${path}` });
-    const { error: cause } = await deployer.apply(stack, this.plan);
+    const before = await deployer.state(stack);
+    const { error: cause, state = before } = await deployer.apply(stack, this.plan);
     if (cause) {
       throw new OperationError(
         "revocation-unfinished",
@@ -154,6 +162,7 @@ class Revocation implements Operation<RevocationSummary> {
         { cause },
       );
     }
+    const leftOut = [...this.leftOut, ...staleOutputs(stack, tokenResourcesOf(this.account), before, state)];
     let isFirstVisit = true;
     this.pending = await deployer.deployAll(stack, this.changed, async (next) => {
       if (next !== stack || !isFirstVisit) return deployer.catchUp(next);

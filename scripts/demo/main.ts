@@ -1,7 +1,7 @@
 // `npm run demo`: drives the main example with the real cdktf command, against the emulator.
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { Interruption } from "../../lib/operations/project/interruption";
+import { Interruption } from "../../lib/cli/interruption";
 import { findProgram, startEmulator, terraformEnvironment } from "../../lib/emulator";
 import { temporaryFolder } from "../../lib/emulator/tools/processes";
 import { DemoProject } from "./project";

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Interruption } from "../../lib/operations/project/interruption";
+import type { Interruption } from "../../lib/cli/interruption";
 import { demandSuccess, type Outcome, runProgram } from "../../lib/operations/project/program";
 
 const repository = join(__dirname, "../..");

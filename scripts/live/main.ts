@@ -1,7 +1,7 @@
 // `npm run test:live`: reports which assumptions about OVH's API hold, from one small cluster in a real project.
 import { Command } from "commander";
 import { addOvhOptions, type ProjectOptions } from "../../lib/cli/ovh-project";
-import { Interruption } from "../../lib/operations/project/interruption";
+import { Interruption } from "../../lib/cli/interruption";
 import { loadConfiguration } from "../../lib/ovh/configuration";
 import { durationMs, durationProblem } from "../../lib/rules/duration";
 import { formatFindings } from "./findings";

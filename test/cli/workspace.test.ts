@@ -103,6 +103,9 @@ describe("set-creds", () => {
     seed("");
     fs.rmSync(config);
     fs.symlinkSync(rootsFile, config);
+    expect(setCreds().stderr).toContain("with the user's rights (EACCES)");
+    fs.rmSync(config);
+    fs.writeFileSync(config, "kind: Config\n");
     expect(setCreds().stderr).toContain("belongs to user id 0");
 
     fs.rmSync(path.dirname(config), { recursive: true });

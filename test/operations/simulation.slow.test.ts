@@ -15,7 +15,11 @@ const synthesis = useSynthesis();
 const projects = new Map<string, ReturnType<typeof synthesis>>();
 function synthesize(shape: Shape) {
   const key = `${shape.bot} ${shape.hasOwnToken}`;
-  if (!projects.has(key)) projects.set(key, synthesis((addStack) => buildProject(STACKS.map(addStack), shape)));
+  if (!projects.has(key))
+    projects.set(
+      key,
+      synthesis((addStack) => buildProject(STACKS.map(addStack), shape)),
+    );
   return projects.get(key)!;
 }
 
@@ -37,7 +41,15 @@ async function simulate(numRuns: number, endOnFailure = false) {
 test("an exit status keeps its promises, whatever is pending, fails or happens meanwhile", async () => {
   expect(await simulate(isFullRun ? 5_000 : 1_000)).toEqual(
     expect.arrayContaining([
-      ...["done", "deploy-must-follow", "unrelated-changes", "other-reset", "cannot-plan", "cannot-tell", "stack-changed"],
+      ...[
+        "done",
+        "deploy-must-follow",
+        "unrelated-changes",
+        "other-reset",
+        "cannot-plan",
+        "cannot-tell",
+        "stack-changed",
+      ],
       ...["reset-not-carried-out", "reset-unfinished", "reset-unknown", "revocation-unfinished"],
     ]),
   );
@@ -46,13 +58,29 @@ test("an exit status keeps its promises, whatever is pending, fails or happens m
 const anyOf = (prototype: object) => prototype as any;
 
 test.each<[string, () => unknown, string]>([
-  ["finds no change unrelated", () => jest.spyOn(Deployer.prototype, "unrelatedIn").mockReturnValue([]), "without consent"],
-  ["trusts a check after someone else's deploy", () => jest.spyOn(anyOf(Deployer.prototype), "isUnchanged").mockResolvedValue(true), "without consent"],
-  ["checks other stacks only after the outage", () => jest.spyOn(Deployer.prototype, "checkFollowers").mockResolvedValue([]), "before the outage"],
+  [
+    "finds no change unrelated",
+    () => jest.spyOn(Deployer.prototype, "unrelatedIn").mockReturnValue([]),
+    "without consent",
+  ],
+  [
+    "trusts a check after someone else's deploy",
+    () => jest.spyOn(anyOf(Deployer.prototype), "isUnchanged").mockResolvedValue(true),
+    "without consent",
+  ],
+  [
+    "checks other stacks only after the outage",
+    () => jest.spyOn(Deployer.prototype, "checkFollowers").mockResolvedValue([]),
+    "before the outage",
+  ],
   ["sees no other reset in a plan", () => jest.spyOn(plannedResets, "resetsIn").mockReturnValue([]), "no other reset"],
-  ["takes any apply for its reset", () => jest.spyOn(anyOf(ResourceTarget.prototype), "demandDone").mockResolvedValue(undefined), "this run's reset"],
+  [
+    "takes any apply for its reset",
+    () => jest.spyOn(anyOf(ResourceTarget.prototype), "demandDone").mockResolvedValue(undefined),
+    "this run's reset",
+  ],
   ["skips every young CA", () => jest.spyOn(unfinished, "stacksBehind").mockResolvedValue([]), "unfinished job"],
-  ["follows no output", () => jest.spyOn(remoteState, "readsOf").mockReturnValue([]), "Broken"],
+  ["follows no output", () => jest.spyOn(remoteState, "readsOf").mockReturnValue([]), "done means"],
 ])("the simulation catches a pipeline that %s", async (_, plant, promise) => {
   plant();
   await expect(simulate(2_000, true)).rejects.toThrow(promise);

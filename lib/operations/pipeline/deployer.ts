@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { checkValue, type HeldResets } from "../../rules/reset-request";
 import { listChanges, NOTHING_CHANGED, OperationError, type PlannedChange, ProgramError } from "../errors";
 import type { Project } from "../project";
-import { describeChange, type ResourceChange } from "../project/plan";
+import { describeChange, type ResourceChange, type Values } from "../project/plan";
 import { failureOf } from "../project/program";
 import { type ChangedValues, inDependencyOrder, readsOf, withReaders } from "../project/remote-state";
 import { applyCommand, type Stack } from "../project/stacks";
@@ -34,10 +34,13 @@ export interface StackCheck {
   readonly version: CheckedVersion;
 }
 
-/** The code and the state that a check has seen. It says nothing about any others. */
+/** What a check has seen. The check no longer holds once any of it has changed. */
 interface CheckedVersion {
   readonly configuration: string;
   readonly state: string;
+  /** The outputs of the stacks that it depends on. */
+  readonly upstreamOutputs: Map<Stack, Values>;
+  /** Absent if the whole stack was planned. */
   readonly targets?: string[];
 }
 
@@ -70,10 +73,11 @@ export class Deployer {
   /** Whether this run has begun any apply. */
   hasApplied = false;
   private readonly states = new Map<Stack, Promise<State>>();
+  /** The stacks that a check has found clean, or whose unrelated changes the user has approved. */
   private readonly accepted = new Map<Stack, CheckedVersion>();
   private readonly clusterCredentials: string[] = [];
-  /** The outputs that this run has changed, and whose readers it has not dealt with yet. */
-  private readonly changedOutputs = new Map<Stack, string[]>();
+  /** Each stack's outputs as the run first read them, or as they were when it last looked for their readers. */
+  private readonly earlierOutputs = new Map<Stack, Values>();
 
   constructor(
     readonly project: Project,
@@ -98,26 +102,24 @@ export class Deployer {
   /** Plans the stack, and says what is pending. It throws if the stack cannot be planned. */
   async check(stack: Stack, { held, targets, refresh }: CheckOptions = {}): Promise<StackCheck> {
     this.project.progress({ type: "step", message: `Checking stack ${stack.name}` });
-    const terraform = this.project.terraform(stack);
-    const version = {
-      configuration: terraform.configurationDigest(),
-      state: (await this.state(stack)).version,
-      targets,
-    };
-    const plan = await terraform.plan({ targets, refresh, request: checkValue(held) });
+    const version = { ...(await this.versionOf(stack)), targets };
+    const plan = await this.project.terraform(stack).plan({ targets, refresh, request: checkValue(held) });
     return { stack, plan, version, unrelated: this.unrelatedIn(plan, stack), resets: resetsIn(plan, stack) };
   }
 
-  /** Takes a check as the ground for later deploys, or throws if it is none. `noun` is the operation, such as "rotation". */
+  /** Makes later deploys check each stack again. */
+  forgetChecks(): void {
+    this.accepted.clear();
+  }
+
+  /** Throws if the check found a reset or an unapproved change, and otherwise lets the stack be deployed. `noun` is such as "rotation". */
   accept({ stack, unrelated, resets, version }: StackCheck, noun: string, advice = ""): void {
     refuseResets(resets);
     this.refuseUnrelated(unrelated, noun, advice);
     // Checks of parts add up. The first version is kept, so that a change between two checks is noticed.
-    const earlier = this.accepted.get(stack);
-    const targets = earlier
-      ? earlier.targets && version.targets && [...earlier.targets, ...version.targets]
-      : version.targets;
-    this.accepted.set(stack, { ...(earlier ?? version), targets });
+    const first = this.accepted.get(stack) ?? version;
+    const isWholeStack = !first.targets || !version.targets;
+    this.accepted.set(stack, { ...first, targets: isWholeStack ? undefined : [...first.targets, ...version.targets] });
   }
 
   /**
@@ -155,7 +157,7 @@ export class Deployer {
   /** For a run that resumes an earlier one, which found the stack clean with this `configurationDigest`. */
   async acceptEarlierCheck(stack: Stack, digest: string): Promise<boolean> {
     if (this.project.terraform(stack).configurationDigest() !== digest) return false;
-    this.accepted.set(stack, { configuration: digest, state: (await this.state(stack)).version });
+    this.accepted.set(stack, await this.versionOf(stack));
     return true;
   }
 
@@ -181,7 +183,7 @@ export class Deployer {
       if (await this.isUnchanged(stack)) continue;
       throw new OperationError(
         "stack-changed",
-        `Stack ${stack.name} has been deployed or synthesized anew since it was checked, so this was not sent. ` +
+        `Stack ${stack.name}, or one that it reads, has been deployed or synthesized anew since the check, so this was not sent. ` +
           "Run the command again.",
       );
     }
@@ -190,18 +192,18 @@ export class Deployer {
   /** Applies a plan that has been judged already. `isOurs` tells from state that a failed apply did run. */
   async apply(stack: Stack, plan: SavedPlan, isOurs: (state: State) => boolean = () => false): Promise<Applied> {
     const { project } = this;
-    const before = await this.state(stack);
+    await this.state(stack);
     project.signal.throwIfAborted();
     this.hasApplied = true;
     const outcome = await project.terraform(stack).apply(plan);
-    const state = await this.readState(stack).catch(() => undefined);
+    // Only state shows what the apply did, so a backend that fails once is asked again.
+    const state = await this.readState(stack)
+      .catch(() => this.readState(stack))
+      .catch(() => undefined);
 
     const checked = this.accepted.get(stack);
     if (checked && state && (outcome.succeeded || isOurs(state)))
       this.accepted.set(stack, { ...checked, state: state.version });
-    const names = Object.keys({ ...before.outputs, ...state?.outputs });
-    const changed = names.filter((name) => !state || !isDeepStrictEqual(before.outputs[name], state.outputs[name]));
-    this.changedOutputs.set(stack, [...(this.changedOutputs.get(stack) ?? []), ...changed]);
     const error = outcome.succeeded ? undefined : failureOf(`The apply of stack ${stack.name}`, outcome);
     return { error, wasKilled: outcome.exitCode === null, output: outcome.output, state };
   }
@@ -210,7 +212,8 @@ export class Deployer {
   async catchUp(stack: Stack, options: CatchUpOptions = {}): Promise<void> {
     const { targets, resumed = [] } = options;
     const isResumed = (entry: ResourceChange): boolean => effectOf(entry) === "resumes" && isOneOf(entry, resumed);
-    for (let [plans, applies] = [0, 0]; ; plans++) {
+    let applies = 0;
+    for (let plans = 0; ; plans++) {
       if (!this.isChecked(stack, targets)) await this.checkLate(stack, options);
       const isApplied = applies > 0 || options.isApplied;
       const message = isApplied
@@ -233,7 +236,7 @@ export class Deployer {
       await this.readState(stack);
       if (!(await this.isUnchanged(stack))) {
         // Whoever deployed it may also have changed outputs that other stacks read.
-        this.accepted.clear();
+        this.forgetChecks();
         continue;
       }
       const { error } = await this.apply(stack, plan);
@@ -255,10 +258,8 @@ export class Deployer {
     const waiting = new Set(affected.keys());
     const pending = new Map<Stack, PendingStack>();
     const visits: Stack[] = [];
-    for (let stack = first; ; stack = undefined) {
-      if (!stack) for (const reader of await this.takeReaders()) waiting.add(reader);
-      stack ??= order.find((each) => waiting.has(each) && !pending.has(each));
-      if (!stack) break;
+    const nextStack = (): Stack | undefined => order.find((each) => waiting.has(each) && !pending.has(each));
+    for (let stack = first ?? nextStack(); stack; stack = nextStack()) {
       waiting.delete(stack);
       visits.push(stack);
       const { name } = stack;
@@ -268,6 +269,7 @@ export class Deployer {
         pending.set(stack, { stack: name, reason: "The outputs that it reads keep changing." });
       } else {
         await deploy(stack).catch((cause: Error) => pending.set(stack, { stack: name, reason: cause.message, cause }));
+        for (const reader of await this.readersOfChangedOutputs(stack)) waiting.add(reader);
       }
     }
 
@@ -289,15 +291,33 @@ export class Deployer {
     return !state || state.instances.length > 0 || Object.keys(state.outputs).length > 0;
   }
 
-  private async takeReaders(): Promise<Stack[]> {
-    const changed = [...this.changedOutputs];
-    this.changedOutputs.clear();
-    const readers: Stack[] = [];
-    for (const reader of this.project.stacks) {
-      const isReader = changed.some(([upstream, outputs]) => readsOf(reader, upstream, outputs).length > 0);
-      if (isReader && (await this.mayBeDeployed(reader))) readers.push(reader);
+  /** It does not matter who has changed them: a colleague may have deployed the stack during the outage. */
+  private async readersOfChangedOutputs(stack: Stack): Promise<Stack[]> {
+    const declared = Object.keys(stack.configuration.output ?? {});
+    const readers = this.project.stacks.filter((reader) => readsOf(reader, stack, declared).length > 0);
+    if (readers.length === 0) return [];
+    const earlier = this.earlierOutputs.get(stack);
+    const outputs = await this.outputsOf(this.readState(stack));
+    if (outputs) this.earlierOutputs.set(stack, outputs);
+    const changed = declared.filter((name) => !earlier || !outputs || !isDeepStrictEqual(earlier[name], outputs[name]));
+    const found: Stack[] = [];
+    for (const reader of readers) {
+      if (readsOf(reader, stack, changed).length > 0 && (await this.mayBeDeployed(reader))) found.push(reader);
     }
-    return readers;
+    return found;
+  }
+
+  private async outputsOf(state: Promise<State>): Promise<Values | undefined> {
+    return (await state.catch(() => undefined))?.outputs;
+  }
+
+  private async versionOf(stack: Stack): Promise<CheckedVersion> {
+    const configuration = this.project.terraform(stack).configurationDigest();
+    const upstreamOutputs = new Map<Stack, Values>();
+    for (const upstream of this.project.stacks.filter(({ name }) => stack.dependencies.includes(name))) {
+      upstreamOutputs.set(upstream, (await this.outputsOf(this.state(upstream))) ?? {});
+    }
+    return { configuration, state: (await this.state(stack)).version, upstreamOutputs };
   }
 
   /** A stack that could not be checked before the outage, or has changed since, is checked now. */
@@ -322,14 +342,23 @@ export class Deployer {
 
   private async isUnchanged(stack: Stack): Promise<boolean> {
     const checked = this.accepted.get(stack);
-    const isSameCode = this.project.terraform(stack).configurationDigest() === checked?.configuration;
-    return isSameCode && (await this.state(stack)).version === checked.state;
+    if (this.project.terraform(stack).configurationDigest() !== checked?.configuration) return false;
+    for (const [upstream, outputs] of checked.upstreamOutputs) {
+      // The run itself changes the outputs of a stack that it has checked.
+      if (this.accepted.has(upstream)) continue;
+      if (!isDeepStrictEqual((await this.outputsOf(this.readState(upstream))) ?? {}, outputs)) return false;
+    }
+    return (await this.state(stack)).version === checked.state;
   }
 
   /** State is read even after Ctrl-C, since it says what became of an apply. */
   private readState(stack: Stack): Promise<State> {
     const terraform = this.project.terraform(stack);
-    const state = (this.hasApplied && this.project.signal.aborted ? terraform.afterInterruption() : terraform).state();
+    const wasInterrupted = this.hasApplied && this.project.signal.aborted;
+    const state = (wasInterrupted ? terraform.afterInterruption() : terraform).state().then((read) => {
+      if (!this.earlierOutputs.has(stack)) this.earlierOutputs.set(stack, read.outputs);
+      return read;
+    });
     this.states.set(stack, state);
     return state;
   }

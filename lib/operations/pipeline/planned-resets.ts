@@ -1,6 +1,13 @@
 import type { HeldResets } from "../../rules/reset-request";
 import type { PlannedChange } from "../errors";
-import { changesOf, describeActions, describeChange, type Plan, type ResourceChange } from "../project/plan";
+import {
+  changesOf,
+  describeActions,
+  describeChange,
+  type Plan,
+  type ResourceChange,
+  type Values,
+} from "../project/plan";
 import { blocksOf, dependentsOf, referencesIn } from "../project/references";
 import type { Stack } from "../project/stacks";
 
@@ -19,9 +26,13 @@ export function effectOf(entry: ResourceChange | undefined): ResetEffect {
   const isReset = entry !== undefined && [...RESET_TYPES, WITNESS_TYPE].includes(entry.type);
   // An unknown cluster is a new one, which is never reset.
   if (!isReset || !after?.kube_id || after_unknown?.reset_id !== true) return "nothing";
-  const isRunning =
-    before?.kube_id === after.kube_id && (before.pending as { stage: string } | null)?.stage === "running";
+  const isRunning = before?.kube_id === after.kube_id && stageOf(before) === "running";
   return isRunning ? "resumes" : "fires";
+}
+
+/** How far the reset had come that a resource has on record as unfinished. */
+export function stageOf(attributes: Values | null | undefined): string | undefined {
+  return (attributes?.pending as { stage: string } | null | undefined)?.stage;
 }
 
 export function isOneOf(entry: ResourceChange, resets: HeldResets[]): boolean {
@@ -42,13 +53,20 @@ export function resetsIn(
 
 /** The resets that a change of `sources` would set off, through a trigger or an action. No plan shows them until then. */
 export function resetsSetOffBy(stack: Stack, sources: string[]): PlannedChange[] {
+  const isReset = (address: string): boolean => RESET_TYPES.includes(address.replace(/^action\./, "").split(".")[0]);
+  const triggered = [...dependentsOf(stack, sources)].filter(
+    (address) => isReset(address) && !sources.includes(address),
+  );
+  return [
+    ...triggered.map((address) => ({ stack: stack.name, address, action: "update" })),
+    ...actionsSetOffBy(stack, sources).filter(({ address }) => isReset(address)),
+  ];
+}
+
+/** The actions that a change of `sources` may invoke. */
+export function actionsSetOffBy(stack: Stack, sources: string[]): PlannedChange[] {
   const blocks = blocksOf(stack);
-  const isReset = (address: string): boolean => RESET_TYPES.includes(address.split(".")[0]);
-  const isResetAction = (reference: string): boolean =>
-    /^action\.[\w-]+\.[\w-]+$/.test(reference) && isReset(reference.slice("action.".length));
-  return [...dependentsOf(stack, sources)].flatMap((address) => {
-    if (isReset(address) && !sources.includes(address)) return [{ stack: stack.name, address, action: "update" }];
-    const actions = referencesIn(blocks.get(address)).filter(isResetAction);
-    return actions.map((action) => ({ stack: stack.name, address: action, action: "invoke" }));
-  });
+  const references = [...dependentsOf(stack, sources)].flatMap((address) => referencesIn(blocks.get(address)));
+  const actions = new Set(references.filter((reference) => /^action\.[\w-]+\.[\w-]+$/.test(reference)));
+  return [...actions].map((address) => ({ stack: stack.name, address, action: "invoke" }));
 }

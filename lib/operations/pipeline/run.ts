@@ -1,6 +1,13 @@
 import { OperationError, type PlannedChange } from "../errors";
 import type { Project, ProjectOptions } from "../project";
-import { type ClusterIdentity, type OperationResult, type Outcome, statusOf, type TargetResult } from "./result";
+import {
+  type ClusterIdentity,
+  type OperationResult,
+  type Outcome,
+  statusOf,
+  type TargetResult,
+  unexplainedSurvivors,
+} from "./result";
 
 /** How far an operation may go. */
 export interface ChangeOptions<Summary> extends ProjectOptions {
@@ -38,10 +45,10 @@ export async function runPipeline<Summary>(
   operations: Operation<Summary>[],
   { approve, dryRun }: ChangeOptions<Summary>,
 ): Promise<OperationResult<Summary>> {
-  const targets: TargetResult[] = [];
+  const targets = operations.map(({ target }): TargetResult => ({ target, result: "not reached" }));
   const record = (index: number, changes: Partial<TargetResult>): void => {
     const { target, cluster } = operations[index];
-    targets[index] = { ...{ target, result: "not reached" }, ...targets[index], cluster, ...changes };
+    targets[index] = { ...targets[index], target, cluster, ...changes };
     project.progress({ type: "target", index, result: targets[index] });
   };
   const recordingFailure = <T>(index: number, step: () => Promise<T>): Promise<T> =>
@@ -85,7 +92,8 @@ export async function runPipeline<Summary>(
 
 function noteOn(outcome: Outcome): string | undefined {
   const status = statusOf(outcome);
-  if (status === "check-failed") return outcome.problems?.[0] ?? "an old credential still works";
+  const survivors = unexplainedSurvivors(outcome).map(({ name }) => name);
+  if (status === "check-failed") return outcome.problems?.[0] ?? `these still work: ${survivors.join(", ")}`;
   if (status === "deploy-must-follow") return "a deploy must follow";
   const unchecked = outcome.credentials.filter(({ verdict }) => verdict === "not checked").length;
   return unchecked > 0 ? `${unchecked} of the old credentials not checked` : undefined;

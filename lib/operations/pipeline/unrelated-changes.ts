@@ -16,6 +16,8 @@ import { clusterCredentialsIn, onlySwapsCredentials } from "./credential-changes
 
 /** The provider of the library's own `terraform_data` records. */
 const RECORD_PROVIDER = "terraform.kubecreds";
+const RECORD_TYPES = /^(terraform_data|ovhkube_(connection|kubeconfig_reset|reset|reset_witness))$/;
+const ACCOUNT_TYPES = /^(terraform_data|kubernetes_(service_account|secret|token_request)_v1)$/;
 const KEEPS_RESOURCE = ["create", "update", "replace"];
 
 export interface CheckContext {
@@ -41,14 +43,15 @@ export function unrelatedChanges(plan: Plan, stack: Stack, context: CheckContext
   );
   const current = new Set([...context.clusterCredentials, ...clusterCredentialsIn(plan)]);
 
-  const isRoutine = (entry: ResourceChange): boolean => {
+  const needsNoReview = (entry: ResourceChange): boolean => {
     const { address, type, name, change, action_reason } = entry;
     const isMovedOrImported = entry.previous_address !== undefined || change.importing !== undefined;
     if (!KEEPS_RESOURCE.includes(verbOf(entry)) || isMovedOrImported) return false;
     const isNewRecord = !change.before && stack.configuration.resource?.[type]?.[name]?.provider === RECORD_PROVIDER;
-    if (records.has(address) || isNewRecord) return true;
+    // The types leave out what a user has declared in the scope of one of our constructs.
+    if (isNewRecord || (records.has(address) && RECORD_TYPES.test(type))) return !changesCluster(entry);
     const account = accountOf.get(address);
-    if (account) return reissuesToken(entry, account);
+    if (account && ACCOUNT_TYPES.test(type)) return reissuesToken(entry, account);
     if (!change.before || action_reason === "replace_because_tainted") return false;
     // Within a module, any unknown value may be one that the code sets.
     return onlySwapsCredentials(change, expressions.get(blockOf(entry)) ?? true, current);
@@ -60,11 +63,15 @@ export function unrelatedChanges(plan: Plan, stack: Stack, context: CheckContext
   });
   return [
     ...changesOf(plan)
-      .filter((entry) => !isRoutine(entry))
+      .filter((entry) => !needsNoReview(entry))
       .map((entry) => describeChange(stack, entry)),
     ...outputs.map(([name, { actions }]) => ({ stack: stack.name, address: `output.${name}`, action: actions[0] })),
     ...describeActions(stack, plan.action_invocations),
   ];
+}
+
+function changesCluster({ change: { before, after } }: ResourceChange): boolean {
+  return Boolean(before?.kube_id && after?.kube_id) && before?.kube_id !== after?.kube_id;
 }
 
 /** An edit of the account's name, its namespace or its token's lifetime is more than a reissue. */
@@ -87,8 +94,8 @@ export function lastingChanges(plan: Plan, stack: Stack): ResourceChange[] {
   const changes = changesOf(plan);
   const isRenewal = ({ type, action_reason, change }: ResourceChange): boolean =>
     type === "terraform_data" && action_reason === "replace_because_cannot_update" && change.before !== null;
-  const clocks = changes.filter(isRenewal).map(({ address }) => address);
-  const renewed = clocks.filter((clock) => stack.inventory.accounts.some(({ resources }) => resources.includes(clock)));
+  const accountParts = new Set(stack.inventory.accounts.flatMap(({ resources }) => resources));
+  const renewed = changes.filter((entry) => isRenewal(entry) && accountParts.has(entry.address)).map(blockOf);
   const recurring = new Set([...renewed, ...dependentsOf(stack, [...renewed, ...adminKubeconfigsOf(stack)])]);
   return changes.filter((entry) => !entry.change.before || !recurring.has(blockOf(entry)));
 }

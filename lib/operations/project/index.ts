@@ -28,6 +28,7 @@ export interface ProjectOptions {
   readonly signal?: AbortSignal;
   /** After `signal`, makes Terraform quit at once, as a second Ctrl-C does. */
   readonly forceSignal?: AbortSignal;
+  /** What it throws is ignored, since Terraform may be in the middle of an apply. */
   readonly onProgress?: (event: ProgressEvent) => void;
 }
 
@@ -44,7 +45,7 @@ export async function withProject<T>(options: ProjectOptions, work: (project: Pr
   const { signal = new AbortController().signal, forceSignal, onProgress } = options;
   const directory = resolve(options.directory ?? ".");
   const [program, variables] = [findEngine(), givenVariables(directory, options)];
-  const stacks = await loadStacks(directory, options, { signal, forceSignal }, (event) => onProgress?.(event));
+  const stacks = await loadStacks(directory, options, { signal, forceSignal }, progressTo(onProgress));
   return withStacks(stacks, { program, variables }, options, work);
 }
 
@@ -54,7 +55,8 @@ export async function withStacks<T>(
   { signal = new AbortController().signal, forceSignal, lockTimeout, onProgress }: ProjectOptions,
   work: (project: Project) => Promise<T>,
 ): Promise<T> {
-  const progress = (event: ProgressEvent): void => onProgress?.(event);
+  const progress = progressTo(onProgress);
+  checkMilliseconds("lockTimeout", lockTimeout);
   refuseUndeclared(variables, stacks);
 
   // A plan holds the values of sensitive variables, so it stays in a private folder.
@@ -71,4 +73,15 @@ export async function withStacks<T>(
   } finally {
     rmSync(privateFolder, { recursive: true, force: true });
   }
+}
+
+export function progressTo(onProgress: ProjectOptions["onProgress"]): Project["progress"] {
+  const report = async (event: ProgressEvent): Promise<void> => onProgress?.(event);
+  return (event) => void report(event).catch(() => undefined);
+}
+
+/** A caller in JavaScript may give the text that the flag takes, such as "90d". */
+export function checkMilliseconds(option: string, value: number | undefined): void {
+  if (value === undefined || (Number.isFinite(value) && value >= 0)) return;
+  throw new TypeError(`${option} must be a number of milliseconds, and not ${JSON.stringify(value)}.`);
 }

@@ -20,6 +20,8 @@ export interface Invocation {
   readonly input?: string;
   /** An open file that takes its output, which is then not captured. */
   readonly outputFile?: number;
+  /** Keeps its standard output, such as a state, out of the error if it fails. */
+  readonly printsSecrets?: boolean;
   /** Receives captured output as it comes. */
   readonly onOutput?: (text: string) => void;
   /** @default - no limit */
@@ -32,12 +34,13 @@ export interface Signals {
   readonly forceSignal?: AbortSignal;
 }
 
-export interface Outcome {
+export interface ProgramResult {
   readonly succeeded: boolean;
   /** Null if a signal ended it. */
   readonly exitCode: number | null;
   readonly timedOut: boolean;
   readonly stdout: string;
+  readonly stderr: string;
   /** Both streams. */
   readonly output: string;
 }
@@ -51,7 +54,7 @@ export function stepLimitMs(): number {
 }
 
 /** Runs a program to its end. It has its own process group, so each Ctrl-C reaches it exactly once, through here. */
-export async function runProgram(invocation: Invocation, { signal, forceSignal }: Signals): Promise<Outcome> {
+export async function runProgram(invocation: Invocation, { signal, forceSignal }: Signals): Promise<ProgramResult> {
   const { program, args, cwd, env, input, outputFile, onOutput, limitMs } = invocation;
   signal.throwIfAborted();
   const sink = outputFile ?? "pipe";
@@ -59,8 +62,10 @@ export async function runProgram(invocation: Invocation, { signal, forceSignal }
   // One that ends without reading its input says why in its own output.
   child.stdin?.on("error", () => undefined).end(input);
   let stdout = "";
+  let stderr = "";
   let output = "";
   child.stdout?.setEncoding("utf8").on("data", (text: string) => (stdout += text));
+  child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr += text));
   for (const stream of [child.stdout, child.stderr]) {
     stream?.setEncoding("utf8").on("data", (text: string) => {
       output += text;
@@ -87,7 +92,7 @@ export async function runProgram(invocation: Invocation, { signal, forceSignal }
   for (const each of [signal, forceSignal]) each?.addEventListener("abort", interrupt);
   try {
     const [exitCode] = await once(child, "close");
-    return { succeeded: exitCode === 0 && !timedOut, exitCode, timedOut, stdout, output };
+    return { succeeded: exitCode === 0 && !timedOut, exitCode, timedOut, stdout, stderr, output };
   } finally {
     clearTimeout(timer);
     for (const each of [signal, forceSignal]) each?.removeEventListener("abort", interrupt);
@@ -100,7 +105,7 @@ export async function runLogged(
   log: string,
   onLine: (line: string) => void,
   signals: Signals,
-): Promise<Outcome> {
+): Promise<ProgramResult> {
   const [outputFile, reader, decoder] = [openSync(log, "a", 0o600), openSync(log, "r"), new StringDecoder()];
   let output = "";
   let unfinished = "";
@@ -124,14 +129,17 @@ export async function runLogged(
 }
 
 /** Runs a program that must succeed. `what` names it in the error. */
-export async function demandSuccess(what: string, invocation: Invocation, signals: Signals): Promise<Outcome> {
+export async function demandSuccess(what: string, invocation: Invocation, signals: Signals): Promise<ProgramResult> {
   const outcome = await runProgram(invocation, signals);
   signals.signal.throwIfAborted();
   if (!outcome.succeeded) throw failureOf(what, outcome);
   return outcome;
 }
 
-export function failureOf(what: string, { timedOut, output }: Pick<Outcome, "timedOut" | "output">): ProgramError {
+export function failureOf(
+  what: string,
+  { timedOut, output }: Pick<ProgramResult, "timedOut" | "output">,
+): ProgramError {
   if (timedOut) return new ProgramError(`${what} did not end in time. ${LIMIT_VARIABLE} sets the limit.`, output);
   const firstError = /^Error: (.+?)\.?$/m.exec(output)?.[1];
   return new ProgramError(`${what} failed${firstError ? `: ${firstError}` : ""}.`, output);

@@ -42,6 +42,12 @@ export function dependentsOf(stack: Stack, sources: string[]): Set<string> {
   return found;
 }
 
+/** Whether a provider block of the stack takes a value from any of `sources`, directly or not. */
+export function configuresProvider(stack: Stack, sources: string[]): boolean {
+  const references = new Set(referencesIn(stack.configuration.provider));
+  return [...sources, ...dependentsOf(stack, sources)].some((source) => references.has(source));
+}
+
 function usersByReference(stack: Stack): Map<string, string[]> {
   // A new account has the name of the old one, and a connection changes only in attributes that are named as sources.
   const { accounts, connections } = stack.inventory;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { dependentsOf } from "./references";
+import { configuresProvider, dependentsOf } from "./references";
 import type { Block, Stack } from "./stacks";
 
 /** The arguments by which the backends tell one state from another. */
@@ -13,11 +13,28 @@ export type ChangedValues = Map<Stack, string[]>;
 
 /** The references by which `reader` takes these outputs of `upstream`. */
 export function readsOf(reader: Stack, upstream: Stack, outputs: string[]): string[] {
+  return referencesTo(reader, upstream, outputs).filter((reference) => dependentsOf(reader, [reference]).size > 0);
+}
+
+/** Whether a provider of `reader` is configured with an output that changes, as when it signs in with a scoped token. */
+export function readsIntoProvider(reader: Stack, changed: ChangedValues): boolean {
+  return [...changed].some(([upstream, sources]) =>
+    configuresProvider(reader, referencesTo(reader, upstream, outputsFrom(upstream, sources))),
+  );
+}
+
+/** The names of the stack's outputs that take a value from any of `sources`. */
+export function outputsFrom(stack: Stack, sources: string[]): string[] {
+  return [...dependentsOf(stack, sources)]
+    .filter((address) => address.startsWith("output."))
+    .map((address) => address.slice("output.".length));
+}
+
+function referencesTo(reader: Stack, upstream: Stack, outputs: string[]): string[] {
   if (reader === upstream || outputs.length === 0) return [];
   return Object.entries(reader.configuration.data?.terraform_remote_state ?? {})
     .filter(([, block]) => mayRead(reader, block, upstream))
-    .flatMap(([name]) => [...outputs, "*"].map((output) => `data.terraform_remote_state.${name}.outputs.${output}`))
-    .filter((reference) => dependentsOf(reader, [reference]).size > 0);
+    .flatMap(([name]) => [...outputs, "*"].map((output) => `data.terraform_remote_state.${name}.outputs.${output}`));
 }
 
 /** Adds the stacks that read an output which may change in turn, and so on. */
@@ -25,9 +42,7 @@ export function withReaders(stacks: Stack[], changed: ChangedValues): ChangedVal
   const all = new Map(changed);
   const queue = [...changed.keys()];
   for (const upstream of queue) {
-    const outputs = [...dependentsOf(upstream, all.get(upstream) ?? [])]
-      .filter((address) => address.startsWith("output."))
-      .map((address) => address.slice("output.".length));
+    const outputs = outputsFrom(upstream, all.get(upstream) ?? []);
     for (const reader of stacks) {
       const known = all.get(reader) ?? [];
       const added = readsOf(reader, upstream, outputs).filter((reference) => !known.includes(reference));

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { split } from "shlex";
 import type { Stack } from "./stacks";
 
-/** `cdktf deploy` runs apply and `cdktf diff` runs plan, so a team may keep its variables in either. */
-const ARGUMENT_VARIABLES = ["TF_CLI_ARGS", "TF_CLI_ARGS_apply", "TF_CLI_ARGS_plan"];
+/** `cdktf deploy` runs apply and `cdktf diff` runs plan, so a team may keep its variables in either. The last wins. */
+const ARGUMENT_VARIABLES = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply"];
 const FLAGS_WITH_VALUE = ["var", "var-file", "parallelism", "lock-timeout", "state", "state-out"];
 
 /** `-var` with `name=value`, or `-var-file` with an absolute path. A later one overrides an earlier one. */

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import which from "which";
 import { reasonsIn } from "../../rules/reasons";
 import { NO_REQUEST, REQUEST_VARIABLE } from "../../rules/reset-request";
+import { shellWord } from "../../rules/shell";
 import { causesOf, NOTHING_CHANGED, OperationError, ProgramError } from "../errors";
 import type { ProgressEvent } from "../events";
 import { expressionOf } from "./expression";
@@ -13,7 +14,7 @@ import {
   demandSuccess,
   failureOf,
   type Invocation,
-  type Outcome,
+  type ProgramResult,
   runLogged,
   runProgram,
   type Signals,
@@ -25,6 +26,8 @@ import { asArguments, automaticFiles, environmentArguments, isFor, type Variable
 import { ValueModule } from "./value-module";
 
 const STATE_LOCKED = "Error acquiring the state lock";
+/** It follows that error only if someone holds the lock, and not if the user may not take it. */
+const LOCK_HOLDER = "Lock Info:";
 /** HCP Terraform refuses any parallelism but 10 before it starts a remote run, and only then. */
 const LOCAL_RUN_PARALLELISM = "9";
 const REMOTE_RUN_REFUSAL = "Custom parallelism values are currently not supported";
@@ -85,6 +88,11 @@ export function isApiServerDown(error: unknown): boolean {
   return outputsOf(error).some((output) => reasonsIn(output).includes("api-server-down"));
 }
 
+/** The sentence could also be part of a value that the plan shows, so the plan's summary must be absent too. */
+function isEmptyPlan(output: string): boolean {
+  return /^No changes\./m.test(output) && !/^(Plan: |Changes to Outputs:)/m.test(output);
+}
+
 function outputsOf(error: unknown): string[] {
   return causesOf(error).flatMap((cause) => (cause instanceof ProgramError ? [cause.output] : []));
 }
@@ -109,7 +117,8 @@ export class Terraform {
     const given = fromEnvironment.parallelism;
     // A root module's backend is not read.
     const mayRunRemotely = Boolean(cloud ?? backend?.remote ?? stack.rootModule);
-    const parallelism = mayRunRemotely && (given ?? "10") === "10" ? LOCAL_RUN_PARALLELISM : given;
+    const isDefaultParallelism = given === undefined || given === "10";
+    const parallelism = mayRunRemotely && isDefaultParallelism ? LOCAL_RUN_PARALLELISM : given;
     this.runFlags = [
       "-input=false",
       ...(lockTimeout ? [`-lock-timeout=${lockTimeout}`] : []),
@@ -151,7 +160,7 @@ export class Terraform {
       await this.run(`Locking the state of stack ${this.stack.name}`, this.invocation(["untaint"], flags));
       return false;
     } catch (error) {
-      if (isStateLocked(error)) return true;
+      if (outputsOf(error).some((output) => output.includes(LOCK_HOLDER))) return true;
       throw error;
     }
   }
@@ -171,7 +180,7 @@ export class Terraform {
   /** Gives the module's outputs. They are read from its state file, so that they pass through no log. */
   async applyScratch({ what, files, initFlags, applyFlags = [] }: ScratchModule): Promise<Values> {
     const cwd = mkdtempSync(join(this.settings.privateFolder, "scratch-"));
-    const run = (command: string, flags: string[]): Promise<Outcome> => {
+    const run = (command: string, flags: string[]): Promise<ProgramResult> => {
       const invocation = this.invocation([command], ["-input=false", ...flags]);
       const env = Object.entries(invocation.env ?? {}).filter(([name]) => !STACK_VARIABLES.includes(name));
       return demandSuccess(what, { ...invocation, cwd, env: Object.fromEntries(env) }, this.settings);
@@ -203,7 +212,8 @@ export class Terraform {
     const { exitCode, output } = await this.run(what, this.invocation(["plan"], flags, request), [0, 2]);
     for (const line of output.trimEnd().split("\n")) this.passOn(line);
     const saved = { file, request, text: output };
-    if (exitCode === 0) return saved;
+    // A wrapper may turn status 2 into 0, so the status alone does not show that the plan is empty.
+    if (exitCode === 0 && isEmptyPlan(output)) return saved;
     const showing = this.invocation(["show"], [...(await this.encryptionVariables()), "-json", file]);
     return {
       ...(JSON.parse(await this.read(`Reading the plan of stack ${this.stack.name}`, showing)) as Plan),
@@ -212,7 +222,7 @@ export class Terraform {
   }
 
   /** It has no time limit, since it may wait for OVH for hours. */
-  async apply({ file, request }: SavedPlan): Promise<Outcome> {
+  async apply({ file, request }: SavedPlan): Promise<ProgramResult> {
     // A plan holds every variable but the ephemeral ones, and older engines refuse to be given any again.
     const hasEphemeral = Object.values(this.stack.configuration.variable ?? {}).some(({ ephemeral }) => ephemeral);
     const variables = hasEphemeral ? asArguments(this.variables) : await this.encryptionVariables();
@@ -258,11 +268,11 @@ export class Terraform {
   }
 
   private async read(what: string, invocation: Invocation): Promise<string> {
-    return (await this.run(what, invocation)).stdout;
+    return (await this.run(what, { ...invocation, printsSecrets: true })).stdout;
   }
 
   /** A folder that is in use needs no init, so that is tried only after a failure. */
-  private async run(what: string, invocation: Invocation, exitCodes = [0]): Promise<Outcome> {
+  private async run(what: string, invocation: Invocation, exitCodes = [0]): Promise<ProgramResult> {
     const wasInitialized = this.initialized !== undefined;
     const outcome = await runProgram(invocation, this.settings);
     this.settings.signal.throwIfAborted();
@@ -270,7 +280,7 @@ export class Terraform {
     // Go also exits with 2 when it panics.
     if (exitCode !== null && exitCodes.includes(exitCode) && !timedOut && !/^panic: /m.test(output)) return outcome;
 
-    const cause = failureOf(what, outcome);
+    const cause = failureOf(what, { timedOut, output: invocation.printsSecrets ? outcome.stderr : output });
     if (output.includes(REMOTE_RUN_REFUSAL)) throw this.remoteRunsRefusal(cause);
     const gotPastInit = timedOut || output.includes(STATE_LOCKED) || reasonsIn(output).length > 0;
     if (wasInitialized || gotPastInit) throw cause;
@@ -294,13 +304,16 @@ export class Terraform {
   private invocation(command: string[], flags: string[], request?: string): Invocation {
     const isKept = ([name]: [string, unknown]): boolean =>
       !name.startsWith("TF_CLI_ARGS") || name === "TF_CLI_ARGS_init";
+    const isVariable = (flag: string): boolean => /^-var(-file)?=/.test(flag);
     return {
       program: this.settings.program,
-      args: [...command, "-no-color", ...flags],
+      args: [...command, "-no-color", ...flags.filter((flag) => !isVariable(flag))],
       cwd: this.stack.directory,
       limitMs: stepLimitMs() + (this.settings.lockTimeout ?? 0),
       env: {
         ...Object.fromEntries(Object.entries(process.env).filter(isKept)),
+        // Variables may be secret, and other users of the machine can read a program's arguments.
+        TF_CLI_ARGS: flags.filter(isVariable).map(shellWord).join(" "),
         // Or Terraform would tell the user how to apply a plan file that is about to be removed.
         TF_IN_AUTOMATION: "1",
         CHECKPOINT_DISABLE: "1",

@@ -65,7 +65,7 @@ export class ValueModule {
     const locals = Object.entries(this.locals).map(([name, value]) => [name, `\${${inScope(value)}}`]);
     return {
       "main.tf.json": {
-        variable: { ...this.variables(), [STATE_VARIABLE]: {} },
+        variable: { ...this.variables(), [STATE_VARIABLE]: { sensitive: true } },
         locals: Object.fromEntries(locals),
         output: { value: { value: `\${jsonencode(${inScope(this.value)})}`, sensitive: true } },
       },

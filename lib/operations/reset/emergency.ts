@@ -4,7 +4,7 @@ import type { AdminKubeconfig } from "../../ovh/kubeconfig";
 import type { HeldResets } from "../../rules/reset-request";
 import { listChanges, OperationError, type PlannedChange } from "../errors";
 import type { Deployer } from "../pipeline/deployer";
-import { consumersOf, placeOf } from "../pipeline/tokens";
+import { consumersOf, placeOf, staleOutputs } from "../pipeline/tokens";
 import { accountsOf } from "../project/catalogue";
 import { isApiServerDown, isStateLocked } from "../project/terraform";
 import { adminClient } from "./cluster";
@@ -18,50 +18,55 @@ export class TokensOnly {
   readonly stacksWithDeadTokens = new Set<string>();
   /** What `includeOtherChanges` lets through. */
   readonly unrelatedChanges: PlannedChange[] = [];
-  private readonly obstacles = new Map<string, Error>();
+  /** By stack, why its tokens cannot be reissued. */
+  readonly checkErrors = new Map<string, Error>();
 
   constructor(private readonly deployer: Deployer) {}
 
   /** A token takes along all that it depends on, which may be the very thing that is broken. */
-  async check(use: StackUsingCluster, held: HeldResets[]): Promise<void> {
-    const targets = tokenTargetsOf(use);
+  async check(usage: StackUsingCluster, held: HeldResets[]): Promise<void> {
+    const targets = tokenTargetsOf(usage);
     if (targets.length === 0) return;
     try {
-      const check = await this.deployer.check(use.stack, { held, targets });
+      const check = await this.deployer.check(usage.stack, { held, targets });
       this.deployer.accept(check, "rotation");
       this.unrelatedChanges.push(...check.unrelated);
     } catch (error) {
       this.deployer.project.signal.throwIfAborted();
-      // These pass, and the tokens are tried again after the rotation.
+      // A lock or an outage may be over after the rotation, so the tokens are tried again then.
       if (isApiServerDown(error) || isStateLocked(error)) return;
-      this.obstacles.set(use.stack.name, error as Error);
-      this.accountsToDelete.push(...use.reissued);
+      this.checkErrors.set(usage.stack.name, error as Error);
+      this.accountsToDelete.push(...usage.reissued);
     }
   }
 
   /** Throws if the stack is still behind. */
-  async deploy(use: StackUsingCluster, admin: AdminKubeconfig | undefined): Promise<void> {
-    const obstacle = this.obstacles.get(use.stack.name);
-    if (obstacle) {
-      const failure = await this.deleteAccounts(use, admin).then(
+  async deploy(usage: StackUsingCluster, admin: AdminKubeconfig | undefined): Promise<void> {
+    const checkError = this.checkErrors.get(usage.stack.name);
+    if (checkError) {
+      const failure = await this.deleteAccounts(usage, admin).then(
         () => undefined,
         (error: Error) => error,
       );
-      if (!failure) this.stacksWithDeadTokens.add(use.stack.name);
+      if (!failure) this.stacksWithDeadTokens.add(usage.stack.name);
       const done = failure
         ? `Its accounts could not all be deleted: ${failure.message}`
         : "Its accounts were deleted instead, and have no token until it is deployed.";
-      throw new Error(`Its tokens cannot be reissued by themselves${reasonOf(obstacle)}\n${done}`, { cause: obstacle });
+      throw new Error(`Its tokens cannot be reissued by themselves${reasonOf(checkError)}\n${done}`, {
+        cause: failure ?? checkError,
+      });
     }
 
-    const targets = tokenTargetsOf(use);
-    if (targets.length > 0) await this.deployer.catchUp(use.stack, { targets });
-    this.stacksWithDeadTokens.add(use.stack.name);
-    const left = consumersOf(use.stack, use.changedBy(ROTATION));
+    const targets = tokenTargetsOf(usage);
+    if (targets.length > 0) await this.deployer.catchUp(usage.stack, { targets });
+    this.stacksWithDeadTokens.add(usage.stack.name);
+    const changed = usage.changedBy(ROTATION);
+    const state = await this.deployer.state(usage.stack);
+    const left = [...consumersOf(usage.stack, changed), ...staleOutputs(usage.stack, changed, usage.state, state)];
     if (left.length > 0) throw new Error(`--only left out what holds the old token or CA: ${left.join(", ")}`);
-    if (use.error) throw use.error;
-    const declared = new Set(accountsOf([use.stack]).map(({ path }) => path));
-    const removed = use.tokens(ROTATION).filter(({ name, keptBecause }) => !keptBecause && !declared.has(name));
+    if (usage.error) throw usage.error;
+    const declared = new Set(accountsOf([usage.stack]).map(({ path }) => path));
+    const removed = usage.tokens(ROTATION).filter(({ name, keptBecause }) => !keptBecause && !declared.has(name));
     if (removed.length > 0)
       throw new Error(
         `--only left out tokens that are no longer in the code: ${removed.map(({ name }) => name).join(", ")}`,
@@ -93,7 +98,7 @@ function tokenTargetsOf({ reissued }: StackUsingCluster): string[] {
   return reissued.flatMap(({ resources }) => resources);
 }
 
-function reasonOf(obstacle: Error): string {
-  const changes = obstacle instanceof OperationError ? obstacle.changes : [];
-  return changes.length > 0 ? `, as they depend on these changes:${listChanges(changes)}` : `. ${obstacle.message}`;
+function reasonOf(error: Error): string {
+  const changes = error instanceof OperationError ? error.changes : [];
+  return changes.length > 0 ? `, as they depend on these changes:${listChanges(changes)}` : `. ${error.message}`;
 }

@@ -1,10 +1,11 @@
 import type { ClusterSnapshot } from "./cluster";
 import { type Kind, WIPE } from "./kinds";
+import { wasSent } from "./target";
 
 /** What became of a reset that its resource does not record as done. */
 export type Ending = "unfinished" | "failed" | "overtaken" | "not-carried-out" | "unknown";
 
-export interface Evidence {
+export interface ApplyFacts {
   /** The stage of the reset that the resource's state has as pending. */
   readonly stage?: string;
   /** False if that reset is known to be another run's. */
@@ -14,10 +15,10 @@ export interface Evidence {
   readonly after: ClusterSnapshot;
 }
 
-/** The resource's own state counts first. The cluster can show that nothing happened, but not whose reset it was. */
-export function endingOf(kind: Kind, { stage, mayBeOurs, isStateSaved, before, after }: Evidence): Ending {
+/** Reads the resource's state first, since a change of the cluster may come from someone else's reset. */
+export function endingOf(kind: Kind, { stage, mayBeOurs, isStateSaved, before, after }: ApplyFacts): Ending {
   if (mayBeOurs && stage === "failed") return "failed";
-  if (mayBeOurs && (stage === "running" || stage === "finished")) return "unfinished";
+  if (mayBeOurs && wasSent(stage)) return "unfinished";
   if (!isStateSaved) return "unknown";
 
   const [was, is] = [before, after].map((seen) => (kind === WIPE ? seen.contentsId : seen.admin?.caFingerprint));

@@ -1,7 +1,7 @@
 import { Deployer } from "../pipeline/deployer";
 import type { OperationResult } from "../pipeline/result";
 import { type ChangeOptions, runPipeline } from "../pipeline/run";
-import { type Project, withProject } from "../project";
+import { checkMilliseconds, type Project, withProject } from "../project";
 import { emptyProject, openDirectRotation } from "../sources/no-project";
 import { refuseMixedSources, type SourceOptions } from "../sources/options";
 import { findOvhCluster } from "../sources/ovh-cluster";
@@ -79,6 +79,7 @@ export function runResets(
   targets: { readonly path: string; open(): Promise<ResetTarget> }[],
   settings: ResetSettings,
 ): Promise<OperationResult<ResetSummary>> {
+  checkMilliseconds("olderThan", settings.olderThan);
   const opened: Promise<ResetTarget>[] = [];
   const open = (index: number): Promise<ResetTarget> => (opened[index] ??= targets[index].open());
   const all = async (): Promise<ResetTarget[]> =>

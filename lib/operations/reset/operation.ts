@@ -1,13 +1,21 @@
 import type { Node } from "../../ovh/model";
 import { nodesInRotation, nodesInWipe } from "../../rules/nodes-in-reset";
 import type { HeldResets } from "../../rules/reset-request";
-import { listChanges, OperationError, type PlannedChange } from "../errors";
+import {
+  listChanges,
+  NOTHING_CHANGED,
+  OperationError,
+  type OperationErrorCode,
+  type OperationErrorOptions,
+  type PlannedChange,
+} from "../errors";
 import { cannotPlan, type Deployer } from "../pipeline/deployer";
+import { actionsSetOffBy } from "../pipeline/planned-resets";
 import { type ClusterIdentity, type Outcome, type PendingStack, titleOf } from "../pipeline/result";
 import type { ChangeOptions, Checked, Operation } from "../pipeline/run";
 import { accessOf } from "../project/catalogue";
 import { changesOf, describeActions } from "../project/plan";
-import type { ChangedValues } from "../project/remote-state";
+import { type ChangedValues, readsIntoProvider, withReaders } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
 import { isApiServerDown } from "../project/terraform";
 import type { HeldCredential, MissingCredential } from "../proof/credentials";
@@ -20,7 +28,7 @@ import { whileWatching } from "./progress";
 import { proveReset } from "./proof";
 import { findStacksUsing, knownCluster, type StackUsingCluster } from "./stacks-using-cluster";
 import type { ResetSummary, UncheckedStack } from "./summary";
-import type { PreparedReset, ResetTarget } from "./target";
+import { type PreparedReset, type ResetTarget, wasSent } from "./target";
 import { stacksBehind } from "./unfinished";
 
 const HOUR_MS = 3_600_000;
@@ -49,15 +57,16 @@ export class ResetOperation implements Operation<ResetSummary> {
   private before: ClusterSnapshot = {};
   private nodes: Node[] = [];
   /** One for each stack of the project. */
-  private uses: StackUsingCluster[] = [];
+  private stacks: StackUsingCluster[] = [];
   /** Absent if this run only finishes the rotation of an earlier one. */
   private prepared?: PreparedReset;
+  /** Whether the reset is applied by itself, before anything that follows from it. */
   private isAlone = false;
   /** The stacks that an earlier rotation has left behind. */
   private behind: Stack[] = [];
   private readonly tokensOnly?: TokensOnly;
-  private readonly unrelatedChanges: PlannedChange[] = [];
-  private readonly uncheckedStacks: UncheckedStack[] = [];
+  private unrelatedChanges: PlannedChange[] = [];
+  private uncheckedStacks: UncheckedStack[] = [];
   private sample?: SampleToken | MissingCredential;
   private pending: PendingStack[] = [];
 
@@ -73,27 +82,19 @@ export class ResetOperation implements Operation<ResetSummary> {
     const { run } = this;
     const reset = (this.reset = await this.open());
     this.cluster = { id: reset.cluster.id, name: reset.cluster.name };
-    const twin = run.checked.find(({ cluster }) => cluster.id === reset.cluster.id);
-    if (twin) return { skipBecause: `${twin.path} is for the same cluster` };
+    const duplicate = run.checked.find(({ cluster }) => cluster.id === reset.cluster.id);
+    if (duplicate) return { skipBecause: `${duplicate.path} is for the same cluster` };
     run.checked.push(reset);
-    await this.survey();
+    await this.readClusterAndStates();
 
     if (reset.earlier) return { summary: await this.summarize() };
-    const youngCa = await this.whyNotDue();
-    if (youngCa && reset.leftToDeploy) return { skipBecause: youngCa };
-    if (youngCa) {
-      const all = await run.all();
-      this.behind = await stacksBehind(
-        run.deployer,
-        reset,
-        this.before,
-        await this.stacksToDeploy(),
-        this.uses,
-        (stack) => heldIn(stack, all),
-      );
-      if (this.behind.length === 0) return { skipBecause: youngCa };
+    const notDueBecause = await this.whyNotDue();
+    if (notDueBecause) {
+      if (!reset.leftToDeploy) await this.checkStacksBehind();
+      if (this.behind.length === 0) return { skipBecause: notDueBecause };
     } else {
-      await this.checkStacks();
+      this.unrelatedChanges = await this.checkStacks();
+      await this.prepare(heldIn(reset.stack, run.scheduled));
     }
     run.scheduled.push(reset);
     return { summary: await this.summarize() };
@@ -102,23 +103,22 @@ export class ResetOperation implements Operation<ResetSummary> {
   async apply(): Promise<void> {
     const { reset, run } = this;
     const { deployer } = run;
-    // A plan is out of date once another cluster has had its turn.
-    if (this.prepared && deployer.hasApplied) await this.prepareAgain();
-    // Whatever was fetched or deployed while the question was open must die too.
+    if (this.prepared && run.scheduled[0] !== reset) await this.checkAgain();
+    // A kubeconfig or a token that was handed out while the question was open must be in the proof too.
+    const couldProve = this.before.admin !== undefined;
     deployer.forgetStates();
-    await this.survey();
+    await this.readClusterAndStates();
+    if (!this.prepared) return this.finishEarlierRotation();
 
-    let isStackApplied = false;
-    if (this.prepared) {
-      await deployer.demandUnchanged();
-      ({ isStackApplied } = await this.send(this.prepared));
-    } else {
-      this.sample = { missingBecause: "an earlier run sent the rotation" };
-      if (reset.earlier) await this.watch("Finishing", reset.earlier.finish);
+    if (couldProve && !this.before.admin) {
+      const cause = this.before.error;
+      throw this.notSent("cannot-tell", `Its kubeconfig cannot be fetched for the proof: ${cause?.message}`, { cause });
     }
-    if (reset.leftToDeploy) return void (this.pending = reset.leftToDeploy);
-    const affected = this.prepared ? this.affected() : await this.stacksToDeploy(this.behind);
-    this.pending = await deployer.deployAll(reset.stack, affected, (stack) => this.deploy(stack, isStackApplied));
+    await deployer.demandUnchanged();
+    const { isStackApplied } = await this.send(this.prepared);
+    this.pending =
+      reset.leftToDeploy ??
+      (await deployer.deployAll(reset.stack, this.affected(), (stack) => this.deploy(stack, isStackApplied)));
   }
 
   verify(): Promise<Outcome> {
@@ -131,7 +131,7 @@ export class ResetOperation implements Operation<ResetSummary> {
     return proveReset(evidence, project.signal);
   }
 
-  private async survey(): Promise<void> {
+  private async readClusterAndStates(): Promise<void> {
     const { cluster, clusterPath } = this.reset;
     const { deployer } = this.run;
     [this.before, this.nodes = []] = await Promise.all([
@@ -141,7 +141,7 @@ export class ResetOperation implements Operation<ResetSummary> {
     const { admin, error } = this.before;
     if (admin) deployer.noteCa(admin);
     const known = await knownCluster(cluster.id, clusterPath, error ? undefined : admin);
-    this.uses = await findStacksUsing(deployer, { ...known, server: admin });
+    this.stacks = await findStacksUsing(deployer, { ...known, server: admin });
   }
 
   /** With `olderThan`, why no new rotation is needed. */
@@ -152,62 +152,90 @@ export class ResetOperation implements Operation<ResetSummary> {
       earlierStage,
     } = this.reset;
     if (olderThan === undefined) return undefined;
-    if (earlierStage === "running" || earlierStage === "finished") return "an earlier run has rotated it";
+    if (wasSent(earlierStage)) return "an earlier run has rotated it";
     const { cluster, admin, error } = this.before;
     if (!api || !cluster || !admin) {
       const message = `Cannot tell the age of the CA of ${titleOf(this.reset.cluster)}: ${error?.message}`;
       throw new OperationError("cannot-tell", message, { cause: error });
     }
     const age = await caAgeMs(api, cluster, admin);
-    return age <= olderThan ? `its CA is ${ageInWords(age)} old` : undefined;
+    if (age > olderThan) return undefined;
+    if (cluster.status === "READY") return `its CA is ${ageInWords(age)} old`;
+    throw new OperationError(
+      "cannot-tell",
+      `The CA of ${titleOf(this.reset.cluster)} is ${ageInWords(age)} old, but its status is ${cluster.status}, so its ` +
+        "last rotation may be running or may have failed. Run this again once it is READY.",
+    );
   }
 
-  /** Plans every stack that the run will deploy, and then the reset itself. */
-  private async checkStacks(): Promise<void> {
+  /** Plans every stack that the run will deploy, and gives the unrelated changes that the options let through. */
+  private async checkStacks(): Promise<PlannedChange[]> {
     const { reset, run, tokensOnly } = this;
-    const { deployer, settings } = run;
     const held = (stack: Stack): HeldResets[] => heldIn(stack, [...run.scheduled, reset]);
-    const followers: ChangedValues = settings.allStacks ? await this.followers() : new Map();
+    const followers: ChangedValues = run.settings.allStacks ? await this.followers() : new Map();
     const stacks = [...(reset.stack ? [reset.stack] : []), ...followers.keys()];
 
     this.isAlone = Boolean(tokensOnly);
     if (tokensOnly) {
-      for (const stack of stacks) await tokensOnly.check(this.useBy(stack), held(stack));
-      this.unrelatedChanges.push(...tokensOnly.unrelatedChanges);
-    } else {
-      await this.checkWholeStacks(followers, held).catch((error: unknown) => {
-        // The plan may have been stopped by another cluster's server, which this reset does not bring back.
-        const isOwnServerDown = isApiServerDown(error) && (this.before.error !== undefined || !this.before.admin);
-        if (!isOwnServerDown) throw error;
-        this.isAlone = true;
-        this.uncheckedStacks.push(
-          ...stacks.map(({ name }) => ({ stack: name, reason: "The API server does not answer." })),
-        );
-      });
+      for (const stack of stacks) await tokensOnly.check(this.usageOf(stack), held(stack));
+      return tokensOnly.unrelatedChanges;
     }
-
-    const earlier = reset.stack && heldIn(reset.stack, run.scheduled);
-    this.prepared = await reset
-      .prepare({ isAlone: this.isAlone, earlier, snapshot: this.before })
-      .catch((cause: unknown) => {
-        throw reset.stack ? cannotPlan(reset.stack, cause) : cause;
-      });
-    deployer.refuseUnrelated(this.prepared.unrelated, reset.kind.name);
-    this.unrelatedChanges.push(...this.prepared.unrelated);
+    return this.checkWholeStacks(reset.stack, followers, held);
   }
 
-  private async checkWholeStacks(followers: ChangedValues, held: (stack: Stack) => HeldResets[]): Promise<void> {
-    const { stack, kind } = this.reset;
+  /** Finds the stacks that have not caught up with the last rotation, and checks those that the run will deploy. */
+  private async checkStacksBehind(): Promise<void> {
+    const { reset, run } = this;
+    const all = await run.all();
+    const held = (stack: Stack): HeldResets[] => heldIn(stack, all);
+    const candidates = await this.affectedAndFollowers();
+    this.behind = await stacksBehind(run.deployer, reset, this.before, candidates, this.stacks, held);
+    if (this.tokensOnly) return;
+    const own = this.behind.find((stack) => stack === reset.stack);
+    const others = run.settings.allStacks ? this.behind.filter((stack) => stack !== own) : [];
+    this.unrelatedChanges = await this.checkWholeStacks(own, await this.affectedAndFollowers(others), held);
+  }
+
+  private async checkWholeStacks(
+    own: Stack | undefined,
+    followers: ChangedValues,
+    held: (stack: Stack) => HeldResets[],
+  ): Promise<PlannedChange[]> {
+    const { kind } = this.reset;
     const { deployer } = this.run;
-    if (stack) {
-      const advice = kind === WIPE ? "" : " In an emergency, --only leaves the rest of the stack out.";
+    const advice = kind === WIPE ? "" : " In an emergency, --only leaves the rest of the stack out.";
+    const checkOwn = async (stack: Stack): Promise<PlannedChange[]> => {
       const check = await deployer.check(stack, { held: held(stack) }).catch((cause: unknown) => {
         throw cannotPlan(stack, cause, advice);
       });
       deployer.accept(check, kind.name, (await this.whyChangesMayFollow()) + advice);
-      this.unrelatedChanges.push(...check.unrelated);
+      return check.unrelated;
+    };
+    // Collected stack by stack, since those that were accepted before a failure are deployed with their changes.
+    const unrelated: PlannedChange[] = [];
+    try {
+      if (own) unrelated.push(...(await checkOwn(own)));
+      for (const follower of followers)
+        unrelated.push(...(await deployer.checkFollowers(new Map([follower]), kind.name, held)));
+    } catch (error) {
+      // The plan may have been stopped by another cluster's server, which this reset does not bring back.
+      const isOwnServerDown = isApiServerDown(error) && (this.before.error !== undefined || !this.before.admin);
+      if (!isOwnServerDown) throw error;
+      this.isAlone = true;
+      const stacks = [...(own ? [own] : []), ...followers.keys()];
+      this.uncheckedStacks = stacks.map(({ name }) => ({ stack: name, reason: "The API server does not answer." }));
     }
-    this.unrelatedChanges.push(...(await deployer.checkFollowers(followers, kind.name, held)));
+    return unrelated;
+  }
+
+  /** Plans the reset itself. `earlier` are the resets of its stack that will have been sent by then. */
+  private async prepare(earlier: HeldResets[]): Promise<void> {
+    const { reset, isAlone, before } = this;
+    this.prepared = await reset.prepare({ isAlone, earlier, snapshot: before }).catch((cause: unknown) => {
+      throw reset.stack ? cannotPlan(reset.stack, cause) : cause;
+    });
+    this.run.deployer.refuseUnrelated(this.prepared.unrelated, reset.kind.name);
+    this.unrelatedChanges = [...this.unrelatedChanges, ...this.prepared.unrelated];
   }
 
   /** A check cannot tell what follows from these, and so lists it as unrelated. */
@@ -219,16 +247,42 @@ export class ResetOperation implements Operation<ResetSummary> {
     return tainted ? ` They may only follow from the taint of ${tainted}, which this command does not need.` : "";
   }
 
-  /** Only what was approved may go along. */
-  private async prepareAgain(): Promise<void> {
-    const prepared = await this.reset.prepare({ isAlone: this.isAlone, snapshot: this.before });
-    const approved = new Set(this.unrelatedChanges.map(({ address }) => address));
-    const changes = prepared.unrelated.filter(({ address }) => !approved.has(address));
-    if (changes.length > 0) {
-      const message = `The plan has gained unrelated changes since you approved it:${listChanges(changes)}`;
-      throw new OperationError("unrelated-changes", message, { changes });
+  /** An earlier cluster of the run may have taken hours, so the checks and the plan are made again. */
+  private async checkAgain(): Promise<void> {
+    const { deployer } = this.run;
+    const approved = this.unrelatedChanges;
+    try {
+      deployer.forgetStates();
+      deployer.forgetChecks();
+      // With `only`, another check could add accounts to delete that the summary did not announce.
+      this.unrelatedChanges = this.tokensOnly ? [] : await this.checkStacks();
+      await this.prepare([]);
+    } catch (cause) {
+      if (!(cause instanceof OperationError)) throw cause;
+      throw this.notSent(cause.code, cause.message.replace(NOTHING_CHANGED, ""), { cause, changes: cause.changes });
     }
-    this.prepared = prepared;
+    const isApproved = ({ stack, address }: PlannedChange): boolean =>
+      approved.some((each) => each.stack === stack && each.address === address);
+    const changes = this.unrelatedChanges.filter((change) => !isApproved(change));
+    if (changes.length > 0) {
+      const reason = `These unrelated changes have appeared since you approved it:${listChanges(changes)}`;
+      throw this.notSent("unrelated-changes", reason, { changes });
+    }
+  }
+
+  private notSent(code: OperationErrorCode, reason: string, options: OperationErrorOptions): OperationError {
+    const { kind, cluster } = this.reset;
+    return new OperationError(code, `The ${kind.name} of ${titleOf(cluster)} was not sent. ${reason}`.trim(), options);
+  }
+
+  private async finishEarlierRotation(): Promise<void> {
+    const { reset, behind } = this;
+    this.sample = { missingBecause: "an earlier run sent the rotation" };
+    if (reset.earlier) await this.watch("Finishing", reset.earlier.finish);
+    const own = behind.find((stack) => stack === reset.stack);
+    this.pending =
+      reset.leftToDeploy ??
+      (await this.run.deployer.deployAll(own, await this.affectedAndFollowers(behind), (stack) => this.deploy(stack)));
   }
 
   private async send(prepared: PreparedReset): ReturnType<PreparedReset["send"]> {
@@ -256,12 +310,12 @@ export class ResetOperation implements Operation<ResetSummary> {
     const plan = stack?.rootModule && this.prepared?.plan;
     const deletions = plan ? changesOf(plan).filter(({ change }) => change.actions.includes("delete")) : [];
     const replaced = new Set(deletions.map(({ address }) => `${stack?.name}/${address}`));
-    return this.uses
-      .flatMap((use) => use.tokens(kind))
+    return this.stacks
+      .flatMap((usage) => usage.tokens(kind))
       .map((token) => (replaced.has(token.name) ? { ...token, keptBecause: undefined } : token));
   }
 
-  private async deploy(stack: Stack, isStackApplied: boolean): Promise<void> {
+  private async deploy(stack: Stack, isStackApplied = false): Promise<void> {
     const { reset, tokensOnly } = this;
     const { deployer } = this.run;
     const isOwn = stack === reset.stack;
@@ -269,9 +323,9 @@ export class ResetOperation implements Operation<ResetSummary> {
     if (tokensOnly && resumed.length > 0) await deployer.catchUp(stack, { targets: reset.resources, resumed });
     if (tokensOnly && stack.rootModule) throw new Error("--only left out all but the rotation.");
     if (tokensOnly) {
-      const use = this.useBy(stack);
-      if (!isOwn && !use.isAffectedBy(reset.kind)) throw new Error("--only left it out.");
-      return tokensOnly.deploy(use, (await takeSnapshot(reset.cluster)).admin);
+      const usage = this.usageOf(stack);
+      if (!isOwn && !usage.isAffectedBy(reset.kind)) throw new Error("--only left it out.");
+      return tokensOnly.deploy(usage, (await takeSnapshot(reset.cluster)).admin);
     }
     await deployer.catchUp(stack, {
       isApplied: isOwn && isStackApplied,
@@ -283,10 +337,17 @@ export class ResetOperation implements Operation<ResetSummary> {
   /** The stacks that use the cluster and must be deployed, with the values that change in each. */
   private affected(): ChangedValues {
     const { kind, stack, resources } = this.reset;
-    const affected = this.uses.filter((use) => use.stack === stack || use.isAffectedBy(kind));
-    return new Map(
-      affected.map((use) => [use.stack, [...use.changedBy(kind), ...(use.stack === stack ? resources : [])]]),
+    const affected = this.stacks.filter((usage) => usage.stack === stack || usage.isAffectedBy(kind));
+    const changed: ChangedValues = new Map(
+      affected.map((usage) => [usage.stack, [...usage.changedBy(kind), ...(usage.stack === stack ? resources : [])]]),
     );
+    if (kind !== WIPE) return changed;
+    // A stack with a provider block of its own has no connection, but loses its objects too.
+    const all = withReaders(this.run.deployer.project.stacks, changed);
+    for (const { stack: reader, state } of this.stacks) {
+      if (state.instances.length > 0 && readsIntoProvider(reader, all)) changed.set(reader, all.get(reader) ?? []);
+    }
+    return changed;
   }
 
   private async followers(): Promise<ChangedValues> {
@@ -295,24 +356,27 @@ export class ResetOperation implements Operation<ResetSummary> {
   }
 
   /** The reset's own stack and all its followers, or those of them that are `wanted`. */
-  private async stacksToDeploy(wanted?: Stack[]): Promise<ChangedValues> {
+  private async affectedAndFollowers(wanted?: Stack[]): Promise<ChangedValues> {
     const all = [...this.affected(), ...(await this.followers())];
     return new Map(all.filter(([stack]) => wanted?.includes(stack) ?? true));
   }
 
-  private useBy(stack: Stack): StackUsingCluster {
-    return this.uses.find((use) => use.stack === stack) as StackUsingCluster;
+  private usageOf(stack: Stack): StackUsingCluster {
+    return this.stacks.find((usage) => usage.stack === stack) as StackUsingCluster;
   }
 
   private async summarize(): Promise<ResetSummary> {
-    const { reset, before, prepared, uses } = this;
+    const { reset, before, prepared, stacks } = this;
     const { kind, stack } = reset;
     const plan = prepared?.plan;
-    const own = stack && this.useBy(stack);
-    const others = prepared ? [...(await this.followers()).keys()] : this.behind.filter((each) => each !== stack);
-    const oidcAccess = uses.flatMap((use) =>
-      accessOf([use.stack]).filter(
-        ({ account, connection }) => !account && use.connections.some(({ path }) => path === connection),
+    const own = stack && this.usageOf(stack);
+    const followers = await this.followers();
+    const others = prepared ? [...followers.keys()] : this.behind.filter((each) => each !== stack);
+    const deployed = this.run.settings.allStacks ? others : [];
+    const laterActions = deployed.flatMap((each) => actionsSetOffBy(each, followers.get(each) ?? []));
+    const oidcAccess = stacks.flatMap((usage) =>
+      accessOf([usage.stack]).filter(
+        ({ account, connection }) => !account && usage.connections.some(({ path }) => path === connection),
       ),
     );
     const ovhPlan = before.cluster?.plan;
@@ -333,11 +397,12 @@ export class ResetOperation implements Operation<ResetSummary> {
       oidcAccess: oidcAccess.map(({ path }) => path),
       restored: (kind === WIPE ? own?.contents : own?.reissued)?.length ?? 0,
       otherStacks: others.map(({ name }) => name),
-      stacksWithOwnCredential: others.filter((each) => this.useBy(each).hasOwnCredential).map(({ name }) => name),
+      stacksWithOwnCredential: others.filter((each) => this.usageOf(each).hasOwnCredential).map(({ name }) => name),
       uncheckedStacks: this.uncheckedStacks,
       accountsToDelete: this.tokensOnly?.accountsToDelete.map(({ path }) => path.replace(/(\/Default)+$/, "")) ?? [],
+      deletionReasons: [...(this.tokensOnly?.checkErrors.values() ?? [])].map(inOneLine),
       unrelatedChanges: this.unrelatedChanges,
-      actions: stack ? describeActions(stack, plan?.action_invocations) : [],
+      actions: [...(stack ? describeActions(stack, plan?.action_invocations) : []), ...laterActions],
       plan: plan && { changes: changesOf(plan).length, text: plan.text },
       canProve: before.admin !== undefined,
       ...(kind === WIPE ? await this.losses() : { readError: before.error }),
@@ -347,7 +412,7 @@ export class ResetOperation implements Operation<ResetSummary> {
   private async losses(): Promise<Pick<ResetSummary, "losses" | "readError">> {
     const { admin, error } = this.before;
     if (!admin || error) return { readError: error };
-    const declared = this.uses.flatMap(({ contents }) => contents);
+    const declared = this.stacks.flatMap(({ contents }) => contents);
     return findLosses(adminClient(admin, this.run.deployer.project.signal), declared).then(
       (losses) => ({ losses }),
       (readError: Error) => ({ readError }),
@@ -356,10 +421,15 @@ export class ResetOperation implements Operation<ResetSummary> {
 }
 
 /** The resets among `targets` whose resource is in this stack. */
-export function heldIn(stack: Stack, targets: ResetTarget[]): HeldResets[] {
+export function heldIn(stack: Stack | undefined, targets: ResetTarget[]): HeldResets[] {
   return targets
-    .filter((each) => each.stack === stack)
+    .filter((each) => stack && each.stack === stack)
     .map(({ kind, cluster }) => ({ kind: kind.name, kubeId: cluster.id }));
+}
+
+function inOneLine(error: Error): string {
+  const changes = error instanceof OperationError ? error.changes.map(({ address }) => address) : [];
+  return [error.message.split("\n")[0].replace(NOTHING_CHANGED, "").trim(), changes.join(", ")].join(" ").trim();
 }
 
 function ageInWords(ms: number): string {

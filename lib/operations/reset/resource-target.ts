@@ -3,7 +3,7 @@ import { requestValue } from "../../rules/reset-request";
 import { shellWord } from "../../rules/shell";
 import { NOTHING_CHANGED, OperationError, ProgramError } from "../errors";
 import { type Applied, type Deployer, refuseResets } from "../pipeline/deployer";
-import { effectOf, isOneOf, resetsIn } from "../pipeline/planned-resets";
+import { effectOf, isOneOf, resetsIn, stageOf } from "../pipeline/planned-resets";
 import { titleOf } from "../pipeline/result";
 import { openCluster } from "../project/ovh";
 import { entryOf, type ResourceChange, type Values } from "../project/plan";
@@ -54,11 +54,13 @@ export class ResourceTarget implements ResetTarget {
     ({ kind: this.kind, path: this.path, stack: this.stack } = reset);
     this.clusterPath = reset.cluster?.path;
     // Rotations of one cluster that fire in one apply make one rotation.
-    const twins = reset.stack.inventory.resets.filter(
+    const ofSameCluster = reset.stack.inventory.resets.filter(
       (other) => other.kind === "rotation" && storedAttributes(other, state)?.kube_id === cluster.id,
     );
-    this.resources = [...new Set([reset, ...(reset.kind === WIPE ? [] : twins)].flatMap(({ resources }) => resources))];
-    this.earlierStage = (state.find(reset.address)?.attributes.pending as { stage: string } | null)?.stage;
+    this.resources = [
+      ...new Set([reset, ...(reset.kind === WIPE ? [] : ofSameCluster)].flatMap(({ resources }) => resources)),
+    ];
+    this.earlierStage = stageOf(state.find(reset.address)?.attributes);
   }
 
   async prepare({ isAlone, earlier = [], snapshot }: PrepareOptions): Promise<PreparedReset> {
@@ -68,6 +70,7 @@ export class ResourceTarget implements ResetTarget {
     const requestId = reset.guardKey === undefined ? undefined : randomUUID();
     // A change of the guard makes Terraform save its state before the reset is sent.
     const guards = reset.resources.filter((address) => /(^|\.)terraform_data\./.test(address));
+    // The provider finds the request in its environment, plans the reset, and sends it in the apply (lib/ovh/operations).
     const plan = await deployer.project.terraform(stack).plan({
       replace: requestId ? guards : [reset.address],
       targets: isAlone ? this.resources : undefined,
@@ -126,7 +129,7 @@ export class ResourceTarget implements ResetTarget {
     const stored = this.stored(applied.state);
     // With no request to tell by, a new reset_id may be that of someone else's apply unless this one succeeded.
     const isOurs = requestId === undefined ? !applied.error : stored?.reset_id === requestId;
-    const stage = (stored?.pending as { stage: string } | null | undefined)?.stage;
+    const stage = stageOf(stored);
     if (isOurs && stored && !stage) return;
 
     const isStateSaved = applied.state !== undefined && !applied.wasKilled;

@@ -7,7 +7,7 @@ import type { Deployer } from "../pipeline/deployer";
 import { tokenResourcesOf } from "../pipeline/tokens";
 import { adminKubeconfigsOf } from "../pipeline/unrelated-changes";
 import { connectionsOf, type ListedConnection } from "../project/catalogue";
-import { dependentsOf } from "../project/references";
+import { configuresProvider, dependentsOf } from "../project/references";
 import type { Stack } from "../project/stacks";
 import { type Instance, State, tokenIn } from "../project/state";
 import { claimsOf, type HeldCredential, tokensIn } from "../proof/credentials";
@@ -76,11 +76,11 @@ export class StackUsingCluster {
       const secret = { missingBecause: error.message };
       tokens.push({ name: `any other account in stack ${stack.name}`, kind: "token", stack: stack.name, secret });
     }
-    // Only the UID of its account tells which cluster a root module's token is for.
-    const isUnplaced = stack.rootModule && this.cluster.accountUids.size === 0 && this.state.instances.some(tokenIn);
-    if (isUnplaced) {
+    // With no declared connection, only the UID of its account tells which cluster a token is for.
+    const needsAccountUids = Boolean(stack.rootModule) || this.hasUndeclaredConnection;
+    if (needsAccountUids && this.cluster.accountUids.size === 0 && this.state.instances.some(tokenIn)) {
       const secret = { missingBecause: "the cluster did not list its accounts" };
-      const keptBecause = "no construct of this library manages it";
+      const keptBecause = stack.rootModule && "no construct of this library manages it";
       tokens.push({
         name: `any account in stack ${stack.name}`,
         kind: "token",
@@ -111,8 +111,9 @@ export class StackUsingCluster {
     if (this.error || this.hasUndeclaredConnection) return true;
     if (this.state.instances.length === 0) return false;
     if (this.tokens(kind).some(({ keptBecause }) => !keptBecause)) return true;
-    if (kind === WIPE && (this.contents.length > 0 || this.settings.length > 0 || this.hasUndeclaredProvider))
-      return true;
+    const hasContents = this.contents.length > 0 || this.settings.length > 0;
+    const mayHaveContents = this.hasUndeclaredProvider || configuresProvider(this.stack, this.changedBy(kind));
+    if (kind === WIPE && (hasContents || mayHaveContents)) return true;
     const hasAccount = kind !== WIPE && this.reissued.length > 0;
     return hasAccount || dependentsOf(this.stack, this.changedBy(kind)).size > 0;
   }
@@ -201,14 +202,14 @@ export function findStacksUsing(deployer: Deployer, cluster: KnownCluster): Prom
 
   async function examine(stack: Stack): Promise<StackUsingCluster> {
     const connections: ListedConnection[] = [];
-    let [state, error]: [State, Error?] = [new State("")];
-    const noteError = (cause: Error): undefined => void (error ??= cause);
-    state = (await deployer.state(stack).catch(noteError)) ?? state;
+    const errors: Error[] = [];
+    const noteError = (error: Error): undefined => void errors.push(error);
+    const state = (await deployer.state(stack).catch(noteError)) ?? new State("");
     for (const connection of all.filter((each) => each.stack === stack)) {
       if (await leadsHere(connection, state).catch(noteError)) connections.push(connection);
     }
     project.signal.throwIfAborted();
-    return new StackUsingCluster(stack, state, connections, cluster, error);
+    return new StackUsingCluster(stack, state, connections, cluster, errors[0]);
   }
 
   const readers = new Semaphore(STATES_AT_ONCE);

@@ -51,6 +51,8 @@ export interface ResetSummary {
   readonly uncheckedStacks: UncheckedStack[];
   /** With `only`, the accounts that are deleted because their tokens cannot be reissued. */
   readonly accountsToDelete: string[];
+  /** Why they cannot be reissued, in one sentence for each stack. */
+  readonly deletionReasons: string[];
   /** What `includeOtherChanges` lets through. */
   readonly unrelatedChanges: PlannedChange[];
   /** The Terraform actions that the reset sets off. */

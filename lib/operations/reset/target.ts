@@ -30,6 +30,11 @@ export interface ResetTarget {
   prepare(options: PrepareOptions): Promise<PreparedReset>;
 }
 
+/** Whether a reset in this stage has reached OVH, and has not failed. */
+export function wasSent(stage: string | undefined): boolean {
+  return stage === "running" || stage === "finished";
+}
+
 export interface EarlierReset {
   readonly sentAt: string;
   readonly caFingerprintBefore?: string;

@@ -4,11 +4,13 @@ import { credentialsIn, touchesCredentials } from "../pipeline/credential-change
 import type { Deployer, StackCheck } from "../pipeline/deployer";
 import { titleOf } from "../pipeline/result";
 import { lastingChanges } from "../pipeline/unrelated-changes";
+import { blockOf, type ResourceChange } from "../project/plan";
+import { dependentsOf } from "../project/references";
 import { type ChangedValues, readsOf } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
 import type { ClusterSnapshot } from "./cluster";
 import type { StackUsingCluster } from "./stacks-using-cluster";
-import type { ResetTarget } from "./target";
+import { type ResetTarget, wasSent } from "./target";
 
 /**
  * Which of `stacks` have not caught up with the cluster's last rotation. State shows an old CA or token. Only a plan shows
@@ -19,11 +21,10 @@ export async function stacksBehind(
   { kind, cluster, earlierStage }: ResetTarget,
   { admin }: ClusterSnapshot,
   stacks: ChangedValues,
-  uses: StackUsingCluster[],
+  usages: StackUsingCluster[],
   heldIn: (stack: Stack) => HeldResets[],
 ): Promise<Stack[]> {
-  const isUnfinished = earlierStage === "running" || earlierStage === "finished";
-  if (isUnfinished || !admin) return [...stacks.keys()];
+  if (wasSent(earlierStage) || !admin) return [...stacks.keys()];
 
   const current = new Set(credentialsIn([admin.clusterCaCertificate, admin.caFingerprint]));
   const deliversCredential = ({ stack, plan }: StackCheck): boolean => {
@@ -32,7 +33,14 @@ export async function stacksBehind(
     const outputs = Object.entries(plan.output_changes ?? {}).filter(
       ([name, { after_unknown }]) => isRead(name) && !after_unknown,
     );
-    const changes = lastingChanges(plan, stack).filter(({ type }) => type !== "ovhkube_connection");
+    const changes = lastingChanges(plan, stack).filter(
+      ({ type }) => !type.startsWith("ovhkube_") || type === "ovhkube_manifests",
+    );
+    // A token that is compressed or hashed cannot be seen in the plan, so any change of what takes it counts.
+    const consumers = dependentsOf(stack, stacks.get(stack) ?? []);
+    const mayHideToken = (entry: ResourceChange): boolean =>
+      consumers.has(blockOf(entry)) && entry.change.before !== null && credentialsIn(entry.change.before).length === 0;
+    if (changes.some(mayHideToken)) return true;
     return [...changes.map(({ change }) => change), ...outputs.map(([, change]) => change)].some((change) =>
       touchesCredentials(change, current),
     );
@@ -40,11 +48,11 @@ export async function stacksBehind(
 
   const behind: Stack[] = [];
   const failures: { stack: Stack; cause: Error }[] = [];
-  for (const use of uses.filter(({ stack }) => stacks.has(stack))) {
-    const { stack } = use;
+  for (const usage of usages.filter(({ stack }) => stacks.has(stack))) {
+    const { stack } = usage;
     try {
-      if (use.error) throw use.error;
-      const isBehind = use.isAffectedBy(kind) && use.isBehind(kind, admin);
+      if (usage.error) throw usage.error;
+      const isBehind = usage.isAffectedBy(kind) && usage.isBehind(kind, admin);
       if (isBehind || deliversCredential(await deployer.check(stack, { held: heldIn(stack) }))) behind.push(stack);
     } catch (cause) {
       deployer.project.signal.throwIfAborted();

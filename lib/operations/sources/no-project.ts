@@ -8,7 +8,7 @@ import { auditCluster, type ClusterAuditOptions } from "../audit/cluster";
 import { connectAsAdmin } from "../lockout/ovh";
 import { type LockoutCluster, type LockoutSource, withoutDeclarations } from "../lockout/source";
 import { titleOf } from "../pipeline/result";
-import type { Project, ProjectOptions } from "../project";
+import { progressTo, type Project, type ProjectOptions } from "../project";
 import { takeSnapshot } from "../reset/cluster";
 import { whileWatching } from "../reset/progress";
 import { closeEarlierRotation, DirectTarget, type ReachableCluster } from "./direct-target";
@@ -22,7 +22,7 @@ export function emptyProject({ signal = new AbortController().signal, onProgress
   return {
     stacks: [],
     signal,
-    progress: (event) => onProgress?.(event),
+    progress: progressTo(onProgress),
     terraform({ name }) {
       throw new Error(`Stack ${name} is not of this project.`);
     },

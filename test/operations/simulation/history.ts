@@ -22,10 +22,21 @@ const fault = fc.oneof(
 const event = fc.record({
   kind: fc.constantFrom(
     ...["edit", "edit", "rename", "unset variable", "lock", "taint", "wipe action", "server down", "months pass"],
-    ...["colleague deploys an edit", "colleague rotates", "console rotation", "tidy up", "tidy up"],
+    ...[
+      "colleague deploys an edit",
+      "colleague deploys",
+      "colleague rotates",
+      "console rotation",
+      "tidy up",
+      "tidy up",
+    ],
   ),
   stack,
-  reset: fc.constantFrom("ovhkube_kubeconfig_reset.rotate-a", "ovhkube_kubeconfig_reset.rotate-b", "ovhkube_reset.wipe-a"),
+  reset: fc.constantFrom(
+    "ovhkube_kubeconfig_reset.rotate-a",
+    "ovhkube_kubeconfig_reset.rotate-b",
+    "ovhkube_reset.wipe-a",
+  ),
 });
 type Event = typeof event extends fc.Arbitrary<infer T> ? T : never;
 
@@ -46,7 +57,11 @@ const attempt = fc.record({
 });
 
 /** One command, run several times, as by someone who tries again. */
-export const history = fc.record({ hasOwnToken: fc.boolean(), command, attempts: fc.array(attempt, { minLength: 1, maxLength: 4 }) });
+export const history = fc.record({
+  hasOwnToken: fc.boolean(),
+  command,
+  attempts: fc.array(attempt, { minLength: 1, maxLength: 4 }),
+});
 export type History = typeof history extends fc.Arbitrary<infer T> ? T : never;
 
 export class Team {
@@ -64,7 +79,11 @@ export class Team {
   }
 
   terraform(name: string, checkout = this.checkout) {
-    return new ModelTerraform(checkout.stacks.find((each) => each.name === name)!, this.world, checkout);
+    return new ModelTerraform(
+      checkout.stacks.find((each) => each.name === name)!,
+      this.world,
+      checkout,
+    );
   }
 
   async deploy(names = STACKS, checkout = this.colleague()) {
@@ -84,6 +103,7 @@ export class Team {
     if (kind === "months pass") for (const cluster of Object.values(world.clusters)) cluster.caAgeMs += 100 * DAY_MS;
     if (kind === "console rotation") world.clusters.a.reset("rotation");
     if (kind === "colleague rotates") await this.run({ name: "rotate", allStacks: true }, this.colleague());
+    if (kind === "colleague deploys") await this.deploy([name]);
     if (kind === "colleague deploys an edit") {
       await this.deploy([name], { ...this.colleague(), settings: { [name]: `edit ${++this.edits}` } });
     }
@@ -94,7 +114,10 @@ export class Team {
     if (isDuringCommand) return;
     // Only `main` has the action. A command has read the code before anything happens during it.
     if (kind === "wipe action") checkout.wipeActions = ["main"];
-    if (kind === "rename") checkout.stacks = this.synthesize((this.shape = { ...this.shape, bot: this.shape.bot === "bot" ? "robot" : "bot" }));
+    if (kind === "rename")
+      checkout.stacks = this.synthesize(
+        (this.shape = { ...this.shape, bot: this.shape.bot === "bot" ? "robot" : "bot" }),
+      );
     if (kind === "tidy up") {
       for (const each of STACKS) Object.assign(world.stateOf(each), { isLocked: false, tainted: new Set() });
       for (const each of STACKS) checkout.settings[each] ??= "first";
@@ -104,11 +127,20 @@ export class Team {
   }
 
   /** Runs the real pipeline on the model. `consented` has the unrelated changes that were shown before a yes. */
-  async run({ name, ...flags }: Partial<Command> & { dryRun?: boolean }, checkout = this.checkout, onApproval = () => {}) {
+  async run(
+    { name, ...flags }: Partial<Command> & { dryRun?: boolean },
+    checkout = this.checkout,
+    onApproval = () => {},
+  ) {
     checkout.run = `run ${++this.runs}`;
     const { run, stacks } = checkout;
     const engines = new Map(stacks.map((each) => [each, this.terraform(each.name, checkout)]));
-    const project: any = { stacks, signal: new AbortController().signal, terraform: (each) => engines.get(each), progress() {} };
+    const project: any = {
+      stacks,
+      signal: new AbortController().signal,
+      terraform: (each) => engines.get(each),
+      progress() {},
+    };
     const consented: { stack: string; address: string }[] = [];
     const options = {
       ...flags,
@@ -178,22 +210,48 @@ export async function play(team: Team, { command, attempts }: History): Promise<
     };
     const onApproval = () => void (atApproval = { generation: cluster.generation, tokens: team.heldTokens() });
     const { run, consented, status, summaries, targets, error } = await team.run(command, checkout, onApproval);
-    last = error?.message ?? targets.map(({ result, note, stacksToDeploy }) => [result, note, stacksToDeploy?.map(({ stack, reason }) => [stack, reason])]);
+    last =
+      error?.message ??
+      targets.map(({ result, note, stacksToDeploy }) => [
+        result,
+        note,
+        stacksToDeploy?.map(({ stack, reason }) => [stack, reason]),
+      ]);
     Object.assign(checkout, { meanwhile: undefined, nextFault: undefined });
     endings.push(error?.code ?? status);
 
     const resets = world.resets.filter((each) => each.run === run);
-    const allowed = { rotate: ["rotation a"], fleet: ["rotation a", "rotation b"], wipe: ["wipe a"], revoke: [] as string[] }[command.name];
+    const allowed = {
+      rotate: ["rotation a"],
+      fleet: ["rotation a", "rotation b"],
+      wipe: ["wipe a"],
+      revoke: [] as string[],
+    }[command.name];
     const sent = resets.map(({ kind, cluster: id }) => `${kind} ${id}`);
-    demand(sent.every((each, index) => allowed.includes(each) && sent.indexOf(each) === index), "no other reset fires");
-    const isConsented = ({ stack: name, address }) => consented.some((each) => each.stack === name && each.address === address);
-    demand(world.edits.filter((each) => each.run === run).every(isConsented), "nothing unrelated is applied without consent");
+    demand(
+      sent.every((each, index) => allowed.includes(each) && sent.indexOf(each) === index),
+      "no other reset fires",
+    );
+    const isConsented = ({ stack: name, address }) =>
+      consented.some((each) => each.stack === name && each.address === address);
+    demand(
+      world.edits.filter((each) => each.run === run).every(isConsented),
+      "nothing unrelated is applied without consent",
+    );
+
+    const announced = summaries.flatMap((summary: any) => summary.accountsToDelete ?? []);
+    const deleted = world.deletions.splice(0);
+    demand(
+      error || deleted.every((name) => announced.some((path) => path.startsWith(`${name}/`))),
+      "only announced accounts are deleted",
+    );
 
     const sendsReset = summaries.some((summary: any) => summary.sendsReset && summary.cluster.id === "a");
     if (!isDisturbed) {
       demand(dryRun.error?.code === error?.code, "a dry run fails where the real run does");
       demand(!error || !world.applies.includes(run), "what can be known beforehand stops the run before the outage");
-      const isFullyChecked = sendsReset && command.allStacks && !command.only && !wasDown;
+      const isFullyChecked =
+        summaries.length > 0 && command.name !== "revoke" && command.allStacks && !command.only && !wasDown;
       demand(!isFullyChecked || status === "done", "what can be known beforehand stops the run before the outage");
     }
     if (status !== "done") continue;

@@ -47,6 +47,8 @@ export class World {
   readonly states: Record<string, StoredStack> = {};
   readonly resets: { run: string; kind: string; cluster: string; generation: number }[] = [];
   readonly edits: { run: string; stack: string; address: string }[] = [];
+  /** The stacks whose accounts were deleted without Terraform. */
+  readonly deletions: string[] = [];
   readonly applies: string[] = [];
   private uids = 0;
 
@@ -90,6 +92,7 @@ export function standInForServers(current: () => World) {
     const reply = (status: number, json = {}) => ({ status, headers: {}, text: JSON.stringify(json) });
     const token = headers.authorization?.slice("Bearer ".length);
     if (token ? !cluster.accepts(token) : tls.cert !== String(cluster.generation)) return reply(401);
+    if (method === "DELETE") current().deletions.push(url.pathname.endsWith("/ci") ? "main" : "apps");
     if (method === "DELETE") return reply(cluster.accounts.delete(JSON.parse(body).preconditions.uid) ? 200 : 409);
     if (url.pathname === "/api") return reply(200);
     if (url.pathname.endsWith("/kube-system")) return reply(200, { metadata: { uid: `contents-${cluster.contents}` } });
