@@ -4,10 +4,12 @@ import { groupBy } from "./fields";
 import { isImagesOnly } from "./private/workloads";
 import { word } from "./text";
 
-/** What the baseline must hold for a verdict. A guard that was accepted, and is gone, needs nothing. */
+/** What the baseline must hold for a verdict. */
 function entryFor({ kind, namespace, name, status, live, expected }: Verdict): Entry[] {
-  const isNeeded = (status === "accepted" || status === "unexplained") && (live || expected?.status !== "accepted");
-  return isNeeded ? [{ kind, namespace, name, content: live?.content ?? { absent: true } }] : [];
+  const isExplainedOtherwise = status === "declared" || status === "default";
+  const wasAcceptedAndIsGone = !live && expected?.status === "accepted";
+  if (isExplainedOtherwise || wasAcceptedAndIsGone) return [];
+  return [{ kind, namespace, name, content: live?.content ?? { absent: true } }];
 }
 
 /** The baseline under which nothing of these verdicts is unexplained. What is gone from the cluster is left out. */
@@ -23,7 +25,7 @@ export function acceptingOnly(chosen: Verdict[], baseline?: Baseline): Entry[] {
   return [...kept, ...chosen.flatMap(entryFor)].sort(byKey);
 }
 
-/** The baseline by which accepting judges. What 0.2.0 covered only in part is a finding, so that the user sees it. */
+/** The baseline without what 0.2.0 covered only in part, so that accepting that again shows it to the user. */
 export function inCurrentFormat({ accepted, absent }: Baseline): Baseline {
   return { accepted: accepted.filter(({ content }) => !isImagesOnly(content)), absent };
 }

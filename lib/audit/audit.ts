@@ -4,19 +4,19 @@ import { entryOf } from "./entries";
 import { HELM_RELEASE } from "./kinds";
 import { type Expectation, type Identity, keyOf, type KubeObject, type LiveEntry } from "./model";
 import type { Release, Verdict } from "./model";
-import { Access } from "./private/access";
+import { RbacIndex } from "./private/rbac-index";
 import { Aggregation } from "./private/aggregation";
-import { withDoubts } from "./private/doubts";
+import { withUncheckedReasons } from "./private/unchecked";
 import { type Finding, findingsOf } from "./private/findings";
-import { type Cluster, judge } from "./private/judge";
+import { type ClusterIndex, verdictsOn } from "./private/verdicts";
 import { Owners } from "./private/owners";
 import { PodAdmission } from "./private/pod-admission";
-import { acceptCommand, type Reach } from "./private/remedies";
+import { acceptCommand, type CommandContext } from "./private/remedies";
 import { type SubjectRights, subjectsOf } from "./private/subjects";
 import { hasSameContainers, isImagesOnly } from "./private/workloads";
 import { nameOf, some, word } from "./text";
 
-export type { Finding, Reach, SubjectRights };
+export type { Finding, CommandContext, SubjectRights };
 export { acceptCommand };
 
 /** The fields of a container that name code to run. */
@@ -38,7 +38,7 @@ export interface AuditInput {
   readonly declared?: Expectation[];
   readonly releases?: Release[];
   readonly baseline?: Baseline;
-  readonly reach?: Reach;
+  readonly commandContext?: CommandContext;
 }
 
 export interface Audit {
@@ -48,28 +48,36 @@ export interface Audit {
   readonly warnings: string[];
 }
 
-/** Who can get into a cluster, and what accounts for it. */
-export function audit({ version, objects, declared = [], releases = [], baseline, reach = {} }: AuditInput): Audit {
+/** Compares a cluster's objects with what is declared, accepted or a default, and says who can do what. */
+export function audit({
+  version,
+  objects,
+  declared = [],
+  releases = [],
+  baseline,
+  commandContext = {},
+}: AuditInput): Audit {
   const unrendered = releases.filter(({ failure, isPlaced }) => failure && isPlaced);
-  const cluster = clusterOf([...objects, ...(baseline?.isFirstFormat ? [] : unrendered.map(standInFor))]);
+  const standIns = baseline?.isFirstFormat ? [] : unrendered.map(standInFor);
+  const cluster = indexOf(version, [...objects, ...standIns]);
   const namespaces = new Set([...cluster.accounts.values()].map(({ namespace = "" }) => namespace));
 
   const expectations = [...declared, ...(baseline?.accepted ?? []), ...defaultsOf(version, [...namespaces])];
-  const all = withDoubts(judge(cluster, expectations, baseline?.absent ?? []), releases, cluster);
+  const all = withUncheckedReasons(verdictsOn(cluster, expectations, baseline?.absent ?? []), releases, cluster);
   const verdicts = baseline?.isFirstFormat ? all.map(asInFirstFormat) : all;
   return {
     subjects: subjectsOf(verdicts, cluster),
-    findings: findingsOf(verdicts, cluster, reach),
+    findings: findingsOf(verdicts, cluster, commandContext),
     verdicts,
     warnings: [
-      ...(nearestMinor(version).isKnown ? [] : [unknownVersion(version)]),
-      ...partlyCovered(verdicts, reach),
+      ...(cluster.isKnownVersion ? [] : [unknownVersion(version)]),
+      ...partlyCovered(verdicts, commandContext),
       ...(baseline?.isFirstFormat ? unrendered.map(notCovered) : []),
     ],
   };
 }
 
-function clusterOf(objects: KubeObject[]): Cluster {
+function indexOf(version: string, objects: KubeObject[]): ClusterIndex {
   const entries = objects.flatMap((object): LiveEntry[] => {
     const entry = entryOf(object);
     return entry ? [{ ...entry, object }] : [];
@@ -77,8 +85,9 @@ function clusterOf(objects: KubeObject[]): Cluster {
   const ofKind = (wanted: string): LiveEntry[] => entries.filter(({ kind }) => kind === wanted);
   const admission = new PodAdmission(entries);
   return {
+    isKnownVersion: nearestMinor(version).isKnown,
     entries,
-    access: new Access(entries),
+    rbac: new RbacIndex(entries),
     aggregation: new Aggregation(ofKind("ClusterRole")),
     admission,
     owners: new Owners(objects, entries, admission),
@@ -86,7 +95,7 @@ function clusterOf(objects: KubeObject[]): Cluster {
   };
 }
 
-/** Nobody can tell whether such a release has lost a guard, so it is reported, and accepted, as an object would be. */
+/** Without its chart, nobody can tell whether a release has lost a webhook or policy. This object makes it a finding. */
 function standInFor({ name, namespace, chart }: Release): KubeObject {
   return { kind: HELM_RELEASE, metadata: { name, namespace }, spec: { chart } };
 }
@@ -97,30 +106,31 @@ function notCovered({ source, failure }: Release): string {
 
 /** Release 0.2.0 passed a workload whose account, images and commands were right, even if the rest cannot be checked. */
 function asInFirstFormat(verdict: Verdict): Verdict {
-  const { live, expected, owned, doubt } = verdict;
+  const { live, expected, owned, uncheckedReason } = verdict;
   const wanted = expected?.content ?? owned?.wanted;
-  if (!doubt || !live || !wanted?.pod) return verdict;
+  if (!uncheckedReason || !live || !wanted?.pod) return verdict;
   const hasSameReach = ["runsAs", "nodeAccess"].every((key) => isDeepStrictEqual(live.content[key], wanted[key]));
   const runsTheSame = hasSameContainers(live.content, wanted, RUNS) && hasSameContainers(wanted, live.content, RUNS);
   return hasSameReach && runsTheSame ? { ...verdict, status: "accepted" } : verdict;
 }
 
-function partlyCovered(verdicts: Verdict[], reach: Reach): string[] {
+function partlyCovered(verdicts: Verdict[], commandContext: CommandContext): string[] {
   const partly = verdicts.filter(
-    ({ status, expected, doubt }) => status === "accepted" && (doubt || isImagesOnly(expected?.content ?? {})),
+    ({ status, expected, uncheckedReason }) =>
+      status === "accepted" && (uncheckedReason || isImagesOnly(expected?.content ?? {})),
   );
   if (partly.length === 0) return [];
   return [
     `The baseline is from 0.2.0, and checks only the images and commands of ${some(partly.map(nameOf), 3)}. It does ` +
       "not yet cover their variables, volumes, hooks or security settings. Review them, and accept them again: " +
-      (acceptCommand(partly, reach) ?? "use --accept."),
+      (acceptCommand(partly, commandContext) ?? "use --accept."),
   ];
 }
 
 function unknownVersion(version: string): string {
   return (
     `This cluster runs Kubernetes ${word(version)}, and kubecreds knows the defaults of 1.${KNOWN_MINORS[0]} to ` +
-    `1.${KNOWN_MINORS.at(-1)}. Its own defaults may be listed as unexplained. Do not remove them: audit a new ` +
+    `1.${KNOWN_MINORS.at(-1)}. Its own defaults may be among the findings. Do not remove them: audit a new ` +
     "cluster of that version with --accept, and use its baseline here."
   );
 }

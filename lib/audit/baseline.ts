@@ -1,11 +1,11 @@
 import { Document, isScalar, visit } from "yaml";
-import { isMapping } from "../rules/mapping";
 import { parseYamlDocuments } from "../core/user-file";
 import type { Baseline } from "./audit";
-import { familyOf, IP_RESTRICTIONS, kindNamed } from "./kinds";
-import { type Content, type Entry, type Fields, keyOf } from "./model";
+import { familyOf, IP_RESTRICTIONS } from "./kinds";
+import { type Content, type Entry, keyOf } from "./model";
 import { at, pruned } from "./fields";
-import { ascii, nameOf, word } from "./text";
+import { entryProblem } from "./private/entry-schema";
+import { ascii, nameOf } from "./text";
 
 const HEADING = `# What "kubecreds audit" accepts in this cluster, besides what the project declares and Kubernetes' defaults.
 # "kubecreds audit --accept" writes it. Review each change as you would a grant of access. It holds no secret.
@@ -13,7 +13,6 @@ const HEADING = `# What "kubecreds audit" accepts in this cluster, besides what 
 /** Release 0.2.0 wrote no format. */
 const FORMAT = 2;
 const NOT_ASCII = /[^ -~]/;
-const RULE_FIELDS = ["verbs", "apiGroups", "resources", "resourceNames", "nonResourceURLs"];
 
 export function renderBaseline(entries: Entry[]): string {
   const accepted = entries.map(({ kind, namespace, name, content }) => ({ kind, namespace, name, ...content }));
@@ -46,9 +45,10 @@ export function parseBaseline(text: string, file: string): Baseline {
   }
   const seen = new Set<string>();
   const entries = items.map((item: unknown, index) => {
-    const fault = faultOf(item);
-    if (fault)
-      throw new Error(`${file}: item ${index + 1} of "accepted" ${fault}. Repair it, or delete it and accept again.`);
+    const problem = entryProblem(item);
+    if (problem) {
+      throw new Error(`${file}: item ${index + 1} of "accepted" ${problem}. Repair it, or delete it and accept again.`);
+    }
     const { kind, namespace, name, ...content } = pruned(item as Entry & Content);
     const entry: Entry = { kind, ...(namespace && { namespace }), name, content };
     if (seen.has(keyOf(entry))) throw new Error(`${file} lists ${nameOf(entry)} twice. Remove one.`);
@@ -60,7 +60,7 @@ export function parseBaseline(text: string, file: string): Baseline {
     absent: entries.filter(({ content }) => content.absent),
     accepted: entries
       .filter(({ content }) => !content.absent)
-      // Taking a guard away gives more than was accepted.
+      // Deleting an admission rule or the IP restrictions lets more in than was accepted.
       .map((entry) => ({
         ...entry,
         status: "accepted",
@@ -68,38 +68,4 @@ export function parseBaseline(text: string, file: string): Baseline {
         isRequired: familyOf(entry) === "admission" || entry.kind === IP_RESTRICTIONS,
       })),
   };
-}
-
-/** What is wrong with the shape of an entry that is given with its content's fields, if anything. */
-export function faultOf(item: unknown): string | undefined {
-  if (!isMapping(item)) return "is not a mapping";
-  const kind = kindNamed(String(item.kind));
-  if (!kind) return `has the kind ${word(String(item.kind ?? ""))}, which an audit does not look at`;
-  if (!isText(item.name)) return "needs a name, in quotes if it looks like a number";
-  if (kind.isNamespaced && !isText(item.namespace)) return "needs a namespace, in quotes if it looks like a number";
-  if (!kind.isNamespaced && item.namespace) return `has a namespace, but a ${kind.kind} is in none`;
-  if (item.absent !== undefined) return item.absent === true ? undefined : 'has an "absent" that is not true';
-  if (kind.family === "binding" && !isNamed(item.roleRef)) return 'needs a "roleRef" with a kind and a name';
-  if (!isListOf(item.subjects, isNamed)) return 'has "subjects" that are not a list, each with a kind and a name';
-  if (!isListOf(item.rules, isRule))
-    return `has "rules" that are not a list, each with lists of ${RULE_FIELDS.join(", ")}`;
-  return undefined;
-}
-
-function isText(value: unknown): boolean {
-  return typeof value === "string" && value !== "";
-}
-
-function isListOf(value: unknown, isItem: (item: unknown) => boolean): boolean {
-  return value === undefined || value === null || (Array.isArray(value) && value.every(isItem));
-}
-
-function isNamed(value: unknown): value is Fields {
-  return isMapping(value) && isText(value.kind) && isText(value.name) && typeof (value.namespace ?? "") === "string";
-}
-
-function isRule(rule: unknown): boolean {
-  const isField = ([key, list]: [string, unknown]): boolean =>
-    RULE_FIELDS.includes(key) && isListOf(list, (item) => typeof item === "string");
-  return isMapping(rule) && Object.entries(rule).every(isField);
 }

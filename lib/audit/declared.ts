@@ -77,7 +77,8 @@ export function placed(documents: unknown[], namespace: string, override?: unkno
     const kind = AUDITED_KINDS.get(String(document.kind));
     // A custom resource may share its kind's name with a built-in one.
     const group = document.apiVersion && /^(.*)\//.exec(String(document.apiVersion))?.[1];
-    if (!kind || (document.apiVersion && (group ?? "") !== kind.group)) return [];
+    const isOfOtherGroup = document.apiVersion && (group ?? "") !== kind?.group;
+    if (!kind || isOfOtherGroup) return [];
     const metadata = at(document, "metadata");
     const home = kind.isNamespaced ? override || metadata.namespace || namespace : undefined;
     return [{ ...document, metadata: { ...metadata, namespace: home } } as KubeObject];
@@ -92,7 +93,7 @@ export function sourceOf(stack: string, address: string): string {
 export function declaredBy(stack: string, address: string, objects: KubeObject[]): Expectation[] {
   return objects.flatMap((object) => {
     const found = entryOf(object);
-    const entry = found?.content.tokenOf ? askedFor(found, object) : found;
+    const entry = found?.content.tokenOf ? withAnnotatedAccount(found, object) : found;
     if (!entry) return [];
     const isRequired =
       ["role", "binding", "admission"].includes(familyOf(entry) ?? "") || [OIDC, IP_RESTRICTIONS].includes(entry.kind);
@@ -101,13 +102,13 @@ export function declaredBy(stack: string, address: string, objects: KubeObject[]
   });
 }
 
-/** A refresh copies a Secret's data into state, and so a token that someone has put there. Only its own one counts. */
-function askedFor(entry: Entry, secret: KubeObject): Entry | undefined {
+/** A refresh copies a Secret's data into state, even a token that an intruder put there. So only its annotation counts. */
+function withAnnotatedAccount(entry: Entry, secret: KubeObject): Entry | undefined {
   const account = accountNamedBy(secret);
   return account === undefined ? undefined : { ...entry, content: { ...entry.content, tokenOf: [account] } };
 }
 
-/** What a release's chart makes. It can depend on what the cluster served at the time, so only guards are required. */
+/** What a release's chart makes. That can depend on the cluster at install, so only admission rules must be present. */
 export function declaredByChart(stack: string, address: string, objects: KubeObject[]): Expectation[] {
   return objects.flatMap((manifest) => {
     const isHook = manifest.metadata.annotations?.["helm.sh/hook"] !== undefined;

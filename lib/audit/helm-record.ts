@@ -1,10 +1,10 @@
 import { gunzipSync } from "node:zlib";
 import { parseYamlDocuments } from "../core/user-file";
-import { faultOf } from "./baseline";
 import { declaredBy, documentsIn, KUBERNETES_YAML, placed } from "./declared";
 import { familyOf } from "./kinds";
 import { type Identity, keyOf, type KubeObject } from "./model";
 import { at, listOf } from "./fields";
+import { entryProblem } from "./private/entry-schema";
 import { nameOf } from "./text";
 
 // Any admin can write a record, so each step of reading it has a limit.
@@ -57,7 +57,8 @@ function objectsIn(text: string, namespace: string): KubeObject[] | undefined {
   try {
     const objects = placed(parseYamlDocuments(text, "Helm's record", { ...KUBERNETES_YAML, lenient: true }), namespace);
     // No API server has checked these, so a field may be of any type.
-    return declaredBy("", "", objects).every((entry) => !faultOf({ ...entry.content, ...entry })) ? objects : undefined;
+    const isWellFormed = declaredBy("", "", objects).every((entry) => !entryProblem({ ...entry.content, ...entry }));
+    return isWellFormed ? objects : undefined;
   } catch {
     return undefined;
   }

@@ -59,7 +59,7 @@ export const KINDS: Kind[] = [
   kind("mapping", "ConfigMap", { fieldSelector: "metadata.name=aws-auth" }),
 ];
 
-/** Settings that OVH holds for a cluster. They are judged as if they were objects. */
+/** Settings that OVH holds for a cluster. They are audited as if they were objects. */
 export const OIDC = "OidcIssuer";
 export const IP_RESTRICTIONS = "IpRestrictions";
 export const SETTING_NAME = "ovh";

@@ -82,25 +82,26 @@ export interface Expectation extends Entry {
   readonly manifest?: KubeObject;
 }
 
+/** The outcome for one object. An unexplained one becomes a finding. */
 export interface Verdict extends Identity {
   readonly status: Status;
   /** Absent if the object is missing. */
   readonly live?: LiveEntry;
-  /** What explains it or, if it is unexplained, what it departs from. */
+  /** What explains it or, if it is unexplained, what it differs from. */
   readonly expected?: Expectation;
   /** For an unexplained workload that names another as its owner: how the two differ. */
   readonly owned?: { readonly owner: string; readonly differences: string[]; readonly wanted: Content };
   /** If it is unexplained only because it could not be checked: why not. */
-  readonly doubt?: string;
+  readonly uncheckedReason?: string;
 }
 
 /** A Helm release in state. */
 export interface Release {
   readonly name: string;
   readonly namespace: string;
-  /** With its version. */
+  /** The chart's name and version. */
   readonly chart: string;
-  /** As its expectations give it. */
+  /** Its stack and address, as in the `source` of its expectations. */
   readonly source: string;
   /** Whether it is known to be in this cluster. */
   readonly isPlaced: boolean;
@@ -120,4 +121,16 @@ export function keyOf({ kind, namespace = "", name }: Identity): string {
 export function byKey(a: Identity, b: Identity): number {
   const [first, second] = [keyOf(a), keyOf(b)];
   return Number(first > second) - Number(first < second);
+}
+
+/** Whether a label selector picks an object with these labels. */
+export function selects({ matchLabels = {}, matchExpressions = [] }: Selector, labels: Labels = {}): boolean {
+  return (
+    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
+    matchExpressions.every(({ key, operator, values = [] }) => {
+      const isListed =
+        operator === "In" || operator === "NotIn" ? values.includes(labels[key]) : Object.hasOwn(labels, key);
+      return isListed === (operator === "In" || operator === "Exists");
+    })
+  );
 }

@@ -21,10 +21,18 @@ export interface Action {
   readonly name?: string | typeof SOME_OBJECT;
 }
 
+/** Only a rule of nothing but wildcards allows this. */
+export const EVERYTHING: Action = { verb: "*", group: "*", resource: "*" };
+
+/** The groups of every service account in a namespace. */
+export function groupsOfAccount(namespace: string | undefined): string[] {
+  return ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${namespace}`];
+}
+
 /** Matches as the API server's RBAC authorizer does. */
 export function ruleAllows(rule: Rule, { verb, group, resource, name }: Action): boolean {
-  const lists = (list: string[] = [], item: string): boolean => list.includes("*") || list.includes(item);
-  if (!lists(rule.verbs, verb)) return false;
+  const covers = (list: string[] = [], item: string): boolean => list.includes("*") || list.includes(item);
+  if (!covers(rule.verbs, verb)) return false;
   if (group === undefined) {
     const matches = (url: string): boolean =>
       url === resource || (url.endsWith("*") && resource.startsWith(url.slice(0, -1)));
@@ -32,10 +40,10 @@ export function ruleAllows(rule: Rule, { verb, group, resource, name }: Action):
   }
   const [, subresource] = resource.split("/");
   const hasResource =
-    lists(rule.resources, resource) || Boolean(subresource && rule.resources?.includes(`*/${subresource}`));
+    covers(rule.resources, resource) || Boolean(subresource && rule.resources?.includes(`*/${subresource}`));
   const names = rule.resourceNames ?? [];
   const hasName = names.length === 0 || name === SOME_OBJECT || (name !== undefined && names.includes(name));
-  return lists(rule.apiGroups, group) && hasResource && hasName;
+  return covers(rule.apiGroups, group) && hasResource && hasName;
 }
 
 /** A right with which its holder can get rights that they were not granted. */

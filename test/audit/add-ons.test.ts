@@ -13,7 +13,7 @@ const stranger = binding("friends", "cluster-admin", group("friends"));
 const baselineOf = (entries) => parseBaseline(renderBaseline(entries), "base.yaml");
 
 test("what looks like an add-on is unexplained, and gets no command that removes it", () => {
-  const { findings } = auditOf(addOns, [], { reach: { auditArguments: ["main/prod"] } });
+  const { findings } = auditOf(addOns, [], { commandContext: { auditArguments: ["main/prod"] } });
   expect(findings.map(({ looksLikeAddOn, command }) => [looksLikeAddOn, command])).toEqual(
     Array(3).fill([true, undefined]),
   );

@@ -89,10 +89,19 @@ test.each([
   ["format: 3\naccepted: []", 'has a "format" other than 2'],
   ["accepted: [a]", 'item 1 of "accepted" is not a mapping'],
   ["accepted: [{kind: Rol, name: a}]", "has the kind Rol, which an audit does not look at"],
-  ["accepted: [{kind: ClusterRole, name: 1}]", "needs a name, in quotes"],
+  [
+    "accepted: [{kind: ClusterRole, name: 1}]",
+    "has a bad name (Invalid input: expected string, received number; put it in quotes)",
+  ],
   ["accepted: [{kind: Role, name: a}]", "needs a namespace"],
   ["accepted: [{kind: ClusterRole, name: a, namespace: b}]", "has a namespace, but a ClusterRole is in none"],
-  ["accepted: [{kind: ClusterRole, name: a, rules: [{verbs: get}]}]", 'has "rules" that are not a list'],
+  [
+    "accepted: [{kind: ClusterRole, name: a, rules: [{verbs: get}]}]",
+    "has a bad rules.0.verbs (Invalid input: expected array",
+  ],
+  ["accepted: [{kind: ClusterRole, name: a, rules: [{verb: [get]}]}]", 'has a bad rules.0 (Unrecognized key: "verb")'],
+  ["accepted: [{kind: ClusterRole, name: a, subjects: [{kind: User}]}]", "has a bad subjects.0.name"],
+  ["accepted: [{kind: ClusterRole, name: a, absent: false}]", "has a bad absent"],
   ["accepted: [{kind: ClusterRoleBinding, name: a}]", 'needs a "roleRef"'],
   ["accepted: [{kind: ClusterRole, name: a}, {kind: ClusterRole, name: a}]", "lists ClusterRole a twice"],
 ])("%j is refused", (text, message) => {

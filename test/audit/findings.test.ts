@@ -296,6 +296,22 @@ describe("Kubernetes' defaults", () => {
     );
   });
 
+  test("what may be a default of an unknown release gets no command", () => {
+    const labels = { "kubernetes.io/bootstrapping": "rbac-defaults" };
+    const added = [
+      { ...binding("later", "view", group("a")), metadata: { name: "later", labels } },
+      edited("ClusterRole", "system:discovery", (copy) => copy.rules.push(rule("get", "pods"))),
+      object("ServiceAccount", "kube-system/later-controller"),
+      readers,
+    ];
+    const withCommand = (version: string) =>
+      auditAs(version, added).findings.flatMap(({ name, problem, command }) =>
+        command && problem !== "missing" ? name : [],
+      );
+    expect(withCommand("v1.99.0")).toEqual(["readers"]);
+    expect(withCommand("v1.34.0")).toEqual(["later", "readers", "system:discovery", "later-controller"]);
+  });
+
   test.each(["v1.29.0", "v1.99.0", "unusual"])("version %s gets a warning", (version) => {
     expect(auditAs(version, []).warnings).toEqual([expect.stringContaining(`runs Kubernetes ${version}, and`)]);
   });

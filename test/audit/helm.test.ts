@@ -4,7 +4,7 @@ import { parseBaseline, renderBaseline } from "../../lib/audit/baseline";
 import { declaredByChart, objectsOf } from "../../lib/audit/declared";
 import { recordedIn } from "../../lib/audit/helm-record";
 import { missingValuesOf, redacted } from "../../lib/operations/audit/chart-arguments";
-import { Evidence } from "../../lib/operations/audit/evidence";
+import { StateMatcher } from "../../lib/operations/audit/state-matcher";
 import { auditOf, binding, group, named, object } from "./cluster";
 
 const annotations = { "meta.helm.sh/release-name": "app", "meta.helm.sh/release-namespace": "app" };
@@ -102,8 +102,8 @@ test("an error quotes no password, long value or query of a URL", () => {
 test("a release's records are that of the revision in state, and the newest", async () => {
   const names = ["app.v1", "app.v2", "app.v9", "app.v10", "app.v2.v11", "other.v12"];
   const secrets = names.map((name) => object("Secret", `app/sh.helm.release.v1.${name}`));
-  const evidence = await Evidence.read(undefined as any, secrets, []);
-  const recordsAt = (revision: number) => evidence.recordsOf({ ...release, metadata: { revision } });
+  const matcher = await StateMatcher.read(undefined as any, secrets, []);
+  const recordsAt = (revision: number) => matcher.recordsOf({ ...release, metadata: { revision } });
   expect(recordsAt(2)).toEqual([secrets[1], secrets[3]]);
   expect(recordsAt(10)).toEqual([secrets[3]]);
 });

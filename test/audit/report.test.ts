@@ -100,8 +100,8 @@ describe.each(["a b", "it's", "$(id)`id`", "--all", "a\nb\n", "\u001b]0;x\u0007\
 );
 
 test("a command names the kubeconfig that was audited", () => {
-  const reach = { kubectlFlags: ["--kubeconfig", "/my files/a"] };
-  expect(auditOf([binding("app/b", "view", group("g"))], [], { reach }).findings[0].command).toBe(
+  const commandContext = { kubectlFlags: ["--kubeconfig", "/my files/a"] };
+  expect(auditOf([binding("app/b", "view", group("g"))], [], { commandContext }).findings[0].command).toBe(
     `kubectl --kubeconfig '/my files/a' delete rolebindings.${RBAC} b -n app --ignore-not-found`,
   );
 });

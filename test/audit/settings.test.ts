@@ -30,7 +30,10 @@ async function auditSettings(live: { oidc?: object; ips?: string[] }, resources:
     attributes: { kube_id: "id", ...attributes },
   }));
   const { objects, declared, describe } = await readSettings(api, admin, instances);
-  const { findings, verdicts } = auditOf(objects, [], { declared, reach: { ovh: { serviceName: "p", kubeId: "id" } } });
+  const { findings, verdicts } = auditOf(objects, [], {
+    declared,
+    commandContext: { ovh: { serviceName: "p", kubeId: "id" } },
+  });
   return { findings, settings: describe(verdicts) };
 }
 

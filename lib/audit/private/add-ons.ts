@@ -1,6 +1,6 @@
 import { familyOf } from "../kinds";
 import { type Identity, keyOf, type LiveEntry, type Subject } from "../model";
-import { roleOf } from "./access";
+import { roleOf } from "./rbac-index";
 import { listOf } from "../fields";
 
 const NAMESPACE = "kube-system";
@@ -15,7 +15,7 @@ const ADD_ONS = [
 ];
 const NAME = new RegExp(`^(system:)?(${ADD_ONS.join("|")})($|[:-])`);
 
-function isNamedSo({ namespace, name }: Identity): boolean {
+function hasAddOnName({ namespace, name }: Identity): boolean {
   return (namespace ?? NAMESPACE) === NAMESPACE && NAME.test(name);
 }
 
@@ -23,7 +23,14 @@ function isNamedSo({ namespace, name }: Identity): boolean {
 function isAddOnBinding(binding: LiveEntry): boolean {
   const subjects: Subject[] = binding.content.subjects ?? [];
   const isInPlace = BINDING_NAMESPACES.includes(binding.namespace ?? NAMESPACE);
-  return isInPlace && subjects.every(isNamedSo) && (subjects.length > 0 || isNamedSo(binding));
+  const isForAddOns = subjects.length > 0 ? subjects.every(hasAddOnName) : hasAddOnName(binding);
+  return isInPlace && isForAddOns;
+}
+
+/** Kubernetes made such a Secret for each account until 1.24. */
+function isAddOnToken(secret: LiveEntry): boolean {
+  const hasGeneratedName = /-token-\w{5}$/.test(secret.name) && hasAddOnName(secret);
+  return hasGeneratedName && listOf<string>(secret.content.tokenOf).every((name) => NAME.test(name));
 }
 
 /** The keys of the entries that look like OVH's add-ons. Anyone can choose such a name, so this explains nothing. */
@@ -33,18 +40,13 @@ export function addOnsAmong(entries: LiveEntry[]): Set<string> {
       case "binding":
         return isAddOnBinding(entry) ? [entry, roleOf(entry)] : [];
       case "secret":
-        // Kubernetes made such a Secret for each account until 1.24.
-        return /-token-\w{5}$/.test(entry.name) &&
-          isNamedSo(entry) &&
-          listOf<string>(entry.content.tokenOf).every((name) => NAME.test(name))
-          ? [entry]
-          : [];
+        return isAddOnToken(entry) ? [entry] : [];
       case "certificate":
       case "setting":
       case "release":
         return [];
       default:
-        return isNamedSo(entry) ? [entry] : [];
+        return hasAddOnName(entry) ? [entry] : [];
     }
   });
   return new Set(found.map(keyOf));

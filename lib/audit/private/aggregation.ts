@@ -1,18 +1,18 @@
-import type { Content, Entry, LiveEntry, Rule, Selector } from "../model";
-import { selects } from "./selector";
+import { type Content, type Entry, type LiveEntry, type Rule, type Selector, selects } from "../model";
 
 function selectorsOf({ content }: Entry): Selector[] {
   return content.aggregationRule?.clusterRoleSelectors ?? [];
 }
 
-export function spelling({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule): string {
+/** A rule as text, for comparing rules as they are written. */
+export function ruleText({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule): string {
   return JSON.stringify([verbs, apiGroups, resources, resourceNames, nonResourceURLs]);
 }
 
-/** How a cluster's ClusterRoles lend their rules to each other. */
+/** Which ClusterRoles get their rules from which others, through an `aggregationRule`. */
 export class Aggregation {
   private readonly sources = new Map<string, LiveEntry[]>();
-  private readonly lenders = new Set<string>();
+  private readonly aggregatedNames = new Set<string>();
   private readonly selectedKeys = new Set<string>();
 
   constructor(clusterRoles: LiveEntry[]) {
@@ -22,7 +22,7 @@ export class Aggregation {
         (other) => other !== role && selectors.some((selector) => selects(selector, other.content.labels)),
       );
       this.sources.set(role.name, sources);
-      for (const { name } of sources) this.lenders.add(name);
+      for (const { name } of sources) this.aggregatedNames.add(name);
       for (const { matchLabels = {}, matchExpressions = [] } of selectors) {
         for (const key of [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)]) {
           this.selectedKeys.add(key);
@@ -31,8 +31,8 @@ export class Aggregation {
     }
   }
 
-  lendsRules(name: string): boolean {
-    return this.lenders.has(name);
+  isAggregated(name: string): boolean {
+    return this.aggregatedNames.has(name);
   }
 
   /** The role, and every role whose rules reach it. */
@@ -42,10 +42,12 @@ export class Aggregation {
     return [...names];
   }
 
-  /** The role as it is judged: with only the labels that some role selects, and the rules that no other role lends. */
+  /** The role without its aggregated rules, and with only the labels that some `aggregationRule` selects. */
   ownPart(role: LiveEntry): LiveEntry {
-    const lent = new Set(this.sources.get(role.name)?.flatMap(({ content }) => content.rules?.map(spelling) ?? []));
-    const rules = role.content.rules?.filter((rule) => !lent.has(spelling(rule)));
+    const aggregated = new Set(
+      this.sources.get(role.name)?.flatMap(({ content }) => content.rules?.map(ruleText) ?? []),
+    );
+    const rules = role.content.rules?.filter((rule) => !aggregated.has(ruleText(rule)));
     return { ...role, content: this.withSelectedLabels({ ...role.content, rules: rules?.length ? rules : undefined }) };
   }
 

@@ -11,7 +11,7 @@ export interface Permission {
   readonly name?: string;
 }
 
-/** Lazily, since one rule can stand for millions of them. */
+/** Each permission of the rules. It is lazy, since one rule can stand for millions. */
 export function* permissionsOf(rules: Rule[] = []): Generator<Permission> {
   for (const rule of rules) {
     const verbs = new Set(rule.verbs);
@@ -74,7 +74,10 @@ function* beyond(content: Content, alsoIn: Content[], notIn: Content[]): Generat
   }
 }
 
-/** How `live` departs from `wanted`, in words. What earlier releases held may be there, and what they lacked may not. */
+/**
+ * How `live` differs from `wanted`, in words. `earlier` is a default object in earlier Kubernetes releases: an upgraded
+ * cluster may still have what one of them had, and may lack what one of them lacked.
+ */
 export function* differences(live: Content, wanted: Content, earlier: Content[] = []): Generator<string> {
   if (JSON.stringify(live) === JSON.stringify(wanted)) return;
   for (const fact of beyond(live, [], [wanted, ...earlier])) yield `has gained ${fact}`;

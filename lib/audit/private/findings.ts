@@ -1,12 +1,12 @@
 import { familyOf, kindNamed } from "../kinds";
 import { byKey, type Identity, keyOf, type LiveEntry, type Verdict } from "../model";
 import { nameOf, some, word } from "../text";
-import { type Access, roleOf } from "./access";
+import { type RbacIndex, roleOf } from "./rbac-index";
 import { addOnsAmong } from "./add-ons";
 import { factsOf } from "./differences";
 import { at, listOf } from "../fields";
-import { type Cluster, departures } from "./judge";
-import { type Reach, type Remedy, remedyFor } from "./remedies";
+import { type ClusterIndex, differencesFrom } from "./verdicts";
+import { type CommandContext, type Remedy, remedyFor } from "./remedies";
 import { type Rights, rightsOf } from "./rights";
 import { imagesOf } from "./workloads";
 
@@ -24,16 +24,17 @@ export interface Finding extends Identity, Remedy {
   readonly details: string[];
 }
 
-export function findingsOf(verdicts: Verdict[], cluster: Cluster, reach: Reach): Finding[] {
+export function findingsOf(verdicts: Verdict[], cluster: ClusterIndex, commandContext: CommandContext): Finding[] {
   const order = ({ kind }: Identity): number => kindNamed(kind)?.order ?? 0;
   const addOns = addOnsAmong(cluster.entries);
   return verdicts
     .filter(({ status }) => status === "unexplained")
     .sort((a, b) => order(a) - order(b) || byKey(a, b))
     .map((verdict): Finding => {
-      const { kind, namespace, name, expected, owned, doubt } = verdict;
-      const isOnlyAccepted = expected ? expected.status === "accepted" : !owned;
-      const looksLikeAddOn = !doubt && isOnlyAccepted && addOns.has(keyOf(verdict));
+      const { kind, namespace, name, expected, owned, uncheckedReason } = verdict;
+      // A change to a declared object, a default or an owner's Pod is an ordinary finding, whatever its name.
+      const isUndeclared = expected ? expected.status === "accepted" : !owned;
+      const looksLikeAddOn = !uncheckedReason && isUndeclared && addOns.has(keyOf(verdict));
       return {
         kind,
         namespace,
@@ -41,22 +42,22 @@ export function findingsOf(verdicts: Verdict[], cluster: Cluster, reach: Reach):
         problem: problemOf(verdict),
         source: expected?.source ?? (owned && `its owner, ${owned.owner}`),
         details: firstOf(detailsOf(verdict, cluster)),
-        ...(doubt && { reason: doubt }),
+        ...(uncheckedReason && { reason: uncheckedReason }),
         ...(looksLikeAddOn && { looksLikeAddOn }),
-        ...remedyFor(verdict, looksLikeAddOn, reach),
+        ...remedyFor(verdict, looksLikeAddOn, commandContext),
       };
     });
 }
 
-function problemOf({ live, expected, owned, doubt }: Verdict): Finding["problem"] {
-  if (doubt) return "unchecked";
+function problemOf({ live, expected, owned, uncheckedReason }: Verdict): Finding["problem"] {
+  if (uncheckedReason) return "unchecked";
   if (!live) return "missing";
   return expected || owned ? "changed" : "unknown";
 }
 
-function detailsOf({ live, expected, owned }: Verdict, cluster: Cluster): Iterable<string> {
+function detailsOf({ live, expected, owned }: Verdict, cluster: ClusterIndex): Iterable<string> {
   if (!live) return [];
-  return expected ? departures(live, expected, cluster) : (owned?.differences ?? effectsOf(live, cluster));
+  return expected ? differencesFrom(live, expected, cluster) : (owned?.differences ?? effectsOf(live, cluster));
 }
 
 function firstOf(phrases: Iterable<string>): string[] {
@@ -77,33 +78,34 @@ function marked({ leadsToAdmin }: Rights): string[] {
   return leadsToAdmin.length > 0 ? [`leads to admin: ${leadsToAdmin.join(", ")}`] : [];
 }
 
-function accountOf(namespace: string | undefined, name: string, access: Access): string {
+function accountOf(namespace: string | undefined, name: string, rbac: RbacIndex): string {
   const account = nameOf({ kind: "ServiceAccount", namespace, name });
-  const strongest = access.strongestOf(namespace, name);
+  const strongest = rbac.strongestOf(namespace, name);
   const ways = strongest?.rights.leadsToAdmin.join(", ");
   return ways ? `${account}, which ${ways} ${placeOf(strongest?.binding.namespace)}` : account;
 }
 
-function effectsOf(live: LiveEntry, { access, aggregation }: Cluster): string[] {
+function effectsOf(live: LiveEntry, { rbac, aggregation }: ClusterIndex): string[] {
   const { kind, namespace, name, content } = live;
   const words = (value: unknown): string => some(listOf<string>(value).map(String).map(word), 4);
   switch (familyOf(live)) {
     case "binding": {
-      const rights = access.rightsOf(live);
+      const rights = rbac.rightsOf(live);
       const subjects = some(content.subjects?.map(nameOf) ?? ["nobody"], 8);
       return [`gives ${nameOf(roleOf(live))} to ${subjects}`, `lets them ${rights.words}`, ...marked(rights)];
     }
     case "role": {
       const rights = rightsOf(content.rules ?? [], !namespace);
-      const lends = kind === "ClusterRole" && aggregation.lendsRules(name) ? ["adds its rules to other roles"] : [];
+      const aggregated =
+        kind === "ClusterRole" && aggregation.isAggregated(name) ? ["adds its rules to other roles"] : [];
       const own = content.aggregationRule ? "gathers the rules of other roles" : `lets its holders ${rights.words}`;
-      return [own, ...lends, ...marked(rights)];
+      return [own, ...aggregated, ...marked(rights)];
     }
     case "secret":
       if (content.bootstrapToken)
         return [`holds a bootstrap token, for the groups ${word(String(content.groups ?? ""))}`];
       return listOf<string>(content.tokenOf).map(
-        (account) => `holds a token of ${accountOf(namespace, account, access)}`,
+        (account) => `holds a token of ${accountOf(namespace, account, rbac)}`,
       );
     case "account":
       return ["honours every token that was requested for it, until it is deleted"];
@@ -111,7 +113,7 @@ function effectsOf(live: LiveEntry, { access, aggregation }: Cluster): string[] 
       return [`was granted a client certificate${content.issuedTo ? ` for ${words(content.issuedTo)}` : ""}`];
     case "workload":
       return [
-        `runs ${words(imagesOf(live.object))} as ${accountOf(namespace, String(content.runsAs), access)}`,
+        `runs ${words(imagesOf(live.object))} as ${accountOf(namespace, String(content.runsAs), rbac)}`,
         ...(content.nodeAccess ? [`reaches into its node: ${words(content.nodeAccess)}`] : []),
       ];
     case "admission":

@@ -18,12 +18,12 @@ export interface OwnerComparison {
   readonly owner: string;
   readonly differences: string[];
   /** Why it may differ although its owner made it. */
-  readonly doubt?: string;
+  readonly uncheckedReason?: string;
   /** The owner's content, which it was compared with. */
   readonly wanted: Content;
 }
 
-/** Anyone can name any owner, so a workload stands in for what it made only as far as the two agree. */
+/** Compares each Pod, ReplicaSet and Job with its owner's template, since anyone can name any owner. */
 export class Owners {
   private readonly objects: Map<unknown, KubeObject>;
   private readonly entries: Map<KubeObject, LiveEntry>;
@@ -44,9 +44,9 @@ export class Owners {
     const wanted = withPod(owner.content, owner.object);
     const [actual, expected] = live.kind === "Pod" ? this.asPods(live, wanted, owner.object) : [live.content, wanted];
     const found = [...differences(actual, expected)];
-    const doubt =
-      found.length > 0 ? this.doubt(live, owner, hasSameContainers(actual, expected, ["image"])) : undefined;
-    return { owner: nameOf(owner), differences: found, doubt, wanted };
+    const uncheckedReason =
+      found.length > 0 ? this.uncheckedReason(live, owner, hasSameContainers(actual, expected, ["image"])) : undefined;
+    return { owner: nameOf(owner), differences: found, uncheckedReason, wanted };
   }
 
   private ownerOf({ kind, metadata }: KubeObject): LiveEntry | undefined {
@@ -54,7 +54,7 @@ export class Owners {
     const owner = uid ? this.objects.get(uid) : undefined;
     if (!owner || owner.metadata.namespace !== metadata.namespace) return undefined;
     if (!OWNER_KINDS[kind]?.includes(owner.kind)) return undefined;
-    // A ReplicaSet that is scaled to nothing is not judged, and its last Pods take a while to stop.
+    // A ReplicaSet with no replicas has no entry, so its last Pods are compared with its Deployment.
     return this.entries.get(owner) ?? (owner.kind === "ReplicaSet" ? this.ownerOf(owner) : undefined);
   }
 
@@ -69,8 +69,8 @@ export class Owners {
     return [this.admission.beforeAdmission(live, actual, expected), expected];
   }
 
-  private doubt(live: LiveEntry, owner: LiveEntry, hasSameImages: boolean): string | undefined {
-    // No controller and no admission adds one.
+  private uncheckedReason(live: LiveEntry, owner: LiveEntry, hasSameImages: boolean): string | undefined {
+    // Only a person adds an ephemeral container, so that is always a finding.
     if (at(live.content.pod).ephemeralContainers) return undefined;
     if (live.object.metadata.deletionTimestamp || isRollingOut(owner.object)) {
       return `An earlier version of ${nameOf(owner)} may have made it. Audit again once it is replaced.`;
@@ -83,9 +83,11 @@ export class Owners {
 function isRollingOut({ kind, metadata, status }: KubeObject): boolean {
   const { observedGeneration, replicas, updatedReplicas, currentNumberScheduled, updatedNumberScheduled } = at(status);
   const { generation = 1 } = metadata;
-  // These leave what they made earlier as it is.
+  // After an edit, these do not replace the Jobs or Pods that they have made.
   if (kind === "CronJob" || kind === "ReplicationController") return generation > 1;
   if (kind === "ReplicaSet" || kind === "Job") return false;
   const [all, updated] = [replicas ?? currentNumberScheduled ?? 0, updatedReplicas ?? updatedNumberScheduled ?? 0];
-  return generation > 1 && (Number(observedGeneration) < generation || Number(updated) < Number(all));
+  const isEditUnseen = Number(observedGeneration) < generation;
+  const hasOldPods = Number(updated) < Number(all);
+  return generation > 1 && (isEditUnseen || hasOldPods);
 }

@@ -1,8 +1,7 @@
 import { isMapping } from "../../rules/mapping";
 import { kindNamed } from "../kinds";
-import type { Content, Fields, KubeObject, LiveEntry, Selector } from "../model";
+import { type Content, type Fields, type KubeObject, type LiveEntry, type Selector, selects } from "../model";
 import { at, listOf, pruned } from "../fields";
-import { selects } from "./selector";
 
 const UID_RANGE = "openshift.io/sa.scc.uid-range";
 /** What OpenShift's security context constraints fill in, besides the capabilities to drop. */

@@ -43,7 +43,7 @@ const DEFAULTS = new Map(
   }),
 );
 
-/** Their keys are the user's own. */
+/** Maps whose keys the user chooses, so that `IGNORED` and `DEFAULTS` do not apply to them. */
 const MAPS = new Set(["labels", "annotations", "nodeSelector", "matchLabels", "volumeAttributes"]);
 const CONTROLLERS_LABEL = /^(pod-template-hash|(batch\.kubernetes\.io\/)?(controller-uid|job-name))$/;
 /** Most annotations are notes, and some change at each restart. These ask for code, a network or a cloud role. */
@@ -206,14 +206,13 @@ export function asInPod(content: PodContent, claimed: string[] = []): PodContent
   });
 }
 
-/** The name alone could hide any volume. */
+/** Whether it is the volume that admission adds for the account's token. Anyone can use its name, so its sources count. */
 function isTokenVolume(name: string, source: unknown): boolean {
-  const isUsual = ({ serviceAccountToken, configMap, downwardAPI, ...others }: Fields): boolean =>
-    isEmpty(others) &&
-    !at(serviceAccountToken).audience &&
-    Boolean(
-      serviceAccountToken || downwardAPI || /^(kube-root-ca|openshift-service-ca)\.crt$/.test(`${at(configMap).name}`),
-    );
+  const isUsual = ({ serviceAccountToken, configMap, downwardAPI, ...others }: Fields): boolean => {
+    const isApiToken = serviceAccountToken && !at(serviceAccountToken).audience;
+    const isCa = /^(kube-root-ca|openshift-service-ca)\.crt$/.test(`${at(configMap).name}`);
+    return isEmpty(others) && Boolean(isApiToken || isCa || downwardAPI);
+  };
   const sources = itemsOf(at(source, "projected").sources);
   return name.startsWith("kube-api-access-") && sources.length > 0 && sources.every(isUsual);
 }

@@ -15,7 +15,7 @@ export interface Remedy {
 }
 
 /** What commands need in order to reach the audited cluster. */
-export interface Reach {
+export interface CommandContext {
   /** Such as `--kubeconfig` and its file. */
   readonly kubectlFlags?: string[];
   /** The arguments with which `kubecreds audit` finds the same cluster and baseline. */
@@ -29,29 +29,33 @@ export interface Reach {
 const RESTORABLE = ["role", "binding", "admission", "extension", "namespace", "mapping"];
 
 /** Absent if a name cannot be shown safely in a terminal. */
-export function acceptCommand(objects: Identity[], { auditArguments = [] }: Reach): string | undefined {
+export function acceptCommand(objects: Identity[], { auditArguments = [] }: CommandContext): string | undefined {
   const references = objects.map(referenceTo);
   if (references.length === 0 || references.some((reference) => /[^ -~]/.test(reference))) return undefined;
   return ["kubecreds", "audit", ...auditArguments, "--accept-only", ...references].map(shellWord).join(" ");
 }
 
 /** What may be the user's own or OVH's gets no command that would remove or change it. */
-export function remedyFor(verdict: Verdict, looksLikeAddOn: boolean, reach: Reach): Remedy {
+export function remedyFor(verdict: Verdict, looksLikeAddOn: boolean, commandContext: CommandContext): Remedy {
   const wasAccepted = verdict.expected?.status === "accepted";
   const isChangedWorkload = verdict.expected !== undefined && familyOf(verdict) === "workload";
-  const mayBeLegitimate = verdict.doubt || looksLikeAddOn || (wasAccepted && isChangedWorkload);
-  if (mayBeLegitimate) return { acceptCommand: acceptCommand([verdict], reach) };
+  const mayBeLegitimate = verdict.uncheckedReason || looksLikeAddOn || (wasAccepted && isChangedWorkload);
+  if (mayBeLegitimate) return { acceptCommand: acceptCommand([verdict], commandContext) };
   // Some controllers edit a declared workload, such as to restart it.
   const offersToAccept = wasAccepted || isChangedWorkload;
-  return { ...repairOf(verdict, reach), ...(offersToAccept && { acceptCommand: acceptCommand([verdict], reach) }) };
+  return {
+    ...repairOf(verdict, commandContext),
+    ...(offersToAccept && { acceptCommand: acceptCommand([verdict], commandContext) }),
+  };
 }
 
-function repairOf({ kind, live, expected }: Verdict, reach: Reach): Remedy {
+function repairOf({ kind, live, expected }: Verdict, commandContext: CommandContext): Remedy {
   const family = familyOf({ kind }) ?? "";
-  const kubectl = new Kubectl(reach.kubectlFlags ?? []);
+  const kubectl = new Kubectl(commandContext.kubectlFlags ?? []);
   const deploy =
-    expected?.stack && (reach.deployCommand?.(expected.stack) ?? `npx cdktf deploy ${shellWord(expected.stack)}`);
-  if (family === "setting") return deploy ? { command: deploy } : settingRemedy(kind, live, reach);
+    expected?.stack &&
+    (commandContext.deployCommand?.(expected.stack) ?? `npx cdktf deploy ${shellWord(expected.stack)}`);
+  if (family === "setting") return deploy ? { command: deploy } : settingRemedy(kind, live, commandContext);
   if (!live) {
     if (deploy) return { command: deploy };
     if (expected?.manifest) return { command: kubectl.write(["create"], manifestOf(expected)) };
@@ -65,7 +69,7 @@ function repairOf({ kind, live, expected }: Verdict, reach: Reach): Remedy {
   return { command, advice: expected && "Then deploy or install again whatever made it." };
 }
 
-function settingRemedy(kind: string, live: LiveEntry | undefined, { ovh }: Reach): Remedy {
+function settingRemedy(kind: string, live: LiveEntry | undefined, { ovh }: CommandContext): Remedy {
   if (kind === OIDC && live && ovh) {
     const cluster = `${shellWord(ovh.kubeId)} --cloud-project ${shellWord(ovh.serviceName)}`;
     return { command: `ovhcloud cloud managed-kubernetes oidc delete ${cluster}` };

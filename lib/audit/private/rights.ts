@@ -1,4 +1,4 @@
-import { type Action, ESCALATIONS, type Rule, ruleAllows } from "../../kube/rbac";
+import { type Action, ESCALATIONS, EVERYTHING, type Rule, ruleAllows } from "../../kube/rbac";
 import { some, word } from "../text";
 import { permissionsOf, targetOf } from "./differences";
 import { groupBy } from "../fields";
@@ -19,30 +19,24 @@ const CHANGE = ["create", "update", "patch", "delete"];
 const TARGETS_SHOWN = 6;
 const PERMISSIONS_WORDED = 5_000;
 
-function isUnlimited({ verbs, apiGroups, resources, resourceNames }: Rule): boolean {
-  return !resourceNames && [verbs, apiGroups, resources].every((list) => list?.includes("*"));
-}
-
 export function rightsOf(rules: Rule[], isClusterWide: boolean): Rights {
-  if (rules.some(isUnlimited)) {
+  const isAllowed = (action: Action): boolean => rules.some((rule) => ruleAllows(rule, action));
+  if (isAllowed(EVERYTHING)) {
     return {
       words: "do anything",
       leadsToAdmin: ["has every right"],
       power: isClusterWide ? POWER.all : POWER.ownsNamespace,
     };
   }
-  const isAllowed = (action: Action): boolean => rules.some((rule) => ruleAllows(rule, action));
   const ways = ESCALATIONS.filter((way) => (isClusterWide || !way.isClusterWide) && way.actions.some(isAllowed));
   const leadsToAdmin = [...new Set(ways.map(({ does }) => does))];
   const words = inWords(isClusterWide ? rules : rules.filter(({ nonResourceURLs }) => !nonResourceURLs));
-  if (ways.length > 0)
+  if (ways.length > 0) {
     return { words, leadsToAdmin, power: isClusterWide ? POWER.escalates : POWER.escalatesInNamespace };
+  }
+  if (!words) return { words: "do nothing", leadsToAdmin, power: POWER.none };
   const writes = rules.some(({ verbs }) => verbs?.some((verb) => !READ.includes(verb)));
-  return {
-    words: words || "do nothing",
-    leadsToAdmin,
-    power: writes ? POWER.writes : words ? POWER.reads : POWER.none,
-  };
+  return { words, leadsToAdmin, power: writes ? POWER.writes : POWER.reads };
 }
 
 function inWords(rules: Rule[]): string {

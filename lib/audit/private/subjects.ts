@@ -1,6 +1,6 @@
 import { byKey, type Identity, keyOf, type Status, type Subject, type Verdict } from "../model";
-import { type Holding, roleOf } from "./access";
-import type { Cluster } from "./judge";
+import { type BoundSubject, roleOf } from "./rbac-index";
+import type { ClusterIndex } from "./verdicts";
 
 export interface Grant {
   readonly binding: Identity;
@@ -18,7 +18,7 @@ export interface SubjectRights extends Subject {
 }
 
 /** Each subject with its grants, both the most powerful first. */
-export function subjectsOf(verdicts: Verdict[], { access, aggregation }: Cluster): SubjectRights[] {
+export function subjectsOf(verdicts: Verdict[], { rbac, aggregation }: ClusterIndex): SubjectRights[] {
   const verdictOf = new Map(verdicts.map((verdict) => [keyOf(verdict), verdict]));
   const isUnexplained = (role: Identity): boolean => {
     const verdict = verdictOf.get(keyOf(role));
@@ -29,7 +29,7 @@ export function subjectsOf(verdicts: Verdict[], { access, aggregation }: Cluster
       ? aggregation.contributors(role.name).some((name) => isUnexplained({ ...role, name }))
       : isUnexplained(role);
 
-  const grantOf = ({ subject, binding, rights }: Holding): Grant => {
+  const grantOf = ({ subject, binding, rights }: BoundSubject): Grant => {
     const { kind, namespace, name, content } = binding;
     const role = roleOf(binding);
     const { status, expected } = verdictOf.get(keyOf(binding)) as Verdict;
@@ -49,13 +49,13 @@ export function subjectsOf(verdicts: Verdict[], { access, aggregation }: Cluster
     };
   };
 
-  const byPower = ({ rights: a }: Holding, { rights: b }: Holding): number =>
+  const byPower = ({ rights: a }: BoundSubject, { rights: b }: BoundSubject): number =>
     b.power - a.power || b.leadsToAdmin.length - a.leadsToAdmin.length;
-  return [...access.holdings.values()]
-    .map(({ subject, held }) => ({
+  return [...rbac.subjects.values()]
+    .map(({ subject, bindings }) => ({
       subject,
-      held: held.toSorted((a, b) => byPower(a, b) || byKey(a.binding, b.binding)),
+      bindings: bindings.toSorted((a, b) => byPower(a, b) || byKey(a.binding, b.binding)),
     }))
-    .sort((a, b) => byPower(a.held[0], b.held[0]) || byKey(a.subject, b.subject))
-    .map(({ subject, held }) => ({ ...subject, grants: held.map(grantOf) }));
+    .sort((a, b) => byPower(a.bindings[0], b.bindings[0]) || byKey(a.subject, b.subject))
+    .map(({ subject, bindings }) => ({ ...subject, grants: bindings.map(grantOf) }));
 }

@@ -37,7 +37,7 @@ const RENAMED: Record<string, string | undefined> = {
   topology_spread_constraint: "topologySpreadConstraints",
   insecure_skip_tls_verify: "insecureSkipTLSVerify",
 };
-/** Their keys are the user's own. */
+/** Maps whose keys the user chooses, so that they are not renamed. */
 const MAPS = new Set([
   "labels",
   "annotations",
@@ -78,7 +78,8 @@ function field(key: string, value: unknown): unknown {
   // State holds an empty block, such as a selector that picks everything, as null.
   if (LISTS[key]) return listOf(value).map((item) => mapping(at(item)));
   if (!Array.isArray(value)) return value;
-  if (value.length === 1 && (value[0] === null || isMapping(value[0])) && !WORDS.has(key)) return mapping(at(value[0]));
+  const isSingleBlock = value.length === 1 && (value[0] === null || isMapping(value[0]));
+  if (isSingleBlock && !WORDS.has(key)) return mapping(at(value[0]));
   // It holds an empty string in a list, such as the core API group, as null too.
   return value.map((item) => (isMapping(item) ? mapping(item) : (item ?? "")));
 }

@@ -59,7 +59,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
   const declarations = await declarationsOf(states, { client, listing, signal });
   const resources = states.flatMap((state) => state.instances.map((instance) => ({ ...instance, stack: state.name })));
   const settings = ovh && (await readSettings(ovh.api, ovh.admin, resources));
-  const reach = {
+  const commandContext = {
     kubectlFlags,
     deployCommand: cluster.deployCommand,
     auditArguments: [...(cluster.auditArguments ?? []), ...(options.baseline ? ["--baseline", file] : [])],
@@ -70,7 +70,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
     objects: [...listing.objects, ...(settings?.objects ?? [])],
     declared: [...declarations.declared, ...(settings?.declared ?? [])],
     releases: declarations.releases,
-    reach,
+    commandContext,
   };
 
   const before = audit({ ...input, baseline: baseline && isAccepting ? inCurrentFormat(baseline) : baseline });
@@ -107,7 +107,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
     baseline: {
       file,
       newlyAccepted: before.findings.filter((finding) => newlyAccepted.has(keyOf(finding))),
-      acceptAddOns: acceptCommand(addOns, reach),
+      acceptAddOns: acceptCommand(addOns, commandContext),
     },
   };
 }

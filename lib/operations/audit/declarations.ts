@@ -15,7 +15,7 @@ import type { Instance } from "../project/state";
 import type { Terraform } from "../project/terraform";
 import { missingValuesOf } from "./chart-arguments";
 import { renderCharts, type Rendering } from "./charts";
-import { Evidence } from "./evidence";
+import { StateMatcher } from "./state-matcher";
 import { capabilitiesOf, type Listing } from "./listing";
 
 const REASON_SHOWN = 400;
@@ -44,14 +44,14 @@ interface ListedCluster {
   readonly signal?: AbortSignal;
 }
 
-/** What the states put in this cluster. What they put in another explains nothing here. */
+/** What the states declare in this cluster. Their resources in other clusters are left out. */
 export async function declarationsOf(states: DeployedState[], cluster: ListedCluster): Promise<Declarations> {
   const { client, listing, signal = new AbortController().signal } = cluster;
-  const evidence = await Evidence.read(client, listing.objects, states.flatMap(managedIn));
+  const matcher = await StateMatcher.read(client, listing.objects, states.flatMap(managedIn));
   const parts: Declarations[] = [];
   let capabilities: string[] | undefined;
   for (const state of states) {
-    const { here, unplaced } = instancesOf(state, evidence);
+    const { here, unplaced } = instancesOf(state, matcher);
     parts.push({
       declared: here.flatMap((instance) => declaredBy(state.name, instance.address, objectsOf(instance))),
       releases: unplaced
@@ -65,7 +65,7 @@ export async function declarationsOf(states: DeployedState[], cluster: ListedClu
       const context = { terraform: state.terraform, providerAlias, version: listing.version, capabilities, signal };
       const attributes = charts.map((chart) => chart.attributes);
       const renderings = await renderCharts(attributes, context);
-      parts.push(...charts.map((chart, index) => declarationsOfChart(state, chart, renderings[index], evidence)));
+      parts.push(...charts.map((chart, index) => declarationsOfChart(state, chart, renderings[index], matcher)));
     }
   }
   return {
@@ -94,11 +94,11 @@ function declarationsOfChart(
   state: DeployedState,
   chart: Instance,
   rendering: Rendering,
-  evidence: Evidence,
+  matcher: StateMatcher,
 ): Declarations {
   const { address, attributes } = chart;
   const withHooks = !attributes.disable_webhooks;
-  const records = evidence.recordsOf(attributes).map((record) => recordedIn(record, { withHooks }));
+  const records = matcher.recordsOf(attributes).map((record) => recordedIn(record, { withHooks }));
   const recorded = {
     objects: records.flatMap(({ objects }) => declaredByChart(state.name, address, objects)),
     isComplete: records.length > 0 && records.every(({ isComplete }) => isComplete),
@@ -125,7 +125,7 @@ function providerOf({ type, providerAlias = "" }: Instance): string {
 }
 
 /** A provider points here if it is one of this cluster's connections, or else if something that it made is here. */
-function instancesOf(state: DeployedState, evidence: Evidence): { here: Instance[]; unplaced: Instance[] } {
+function instancesOf(state: DeployedState, matcher: StateMatcher): { here: Instance[]; unplaced: Instance[] } {
   const { connections = [] } = state;
   const managed = managedIn(state);
   const own = connections.filter(({ isToThisCluster }) => isToThisCluster);
@@ -134,12 +134,13 @@ function instancesOf(state: DeployedState, evidence: Evidence): { here: Instance
     connections.some(({ alias }) => alias === providerAlias);
 
   const proven = managed.filter(
-    (instance) => evidence.holds(instance) || (!isOfConnection(instance) && evidence.installed(instance)),
+    (instance) => matcher.holds(instance) || (!isOfConnection(instance) && matcher.installed(instance)),
   );
   const providers = new Set(proven.map(providerOf));
-  const isHere = (instance: Instance): boolean =>
-    aliases.includes(instance.providerAlias ?? "") ||
-    providers.has(providerOf(instance)) ||
-    (!isOfConnection(instance) && contents.has(instance.address));
+  const isHere = (instance: Instance): boolean => {
+    const usesOwnConnection = aliases.includes(instance.providerAlias ?? "");
+    const isListedAsContent = !isOfConnection(instance) && contents.has(instance.address);
+    return usesOwnConnection || isListedAsContent || providers.has(providerOf(instance));
+  };
   return { here: managed.filter(isHere), unplaced: managed.filter((each) => !isHere(each) && !isOfConnection(each)) };
 }

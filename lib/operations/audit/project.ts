@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { AuditReport } from "../../audit/report";
 import { KubeApiError, KubeClient } from "../../kube/client";
-import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
+import { type AdminKubeconfig, parseAdminKubeconfig } from "../../ovh/kubeconfig";
 import { shellWord } from "../../rules/shell";
 import type { Project } from "../project";
 import { applyCommand, sourceArgumentsOf, type Stack } from "../project/stacks";
@@ -28,17 +28,7 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
   const target = await findTarget(project, options.cluster, options.stack);
   const { api, path } = target;
   const ovh = api && { api, admin: parseAdminKubeconfig(await api.fetchKubeconfig()) };
-  const access = options.kubeconfig
-    ? givenAccess(
-        project,
-        ovh?.admin.host ?? target.host,
-        path,
-        inProject(options.kubeconfig, options.directory),
-        options.context,
-      )
-    : ovh
-      ? { client: new KubeClient(ovh.admin, ovh.admin, { keepAlive: true, signal }), kubectlFlags: [] }
-      : await connectionAccess(project, target);
+  const access = await signIn(project, target, ovh?.admin, options);
   const states = project.stacks.map((stack) => deployedState(project, stack, target));
   const [first] = project.stacks;
   const auditArguments = [...sourceArgumentsOf(first), path, ...(options.kubeconfig ? access.kubectlFlags : [])];
@@ -64,11 +54,25 @@ function deployedState(project: Project, stack: Stack, target: Target): Deployed
   };
 }
 
-function givenAccess(project: Project, host: string | undefined, path: string, file: string, context?: string): Access {
-  const access = throughFile(file, context, project.signal);
-  const given = access.client.server.host;
-  if (!host || spelledAlike(given) === spelledAlike(host)) return access;
-  throw new Error(`${file} leads to ${given}, but ${path} is at ${host}. Choose another --context, or another file.`);
+/** Signs in with the user's file, or else OVH's admin kubeconfig, or else the connection's credentials. */
+async function signIn(
+  project: Project,
+  target: Target,
+  admin: AdminKubeconfig | undefined,
+  { kubeconfig, context, directory }: ProjectAuditOptions,
+): Promise<Access> {
+  const { signal } = project;
+  if (kubeconfig) {
+    const file = inProject(kubeconfig, directory);
+    const access = throughFile(file, context, signal);
+    const [given, host] = [access.client.server.host, admin?.host ?? target.host];
+    if (!host || spelledAlike(given) === spelledAlike(host)) return access;
+    throw new Error(
+      `${file} leads to ${given}, but ${target.path} is at ${host}. Choose another --context, or another file.`,
+    );
+  }
+  if (admin) return { client: new KubeClient(admin, admin, { keepAlive: true, signal }), kubectlFlags: [] };
+  return connectionAccess(project, target);
 }
 
 async function connectionAccess(project: Project, { connections, path }: Target): Promise<Access> {

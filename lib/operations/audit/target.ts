@@ -19,7 +19,7 @@ export interface Target {
 }
 
 /** A construct that stands for a cluster, with where its state says that the cluster is. */
-interface Place extends Candidate {
+interface ClusterConstruct extends Candidate {
   readonly host?: string;
   readonly kubeId?: string;
   /** The `ovhkube_*` resource that names the cluster. */
@@ -37,21 +37,21 @@ export async function findTargets(project: Project, wanted: string[] | "all", st
   for (const stack of project.stacks) states.set(stack, await project.terraform(stack).state());
   const stateOf = (stack: Stack): State => states.get(stack) as State;
 
-  const places = await placesOf(project, stateOf);
-  const distinct = (some: Place[]): Place[] =>
-    some.filter((place) => some.find((other) => isSame(place, other)) === place);
-  const named = (name?: string): Place[] =>
-    distinct(matching(places, { noun: "cluster", wanted: name, stack: stackName }));
-  const one = (name?: string): Place => choose(named(name), { noun: "cluster" });
+  const constructs = await clusterConstructsOf(project, stateOf);
+  const distinct = (some: ClusterConstruct[]): ClusterConstruct[] =>
+    some.filter((construct) => some.find((other) => isSame(construct, other)) === construct);
+  const named = (name?: string): ClusterConstruct[] =>
+    distinct(matching(constructs, { noun: "cluster", wanted: name, stack: stackName }));
+  const one = (name?: string): ClusterConstruct => choose(named(name), { noun: "cluster" });
   const deployed = wanted === "all" ? named().filter(({ kubeId, host }) => kubeId ?? host) : wanted.map(one);
   const chosen = deployed.length > 0 ? distinct([...new Set(deployed)]) : [one()];
-  return Promise.all(chosen.map((place) => targetAt(project, place, places, stateOf)));
+  return Promise.all(chosen.map((construct) => targetAt(project, construct, constructs, stateOf)));
 }
 
 async function targetAt(
   project: Project,
-  chosen: Place,
-  places: Place[],
+  chosen: ClusterConstruct,
+  constructs: ClusterConstruct[],
   stateOf: (stack: Stack) => State,
 ): Promise<Target> {
   const isOvh = !chosen.connection || chosen.connection.cluster;
@@ -61,7 +61,7 @@ async function targetAt(
     );
   }
 
-  const same = places.filter((place) => isSame(place, chosen));
+  const same = constructs.filter((construct) => isSame(construct, chosen));
   const ovh = same.find(({ kubeId }) => kubeId);
   const attributes = ovh?.address && stateOf(ovh.stack).find(ovh.address)?.attributes;
   return {
@@ -73,9 +73,9 @@ async function targetAt(
   };
 }
 
-function isSame(a: Place, b: Place): boolean {
+function isSame(a: ClusterConstruct, b: ClusterConstruct): boolean {
   if (a.kubeId && b.kubeId) return a.kubeId === b.kubeId;
-  const clusterOf = ({ connection, path }: Place): string => connection?.cluster?.path ?? path;
+  const clusterOf = ({ connection, path }: ClusterConstruct): string => connection?.cluster?.path ?? path;
   return clusterOf(a) === clusterOf(b) || (a.host !== undefined && a.host === b.host);
 }
 
@@ -85,8 +85,8 @@ export function spelledAlike(host: unknown): string | undefined {
   return URL.canParse(url) ? new URL(url).href.replace(/\/$/, "") : host;
 }
 
-async function placesOf(project: Project, stateOf: (stack: Stack) => State): Promise<Place[]> {
-  const places: Place[] = [];
+async function clusterConstructsOf(project: Project, stateOf: (stack: Stack) => State): Promise<ClusterConstruct[]> {
+  const constructs: ClusterConstruct[] = [];
   for (const cluster of clustersOf(project.stacks)) {
     const { stack, address, kubeId } = cluster;
     const state = stateOf(stack);
@@ -97,7 +97,7 @@ async function placesOf(project: Project, stateOf: (stack: Stack) => State): Pro
     if (!resource && !address && cluster.connections.length > 0) continue;
     const id = (address ? resource?.attributes.id : resource?.attributes.kube_id) as string | undefined;
     const names = [...cluster.names, ...(id ? [id] : [])];
-    places.push({
+    constructs.push({
       ...cluster,
       names,
       kubeId: id,
@@ -115,7 +115,12 @@ async function placesOf(project: Project, stateOf: (stack: Stack) => State): Pro
           .terraform(stack)
           .evaluate(connection.host)
           .catch(() => undefined);
-    places.push({ ...connection, connection, kubeId: stored?.kube_id as string | undefined, host: spelledAlike(host) });
+    constructs.push({
+      ...connection,
+      connection,
+      kubeId: stored?.kube_id as string | undefined,
+      host: spelledAlike(host),
+    });
   }
-  return places;
+  return constructs;
 }

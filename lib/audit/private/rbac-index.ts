@@ -1,9 +1,10 @@
+import { groupsOfAccount } from "../../kube/rbac";
 import { familyOf } from "../kinds";
 import { type Identity, keyOf, type LiveEntry, type Subject } from "../model";
 import { POWER, type Rights, rightsOf } from "./rights";
 
 /** One binding, for one of its subjects. */
-export interface Holding {
+export interface BoundSubject {
   readonly subject: Subject;
   readonly binding: LiveEntry;
   readonly rights: Rights;
@@ -21,9 +22,9 @@ function canonical(subject: Subject): Subject {
 }
 
 /** Who may do what, by a cluster's roles and bindings as they are. */
-export class Access {
-  /** By subject, each as its binding spells it. */
-  readonly holdings = new Map<string, { subject: Subject; held: Holding[] }>();
+export class RbacIndex {
+  /** Each subject with its bindings, by key. */
+  readonly subjects = new Map<string, { subject: Subject; bindings: BoundSubject[] }>();
   private readonly roles = new Map<string, LiveEntry>();
   private readonly boundRoles = new Set<string>();
   private readonly rights = new Map<string, Rights>();
@@ -36,8 +37,8 @@ export class Access {
         this.boundRoles.add(keyOf(roleOf(binding)));
         const holder = canonical(subject);
         const key = keyOf(holder);
-        if (!this.holdings.has(key)) this.holdings.set(key, { subject: holder, held: [] });
-        this.holdings.get(key)?.held.push({ subject, binding, rights });
+        if (!this.subjects.has(key)) this.subjects.set(key, { subject: holder, bindings: [] });
+        this.subjects.get(key)?.bindings.push({ subject, binding, rights });
       }
     }
   }
@@ -57,11 +58,11 @@ export class Access {
   }
 
   /** The most powerful of what an account holds, by itself or through its groups. */
-  strongestOf(namespace: string | undefined, name: string): Holding | undefined {
-    const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${namespace}`];
-    return [{ kind: "ServiceAccount", namespace, name }, ...groups.map((group) => ({ kind: "Group", name: group }))]
-      .flatMap((subject) => this.holdings.get(keyOf(subject))?.held ?? [])
-      .reduce<Holding | undefined>(
+  strongestOf(namespace: string | undefined, name: string): BoundSubject | undefined {
+    const groups = groupsOfAccount(namespace).map((group) => ({ kind: "Group", name: group }));
+    return [{ kind: "ServiceAccount", namespace, name }, ...groups]
+      .flatMap((subject) => this.subjects.get(keyOf(subject))?.bindings ?? [])
+      .reduce<BoundSubject | undefined>(
         (best, next) => (best && best.rights.power >= next.rights.power ? best : next),
         undefined,
       );

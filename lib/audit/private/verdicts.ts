@@ -1,6 +1,6 @@
 import { familyOf } from "../kinds";
 import { type Content, type Expectation, type Identity, keyOf, type LiveEntry, type Verdict } from "../model";
-import type { Access } from "./access";
+import type { RbacIndex } from "./rbac-index";
 import type { Aggregation } from "./aggregation";
 import { differences } from "./differences";
 import { groupBy, listOf } from "../fields";
@@ -11,9 +11,12 @@ import { asImagesOnly, isImagesOnly, withPod } from "./workloads";
 /** How long after an account a lockout that was interrupted may make its token's Secret again. */
 const REISSUE_MS = 86_400_000;
 
-export interface Cluster {
+/** A cluster's objects, indexed for the questions that an audit asks. */
+export interface ClusterIndex {
+  /** Whether we have the defaults of its Kubernetes release. */
+  readonly isKnownVersion: boolean;
   readonly entries: LiveEntry[];
-  readonly access: Access;
+  readonly rbac: RbacIndex;
   readonly aggregation: Aggregation;
   readonly admission: PodAdmission;
   readonly owners: Owners;
@@ -21,13 +24,16 @@ export interface Cluster {
   readonly accounts: Map<string, LiveEntry>;
 }
 
-export function departures(live: LiveEntry, expected: Expectation, cluster: Cluster): Generator<string> {
+/** How an object differs from what is expected of it, a phrase each. */
+export function differencesFrom(live: LiveEntry, expected: Expectation, cluster: ClusterIndex): Generator<string> {
   const wanted = asCompared(expected, cluster);
   if (familyOf(live) === "secret") {
     // A chart can declare a token's Secret, but only the cluster knows the token.
-    const mayBeNew = !wanted.tokenDigest || (expected.status === "accepted" && cameWithItsAccount(live, cluster));
-    if (mayBeNew)
+    const isTokenUnknown = !wanted.tokenDigest;
+    const wasReissued = expected.status === "accepted" && wasCreatedWithItsAccount(live, cluster);
+    if (isTokenUnknown || wasReissued) {
       return differences({ ...live.content, tokenDigest: undefined }, { ...wanted, tokenDigest: undefined });
+    }
   }
   if (isImagesOnly(wanted)) return differences(asImagesOnly(live.content, live.object), wanted);
   const actual =
@@ -36,23 +42,27 @@ export function departures(live: LiveEntry, expected: Expectation, cluster: Clus
   return differences(actual, wanted, earlier);
 }
 
-/** Then its token cannot be an older one that someone has put back, since a token ends with its account. */
-function cameWithItsAccount({ namespace, content, object }: LiveEntry, { accounts }: Cluster): boolean {
+/** A token ends with its account, so a Secret that is as new as its account cannot hold a token from before. */
+function wasCreatedWithItsAccount({ namespace, content, object }: LiveEntry, { accounts }: ClusterIndex): boolean {
   const [name] = listOf<string>(content.tokenOf);
   const account = accounts.get(keyOf({ kind: "ServiceAccount", namespace, name }))?.object;
   const [secretAt, accountAt] = [object, account].map((each) => Date.parse(each?.metadata.creationTimestamp ?? ""));
   return Math.abs(secretAt - accountAt) < REISSUE_MS;
 }
 
-function asCompared({ kind, content, status }: Expectation, { aggregation }: Cluster): Content {
+function asCompared({ kind, content, status }: Expectation, { aggregation }: ClusterIndex): Content {
   if (kind !== "ClusterRole") return content;
-  // State also holds the rules that other roles lent, and those are judged where they come from.
-  const isLent = content.aggregationRule && status !== "accepted";
-  return aggregation.withSelectedLabels(isLent ? { ...content, rules: undefined } : content);
+  // State also holds aggregated rules. Those are checked in the roles that they come from.
+  const hasAggregatedRules = content.aggregationRule && status !== "accepted";
+  return aggregation.withSelectedLabels(hasAggregatedRules ? { ...content, rules: undefined } : content);
 }
 
 /** Compares each entry with what is expected of it. Where several sources name an entry, the first one counts most. */
-export function judge(cluster: Cluster, expectations: Expectation[], acceptedAbsences: Identity[]): Verdict[] {
+export function verdictsOn(
+  cluster: ClusterIndex,
+  expectations: Expectation[],
+  acceptedAbsences: Identity[],
+): Verdict[] {
   const expectedOf = groupBy(expectations, keyOf);
   const present = cluster.entries.flatMap(
     (entry) => verdictOn(entry, expectedOf.get(keyOf(entry)) ?? [], cluster) ?? [],
@@ -69,7 +79,7 @@ export function judge(cluster: Cluster, expectations: Expectation[], acceptedAbs
   return [...present, ...missing];
 }
 
-function verdictOn(entry: LiveEntry, candidates: Expectation[], cluster: Cluster): Verdict | undefined {
+function verdictOn(entry: LiveEntry, candidates: Expectation[], cluster: ClusterIndex): Verdict | undefined {
   if (!matters(entry, candidates, cluster)) return undefined;
   const { kind, namespace, name } = entry;
   const isWorkload = familyOf(entry) === "workload";
@@ -77,25 +87,37 @@ function verdictOn(entry: LiveEntry, candidates: Expectation[], cluster: Cluster
   if (isWorkload) live = { ...entry, content: withPod(entry.content, entry.object) };
 
   const owned = isWorkload ? cluster.owners.compare(live) : undefined;
-  // Its owner is judged in its place.
+  // It matches its owner, which has a verdict of its own.
   if (owned?.differences.length === 0) return undefined;
-  const match = candidates.find((expected) => departures(live, expected, cluster).next().done);
+  const match = candidates.find((expected) => differencesFrom(live, expected, cluster).next().done);
   if (match) return { kind, namespace, name, live, status: match.status, expected: match };
 
   const [first] = candidates;
   const expected = first && { ...first, content: asCompared(first, cluster) };
-  return { kind, namespace, name, live, status: "unexplained", expected, owned, doubt: owned?.doubt };
+  return {
+    kind,
+    namespace,
+    name,
+    live,
+    status: "unexplained",
+    expected,
+    owned,
+    uncheckedReason: owned?.uncheckedReason,
+  };
 }
 
-function matters(entry: LiveEntry, candidates: Expectation[], { access, aggregation }: Cluster): boolean {
+/** Whether the entry can give anyone access. A role that nothing uses, or a harmless workload, is left out. */
+function matters(entry: LiveEntry, candidates: Expectation[], { rbac, aggregation }: ClusterIndex): boolean {
   const { kind, namespace, name, content } = entry;
   switch (familyOf(entry)) {
-    case "role":
-      return candidates.length > 0 || access.isBound(entry) || (kind === "ClusterRole" && aggregation.lendsRules(name));
-    case "workload":
-      return Boolean(
-        content.nodeAccess || access.strongestOf(namespace, String(content.runsAs))?.rights.leadsToAdmin.length,
-      );
+    case "role": {
+      const isAggregated = kind === "ClusterRole" && aggregation.isAggregated(name);
+      return candidates.length > 0 || rbac.isBound(entry) || isAggregated;
+    }
+    case "workload": {
+      const waysToAdmin = rbac.strongestOf(namespace, String(content.runsAs))?.rights.leadsToAdmin ?? [];
+      return content.nodeAccess !== undefined || waysToAdmin.length > 0;
+    }
     case "namespace":
       return candidates.some((expected) => expected.content.labels);
     default:

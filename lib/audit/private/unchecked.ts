@@ -2,8 +2,8 @@ import { groupBy } from "../fields";
 import { familyOf, HELM_RELEASE } from "../kinds";
 import { type Expectation, keyOf, type LiveEntry, type Release, type Verdict } from "../model";
 import { nameOf, word } from "../text";
-import { spelling } from "./aggregation";
-import { type Cluster, departures } from "./judge";
+import { ruleText } from "./aggregation";
+import { type ClusterIndex, differencesFrom } from "./verdicts";
 import { hasSameContainers } from "./workloads";
 
 const NOT_REPRODUCED =
@@ -20,15 +20,18 @@ const CUSTOM_API_VERSION = /\..*(?<!\.k8s\.io)\//;
  * Marks what is unexplained but may be the user's own. Any admin can write Helm's records, annotations and owner
  * references, so these never explain an object. They only keep it from being called undeclared.
  */
-export function withDoubts(verdicts: Verdict[], releases: Release[], cluster: Cluster): Verdict[] {
+export function withUncheckedReasons(verdicts: Verdict[], releases: Release[], cluster: ClusterIndex): Verdict[] {
   const indexed = releases.map((release) => ({ release, recorded: groupBy(release.recorded?.objects ?? [], keyOf) }));
   return verdicts.map((verdict) => {
-    if (verdict.status !== "unexplained" || verdict.doubt) return verdict;
+    if (verdict.status !== "unexplained" || verdict.uncheckedReason) return verdict;
     for (const { release, recorded } of indexed) {
-      const doubt = releaseReason(verdict, release, recorded.get(keyOf(verdict)) ?? [], cluster);
-      if (doubt) return { ...verdict, doubt };
+      const uncheckedReason = releaseReason(verdict, release, recorded.get(keyOf(verdict)) ?? [], cluster);
+      if (uncheckedReason) return { ...verdict, uncheckedReason };
     }
-    return { ...verdict, doubt: apiServerReason(verdict, cluster) ?? operatorReason(verdict) };
+    return {
+      ...verdict,
+      uncheckedReason: versionReason(verdict, cluster) ?? apiServerReason(verdict, cluster) ?? operatorReason(verdict),
+    };
   });
 }
 
@@ -37,7 +40,7 @@ function releaseReason(
   verdict: Verdict,
   release: Release,
   recorded: Expectation[],
-  cluster: Cluster,
+  cluster: ClusterIndex,
 ): string | undefined {
   const { live, expected } = verdict;
   const { source, failure, limitation } = release;
@@ -72,22 +75,31 @@ function releaseReason(
 }
 
 /** Rules are compared as written. An intruder writes both sides, and one rule can stand for billions of permissions. */
-function isAsRecorded(live: LiveEntry, recorded: Expectation, cluster: Cluster): boolean {
+function isAsRecorded(live: LiveEntry, recorded: Expectation, cluster: ClusterIndex): boolean {
   const [{ rules: liveRules = [], ...actual }, { rules = [], ...content }] = [live.content, recorded.content];
   const ownRules = content.aggregationRule ? [] : rules;
-  if (liveRules.map(spelling).join() !== ownRules.map(spelling).join()) return false;
-  return departures({ ...live, content: actual }, { ...recorded, content }, cluster).next().done === true;
+  if (liveRules.map(ruleText).join() !== ownRules.map(ruleText).join()) return false;
+  return differencesFrom({ ...live, content: actual }, { ...recorded, content }, cluster).next().done === true;
+}
+
+/** A release that we do not know may have other defaults, and other controllers. */
+function versionReason({ live, expected }: Verdict, { isKnownVersion }: ClusterIndex): string | undefined {
+  if (isKnownVersion || !live) return undefined;
+  const isLabelledDefault = live.object.metadata.labels?.["kubernetes.io/bootstrapping"] === "rbac-defaults";
+  const mayBeController = live.kind === "ServiceAccount" && live.namespace === "kube-system";
+  const mayBeDefault = expected ? expected.status === "default" : isLabelledDefault || mayBeController;
+  return mayBeDefault ? "It may be a default of this Kubernetes release, which kubecreds does not know." : undefined;
 }
 
 /** Why a declared workload may have differed from its declaration ever since it was deployed. */
-function apiServerReason({ live, expected }: Verdict, cluster: Cluster): string | undefined {
+function apiServerReason({ live, expected }: Verdict, cluster: ClusterIndex): string | undefined {
   if (!live || expected?.status !== "declared" || familyOf(live) !== "workload") return undefined;
   if (cluster.admission.mayChange(live) && hasSameContainers(live.content, expected.content, ["image"])) {
     return `It differs from ${expected.source}, and a mutating webhook or policy may be why.`;
   }
   // Terraform's resources refuse an unknown field, while Helm only warns of it.
   const isFromChart = expected.manifest !== undefined;
-  const hasOnlyLost = [...departures(live, expected, cluster)].every((phrase) => phrase.startsWith("has lost"));
+  const hasOnlyLost = [...differencesFrom(live, expected, cluster)].every((phrase) => phrase.startsWith("has lost"));
   return isFromChart && hasOnlyLost
     ? `It only lacks fields of ${expected.source}. The API server drops a field that it does not know.`
     : undefined;

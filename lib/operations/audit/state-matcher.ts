@@ -10,13 +10,13 @@ import type { Instance } from "../project/state";
 const RECORD_DELAY_MS = 300_000;
 
 /** Shows that a resource in state is in this cluster. The server alone gives an object its UID and time of creation. */
-export class Evidence {
+export class StateMatcher {
   private constructor(
     private readonly uids: Set<unknown>,
     private readonly records: Map<string, KubeObject>,
   ) {}
 
-  static async read(client: KubeClient, objects: KubeObject[], instances: Instance[]): Promise<Evidence> {
+  static async read(client: KubeClient, objects: KubeObject[], instances: Instance[]): Promise<StateMatcher> {
     const secrets = objects.filter(({ kind }) => kind === "Secret");
     const records = new Map(secrets.map((secret) => [`${secret.metadata.namespace}/${secret.metadata.name}`, secret]));
     for (const { type, attributes } of instances) {
@@ -24,9 +24,10 @@ export class Evidence {
       const record = await recordInConfigMap(client, attributes);
       if (record) records.set(keyOf(attributes), record);
     }
-    return new Evidence(new Set(objects.flatMap(({ metadata }) => metadata.uid ?? [])), records);
+    return new StateMatcher(new Set(objects.flatMap(({ metadata }) => metadata.uid ?? [])), records);
   }
 
+  /** Whether the cluster has an object with a UID that this resource stores. */
   holds({ type, attributes }: Instance): boolean {
     const { metadata, uid } = attributes;
     const uids = type === MANIFESTS_TYPE ? appliedUids(attributes) : [Array.isArray(metadata) ? metadata[0]?.uid : uid];
@@ -48,6 +49,7 @@ export class Evidence {
     return [...new Set(records)].filter((record) => record !== undefined);
   }
 
+  /** Whether the cluster has this Helm release's record, made at the time that state gives. */
   installed({ type, attributes }: Instance): boolean {
     const record = type === "helm_release" ? this.recordOf(attributes) : undefined;
     if (!record) return false;
