@@ -1,5 +1,5 @@
 import { RBAC_GROUP } from "../../kube/names";
-import { Action, ruleAllows } from "../../kube/rbac";
+import { Action, EVERYTHING, ruleAllows } from "../../kube/rbac";
 import { isBuiltInAndNamespaced, PolicyRule } from "./policy-rules";
 
 /** What someone was granted. */
@@ -12,7 +12,6 @@ export interface Rights {
 
 /** Each includes those before it. */
 const RANKED_ROLES = ["view", "edit", "admin", "cluster-admin"];
-const EVERYTHING: Action = { verb: "*", group: "*", resource: "*" };
 const READ_ONLY_FOR_EDITORS = ["namespaces", "resourcequotas", "limitranges"];
 
 /** Whether the rights are known to allow this. What a ClusterRole of the user's own allows is not known. */
