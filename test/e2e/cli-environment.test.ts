@@ -34,7 +34,9 @@ function useHttpBackend() {
     }
     if (isLock) backend.lock = method === "POST" ? body : "";
     else if (method === "POST") backend.state = body;
-    return response.writeHead(method === "GET" && !backend.state ? 404 : 200).end(method === "GET" ? backend.state : "");
+    return response
+      .writeHead(method === "GET" && !backend.state ? 404 : 200)
+      .end(method === "GET" ? backend.state : "");
   });
   beforeAll(async () => {
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -52,14 +54,22 @@ describe("a job in GitHub Actions, with a remote backend", () => {
   const synth = (note: string) =>
     cloud.deployment.synth((stack) => {
       const lock = `${backend.url}/lock`;
-      const http = { address: `${backend.url}/state`, lock_address: lock, unlock_address: lock, lock_method: "POST", unlock_method: "DELETE" };
+      const http = {
+        address: `${backend.url}/state`,
+        lock_address: lock,
+        unlock_address: lock,
+        lock_method: "POST",
+        unlock_method: "DELETE",
+      };
       stack.addOverride("terraform.backend", { local: undefined, http });
       const secret = new TerraformVariable(stack, "secret", { type: "string", sensitive: true });
       secret.addOverride("ephemeral", true);
       const cluster = addCluster(stack, { accessToken: secret.stringValue });
       new ClusterReset(stack, "wipe", { cluster, action: true });
       const memo = new DataResource(stack, "memo", { input: { note } });
-      memo.addOverride("lifecycle.action_trigger", [{ events: ["after_update"], actions: ["action.ovhkube_reset.wipe"] }]);
+      memo.addOverride("lifecycle.action_trigger", [
+        { events: ["after_update"], actions: ["action.ovhkube_reset.wipe"] },
+      ]);
     });
 
   beforeAll(async () => {
@@ -68,7 +78,9 @@ describe("a job in GitHub Actions, with a remote backend", () => {
     await synth("first").apply(`-var-file=${at("secret values.tfvars")}`);
 
     fs.symlinkSync(program, at("terraform-bin"));
-    fs.writeFileSync(at("terraform"), '#!/bin/sh\n"$0-bin" "$@" </dev/null | tee -a "$GITHUB_OUTPUT" "$0.log"\n', { mode: 0o755 });
+    fs.writeFileSync(at("terraform"), '#!/bin/sh\n"$0-bin" "$@" </dev/null | tee -a "$GITHUB_OUTPUT" "$0.log"\n', {
+      mode: 0o755,
+    });
     Object.assign(env, {
       TERRAFORM_BINARY_NAME: at("terraform"),
       GITHUB_OUTPUT: at("outputs"),
@@ -80,11 +92,18 @@ describe("a job in GitHub Actions, with a remote backend", () => {
 
   test("a colleague's lock stops it at once, unless it is told to wait; then it rotates, proves it, and logs no state", async () => {
     backend.lock = JSON.stringify({ ID: "1", Who: "a colleague" });
-    expect(await kubecreds.run("rotate", "--yes")).toEqual(failure(/error: Stack main cannot be planned.*acquiring the state lock/));
+    expect(await kubecreds.run("rotate", "--yes")).toEqual(
+      failure(/error: Stack main cannot be planned.*acquiring the state lock/),
+    );
 
     const refused = backend.refusedLocks;
-    const release = setInterval(() => backend.refusedLocks > refused && (clearInterval(release), (backend.lock = "")), 100);
-    expect(await kubecreds.run("rotate", "--yes", "--lock-timeout", "5m")).toEqual(success(/refused +admin certificate/));
+    const release = setInterval(
+      () => backend.refusedLocks > refused && (clearInterval(release), (backend.lock = "")),
+      100,
+    );
+    expect(await kubecreds.run("rotate", "--yes", "--lock-timeout", "5m")).toEqual(
+      success(/refused +admin certificate/),
+    );
     expect(cloud.writes()).toEqual([ROTATION]);
     expect([at("outputs"), at("terraform.log")].filter(fs.existsSync)).toEqual([]);
   });
@@ -121,11 +140,16 @@ describe("OpenTofu with encrypted state, in a workspace", () => {
       addCluster(stack, { accessToken: new TerraformVariable(stack, "secret", { type: "string" }).stringValue });
     });
     for (const command of [["init"], ["apply", "-auto-approve"]]) {
-      expect(await deployment.start(...command, ...values.map((value) => `-var=${value}`)).finished).toMatchObject({ code: 0 });
+      expect(await deployment.start(...command, ...values.map((value) => `-var=${value}`)).finished).toMatchObject({
+        code: 0,
+      });
     }
-    const stored = fs.readFileSync(path.join(deployment.directory, "terraform.tfstate.d/blue/terraform.tfstate"), "utf8");
+    const stored = fs.readFileSync(
+      path.join(deployment.directory, "terraform.tfstate.d/blue/terraform.tfstate"),
+      "utf8",
+    );
     expect(stored).toContain("encrypted_data");
-    fs.rmSync(path.join(deployment.directory, ".terraform"), { recursive: true });
+    fs.rmSync(path.join(deployment.directory, ".terraform/providers"), { recursive: true });
     cloud.forgetCalls();
 
     expect(await kubecreds.run("rotate", "--yes", ...values.flatMap((value) => ["--var", value]))).toEqual(

@@ -72,16 +72,23 @@ test("a tainted rotation is held back in the check and sent once, and every stac
       .sort();
   const check = (kubeId: string) => checkValue([{ kind: "rotation", kubeId }]);
   const request = requestValue("id", RESET);
-  const pairs = [[check(deployment.attributes("ovhkube_cluster.a").id), check("a")], [request, request]];
+  const pairs = [
+    [check(deployment.attributes("ovhkube_cluster.a").id), check("a")],
+    [request, request],
+  ];
   for (const [real, modelled] of pairs) {
     deployment.env.KUBECREDS_REQUEST = real;
-    const planned = await deployment.plannedChanges("-var=setting_0=first").finally(() => delete deployment.env.KUBECREDS_REQUEST);
-    expect(planned.filter((line) => !/witness|Guard/.test(line))).toEqual(shown(await model.terraform("main").plan({ request: modelled })));
+    const planned = await deployment
+      .plannedChanges("-var=setting_0=first")
+      .finally(() => delete deployment.env.KUBECREDS_REQUEST);
+    expect(planned.filter((line) => !/witness|Guard/.test(line))).toEqual(
+      shown(await model.terraform("main").plan({ request: modelled })),
+    );
   }
 
   const oldApp = deployment.at("edge.eu").attributes("terraform_data.app").input.value;
   const run = await rotate(...asDeployed);
-  expect(run).toEqual(success(/refused +token of main\/ci\s+refused +token of apps\/bot.*is done\.\n$/s));
+  expect(run).toEqual(success(/refused +token of apps\/bot\s+refused +token of main\/ci.*is done\.\n$/s));
   expect(run.output).not.toContain("Apply complete");
   expect(cloud.writes()).toEqual([ROTATION]);
   expect(deployment.at("edge.eu").attributes("terraform_data.app").input.value).not.toBe(oldApp);
@@ -93,7 +100,9 @@ test("a scheduled job finds the one stack that a new token has not reached, and 
   const job = ["rotate", "rotate-a", "--yes", "--older-than", "90d", "--all-stacks", ...asDeployed];
   const account = stacks().find(({ name }) => name === "apps")!.inventory.accounts[0].address;
   await deployment.at("apps").apply("-var=setting_1=first", `-replace=${account}`);
-  const [token] = Object.values(JSON.parse(fs.readFileSync(path.join(deployment.root, "apps.tfstate"), "utf8")).outputs);
+  const [token] = Object.values(
+    JSON.parse(fs.readFileSync(path.join(deployment.root, "apps.tfstate"), "utf8")).outputs,
+  );
 
   expect(await kubecreds.run(...job)).toEqual(success(/sends no other.*Stacks after +edge.eu: /s));
   expect(deployment.at("edge.eu").attributes("terraform_data.app").input.value).toContain((token as any).value);

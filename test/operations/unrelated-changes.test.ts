@@ -141,3 +141,18 @@ test("a connection that moves to another cluster, and a user's resource in its s
   expect(unrelatedOf(change(connection.address!, "update", { kube_id: "a" }, { kube_id: "b" }))).toHaveLength(1);
   expect(unrelatedOf(change(mine, "update", { data: "a" }, { data: "b" }))).toHaveLength(1);
 });
+
+test("a setting that only catches up with a wipe needs no review", () => {
+  const isUnrelated = (after) => {
+    const resource_changes = [
+      change("ovhkube_ip_restrictions.a", "update", { ips: ["a"], restore_after: null }, after),
+    ];
+    return unrelatedChanges({ resource_changes }, main, { clusterCredentials: [], isRead: () => false }).length > 0;
+  };
+  expect(
+    [
+      { ips: ["a"], restore_after: "id" },
+      { ips: ["b"], restore_after: "id" },
+    ].map(isUnrelated),
+  ).toEqual([false, true]);
+});

@@ -35,33 +35,44 @@ export function clusterCredentialsIn({ prior_state }: Plan): string[] {
 
 /**
  * Whether a change does nothing but put a newer token of the same account, or one of the `current` credentials, in the
- * place of another. An unknown value could hide an edit, unless `configured` shows that the provider computes it.
+ * place of another.
  */
 export function onlySwapsCredentials(change: ValueChange, configured: unknown, current: Set<string>): boolean {
   const isSwap = (old: string, next: string): boolean => {
     const account = claimsOf(next)?.subject;
     return old === next || current.has(next) || (account !== undefined && account === claimsOf(old)?.subject);
   };
-  const isKept = (before: unknown, after: unknown, unknown: unknown, expression: unknown): boolean => {
-    if (unknown === true) return expression === undefined;
-    const [was, is, hidden, parts] = [before, after, unknown, expression].map(fieldsOf);
-    if (was || is) {
-      const isOneExpression =
-        expression === true || Boolean(parts && ("references" in parts || "constant_value" in parts));
-      const keys = Object.keys({ ...was, ...is, ...hidden });
-      const isSameShape = !(before && !was) && !(after && !is);
-      return (
-        isSameShape &&
-        keys.every((key) => isKept(was?.[key], is?.[key], hidden?.[key], isOneExpression || parts?.[key]))
-      );
-    }
-    // Providers store an unset argument as null or as its type's empty value.
-    if (!before && !after) return true;
+  const isSameButForSwaps = (before: unknown, after: unknown): boolean => {
     const [old, next] = [separate(before), separate(after)];
     return old.rest === next.rest && old.credentials.every((each, index) => isSwap(each, next.credentials[index]));
   };
   const hasSwap = credentialsIn(change.before).join() !== credentialsIn(change.after).join();
-  return hasSwap && isKept(change.before, change.after, change.after_unknown, configured);
+  return hasSwap && changesNothing(change, configured, isSameButForSwaps);
+}
+
+/**
+ * Whether each plain value of a change `isSame` as before. An unknown value could hide an edit, unless `configured`, which
+ * is the plan's `expressions`, shows that the provider computes it. `true` stands for an expression that sets all below it.
+ */
+export function changesNothing(
+  { before, after, after_unknown }: Omit<ValueChange, "actions">,
+  configured: unknown,
+  isSame: (before: unknown, after: unknown) => boolean = Object.is,
+): boolean {
+  if (after_unknown === true) return configured === undefined;
+  // Providers store an unset argument as null or as its type's empty value.
+  if (!before && !after) return true;
+  const [oldFields, newFields, unknownFields, expressions] = [before, after, after_unknown, configured].map(fieldsOf);
+  if (!oldFields && !newFields) return isSame(before, after);
+  const changesType = (before && !oldFields) || (after && !newFields);
+  if (changesType) return false;
+
+  const isOneExpression =
+    configured === true || ["references", "constant_value"].some((key) => expressions?.[key] !== undefined);
+  return Object.keys({ ...oldFields, ...newFields, ...unknownFields }).every((key) => {
+    const field = { before: oldFields?.[key], after: newFields?.[key], after_unknown: unknownFields?.[key] };
+    return changesNothing(field, isOneExpression || expressions?.[key], isSame);
+  });
 }
 
 /** Whether a change adds, replaces or removes a token, or brings in one of the `current` credentials. */

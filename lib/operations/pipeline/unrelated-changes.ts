@@ -12,7 +12,7 @@ import {
 } from "../project/plan";
 import { dependentsOf } from "../project/references";
 import type { Stack } from "../project/stacks";
-import { clusterCredentialsIn, onlySwapsCredentials } from "./credential-changes";
+import { changesNothing, clusterCredentialsIn, onlySwapsCredentials } from "./credential-changes";
 
 /** The provider of the library's own `terraform_data` records. */
 const RECORD_PROVIDER = "terraform.kubecreds";
@@ -54,7 +54,8 @@ export function unrelatedChanges(plan: Plan, stack: Stack, context: CheckContext
     if (account && ACCOUNT_TYPES.test(type)) return reissuesToken(entry, account);
     if (!change.before || action_reason === "replace_because_tainted") return false;
     // Within a module, any unknown value may be one that the code sets.
-    return onlySwapsCredentials(change, expressions.get(blockOf(entry)) ?? true, current);
+    const configured = expressions.get(blockOf(entry)) ?? true;
+    return onlySwapsCredentials(change, configured, current) || onlyRestores(entry, configured);
   };
   // Another stack would take up an output's new value in the deploy that follows.
   const outputs = Object.entries(plan.output_changes ?? {}).filter(([name, change]) => {
@@ -68,6 +69,13 @@ export function unrelatedChanges(plan: Plan, stack: Stack, context: CheckContext
     ...outputs.map(([name, { actions }]) => ({ stack: stack.name, address: `output.${name}`, action: actions[0] })),
     ...describeActions(stack, plan.action_invocations),
   ];
+}
+
+/** After a wipe that was applied by itself, each pool and setting has yet to take its id as `restore_after`. */
+function onlyRestores({ type, change }: ResourceChange, configured: unknown): boolean {
+  if (!type.startsWith("ovhkube_") || change.before?.restore_after === change.after?.restore_after) return false;
+  const before = { ...change.before, restore_after: change.after?.restore_after };
+  return changesNothing({ ...change, before }, configured);
 }
 
 function changesCluster({ change: { before, after } }: ResourceChange): boolean {

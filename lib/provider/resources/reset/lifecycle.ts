@@ -50,7 +50,10 @@ export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, Re
     planProject(call);
     if (replacing.size > 0) return;
     // Any change, even of its records, would make Terraform postpone the data sources that come after it.
-    if (prior && isHeld(policy.kind({}).noun, prior.kube_id, process.env[REQUEST_VARIABLE])) return;
+    if (prior && isHeld(policy.kind({}).noun, prior.kube_id, process.env[REQUEST_VARIABLE])) {
+      planned.pending = null;
+      return;
+    }
     const assessment = await assess(policy, prior, call, "plan");
     const { decision, facts, kind } = assessment;
     const { fire, resume, holdBack } = decision;
