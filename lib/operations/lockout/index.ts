@@ -25,7 +25,7 @@ export {
 export interface LockoutOptions
   extends
     Omit<ChangeOptions<LockoutSummary>, "allStacks">,
-    Omit<ProjectSelection, "includeOtherChanges" | "approveOtherChanges" | "stack" | "directory">,
+    Omit<ProjectSelection, "includeOtherChanges" | "approveOtherChanges" | "stack" | "directory" | "dryRun">,
     LockoutSettings,
     SourceOptions {}
 

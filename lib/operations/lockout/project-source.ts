@@ -35,6 +35,7 @@ export interface ProjectSelection extends Omit<Consent, "allStacks">, DirectSett
   readonly all?: boolean;
   readonly stack?: string;
   readonly directory?: string;
+  readonly dryRun?: boolean;
   /** Leaves the rotation out, so that client certificates go on working. @default false */
   readonly keepCa?: boolean;
   /** The audit's baseline, for a run with one cluster. @default - `kubecreds-baseline.<cluster's path>.yaml` */
@@ -88,6 +89,9 @@ export class ProjectSource implements LockoutSource {
 
   async check(earlier: Record<string, string>, rotated: LockoutCluster[]): Promise<SourceCheck> {
     const { deployer, entries } = this;
+    for (const { cluster, rotation } of entries) {
+      if (rotated.includes(cluster) && !this.selection.dryRun) await closeEarlierRotation(rotation);
+    }
     for (const entry of entries) entry.stacks = await this.findStacks(entry);
     this.refuseDeliveriesElsewhere();
     const [first] = deployer.project.stacks;
@@ -130,7 +134,6 @@ export class ProjectSource implements LockoutSource {
   async confirm(): Promise<void> {
     this.deployer.forgetStates();
     await this.deployer.demandUnchanged();
-    for (const { rotation } of this.entries) await closeEarlierRotation(rotation);
   }
 
   deploy(): Promise<PendingStack[]> {

@@ -55,7 +55,11 @@ export class DirectTarget implements ResetTarget {
     this.earlier = {
       sentAt: stored.sentAt,
       caFingerprintBefore: stored.ticket.ca_fingerprint ?? undefined,
-      finish: () => this.run(undefined).then(() => this.awaitApiServer()),
+      finish: async () => {
+        await this.run(undefined);
+        await this.awaitApiServer();
+        this.close();
+      },
     };
   }
 
@@ -69,6 +73,7 @@ export class DirectTarget implements ResetTarget {
       send: async ({ admin, contentsId }) => {
         await this.run({ isOwed: true, needsCaChangeAfterApplyBegan: true }, admin?.caFingerprint);
         if (contentsId) await this.awaitApiServer();
+        this.close();
         return { isStackApplied: false };
       },
     };
@@ -101,6 +106,12 @@ export class DirectTarget implements ResetTarget {
     } catch (cause) {
       throw this.explain(cause as Error);
     }
+  }
+
+  /** From here on, the same command sends a new rotation. */
+  private close(): void {
+    const { signal } = this.settings;
+    if (signal?.aborted) throw this.explain(new Error("Interrupted.", { cause: signal.reason }));
     this.store(undefined);
   }
 
@@ -145,8 +156,8 @@ export class DirectTarget implements ResetTarget {
 }
 
 /**
- * A lockout that was killed during its rotation goes on from the new CA. The ticket must still be seen through: it may
- * hold lost access settings, and a later `rotate` would take it for its own rotation.
+ * A lockout that was killed during its rotation goes on from the new CA. The ticket must be seen through before
+ * the audit, which would stop at lost access settings. A later `rotate` would also take it for its own rotation.
  */
 export async function closeEarlierRotation(rotation: ResetTarget | undefined): Promise<void> {
   if (!rotation?.earlier) return;

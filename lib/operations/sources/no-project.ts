@@ -60,7 +60,7 @@ export async function auditOvhCluster(
 
 export async function lockoutSourceAtOvh(
   wanted: string,
-  options: Options & { readonly keepCa?: boolean; readonly baseline?: string },
+  options: Options & { readonly keepCa?: boolean; readonly baseline?: string; readonly dryRun?: boolean },
 ): Promise<LockoutSource> {
   const found = await findOvhCluster(wanted, options);
   const { id, name, api } = found;
@@ -80,5 +80,10 @@ export async function lockoutSourceAtOvh(
     audit: () => auditOvhCluster(found, options),
     rotate: rotation && (() => rotate(rotation)),
   };
-  return { ...withoutDeclarations([cluster]), leftToDeploy, confirm: () => closeEarlierRotation(rotation) };
+  const source = withoutDeclarations([cluster]);
+  const check: LockoutSource["check"] = async (earlier, rotated) => {
+    if (rotated.length > 0 && !options.dryRun) await closeEarlierRotation(rotation);
+    return source.check(earlier, rotated);
+  };
+  return { ...source, leftToDeploy, check };
 }
