@@ -25,7 +25,7 @@ export async function measureLaunch(): Promise<Row[]> {
   const executable = unpack(shippedBundle().contents, join(home, "provider"));
   const identity = await createClientIdentity();
   // Nothing else is inherited: NODE_EXTRA_CA_CERTS alone can triple Node's start, which would flatter the ratio.
-  const env = { ...launchEnvironment(identity), HOME: home };
+  const env = { ...launchEnvironment(identity), HOME: home, TF_DATA_DIR: home };
   const rounds: LaunchTimes[] = [];
   try {
     for (let round = 0; round < ROUNDS; round++) {

@@ -21,6 +21,10 @@ function moduleSource(proto: string): string {
   const declarations = root.resolveAll().lookup(packageName) as Namespace;
   const messages = declarations.nestedArray.filter((declaration) => declaration instanceof Type);
   const services = declarations.nestedArray.filter((declaration) => declaration instanceof Service);
+  const methods = services.flatMap((service) => service.methodsArray);
+  const received = new Set(methods.flatMap((method) => typesWithin(method.resolvedRequestType)));
+  const sent = new Set(methods.flatMap((method) => typesWithin(method.resolvedResponseType)));
+  const builders = messages.map((type) => builderSource(type, received.has(type), sent.has(type)));
   const calls = services.flatMap((service) =>
     service.methodsArray.map(({ name, requestType, responseType, responseStream = false }) => ({
       name,
@@ -33,7 +37,7 @@ function moduleSource(proto: string): string {
   return `
     import { Reader, Writer, util } from "protobufjs/minimal";
     export const calls = ${JSON.stringify(calls)};
-    const builders = { ${messages.map(builderSource).join(",\n")} };
+    const builders = { ${builders.join(",\n")} };
     const built = {};
     export function messageType(name) {
       // Entered before it is built, since a message may contain itself.
@@ -42,16 +46,22 @@ function moduleSource(proto: string): string {
     }`;
 }
 
+/** A message type, and those of its fields at any depth. */
+function typesWithin(outer: Type | null): Type[] {
+  const found = new Set(outer ? [outer] : []);
+  for (const type of found) {
+    for (const { resolvedType } of type.fieldsArray) if (resolvedType instanceof Type) found.add(resolvedType);
+  }
+  return [...found];
+}
+
 /** The generated functions expect `types` to hold the type of each field that is a message. */
-function builderSource(type: Type): string {
+function builderSource(type: Type, isReceived: boolean, isSent: boolean): string {
   const types = type.fieldsArray.map(({ resolvedType }) => (resolvedType ? `messageType("${resolvedType.name}")` : ""));
+  const decoding = `ctor: ${Type.generateConstructor(type)}, decode: ${decoder(type)}, toObject: ${converter.toObject(type)},`;
+  const encoding = `encode: ${encoder(type)},`;
   return `${type.name}() {
     const types = [${types.join()}];
-    return {
-      ctor: ${Type.generateConstructor(type)},
-      encode: ${encoder(type)},
-      decode: ${decoder(type)},
-      toObject: ${converter.toObject(type)},
-    };
+    return { ${isReceived ? decoding : ""} ${isSent ? encoding : ""} };
   }`;
 }

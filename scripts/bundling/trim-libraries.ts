@@ -1,4 +1,5 @@
 import type { Plugin } from "esbuild";
+import { template } from "../../lib/plugin/wire/certificate-template";
 import { ROOT } from "../licences";
 
 /** What the provider imports from gRPC. The library's own index also loads its client, which is two thirds of it. */
@@ -27,11 +28,8 @@ export const trimLibraries: Plugin = {
     // Without it, protobufjs reads 64-bit integers as numbers. Ours are versions and list indexes.
     bundler.onResolve({ filter: /^long$/ }, () => empty);
 
-    // The X.509 library has a module for each type, but does not declare that an unused one can be dropped.
-    bundler.onResolve({ filter: /^\./ }, async ({ path, importer, kind, resolveDir }) =>
-      importer.includes("/@peculiar/")
-        ? { ...(await bundler.resolve(path, { kind, resolveDir })), sideEffects: false }
-        : undefined,
-    );
+    bundler.onLoad({ filter: /\/wire\/certificate-template\.ts$/ }, () => ({
+      contents: `export const template = ${JSON.stringify(template)};`,
+    }));
   },
 };

@@ -1,27 +1,5 @@
 import { generateKeyPairSync, sign } from "node:crypto";
-import { AsnConvert, OctetString } from "@peculiar/asn1-schema";
-import {
-  AlgorithmIdentifier,
-  AttributeTypeAndValue,
-  AttributeValue,
-  Certificate,
-  Extension,
-  Extensions,
-  GeneralName,
-  id_ce_subjectAltName,
-  Name,
-  RelativeDistinguishedName,
-  SubjectAlternativeName,
-  SubjectPublicKeyInfo,
-  TBSCertificate,
-  Validity,
-  Version,
-} from "@peculiar/asn1-x509";
-
-const HOST_NAME = "localhost";
-const COMMON_NAME = "2.5.4.3";
-const ECDSA_WITH_SHA256 = "1.2.840.10045.4.3.2";
-const DAY_MS = 86_400_000;
+import { type ByteRange, template } from "./certificate-template";
 
 export interface ServerIdentity {
   /** In DER. */
@@ -30,39 +8,22 @@ export interface ServerIdentity {
   privateKey: string;
 }
 
-/**
- * A new key and a self-signed certificate for it, which live as long as this process.
- * `@peculiar/x509` has a shorter way to say this, but loading it takes as long as starting Node.
- */
+/** A new key and a self-signed certificate for it. The key never leaves this process. */
 export function createServerIdentity(): ServerIdentity {
   const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-  const signatureAlgorithm = new AlgorithmIdentifier({ algorithm: ECDSA_WITH_SHA256 });
-  const commonName = new AttributeTypeAndValue({
-    type: COMMON_NAME,
-    value: new AttributeValue({ utf8String: HOST_NAME }),
-  });
-  const name = new Name([new RelativeDistinguishedName([commonName])]);
-  const hostNames = AsnConvert.serialize(new SubjectAlternativeName([new GeneralName({ dNSName: HOST_NAME })]));
+  const certificate = Buffer.from(template.certificate, "base64");
+  const field = ({ start, end }: ByteRange): Buffer => certificate.subarray(start, end);
 
-  const tbsCertificate = new TBSCertificate({
-    version: Version.v3,
-    serialNumber: Uint8Array.of(1).buffer,
-    signature: signatureAlgorithm,
-    issuer: name,
-    subject: name,
-    validity: new Validity({ notBefore: new Date(Date.now() - DAY_MS), notAfter: new Date(Date.now() + 365 * DAY_MS) }),
-    subjectPublicKeyInfo: AsnConvert.parse(publicKey.export({ type: "spki", format: "der" }), SubjectPublicKeyInfo),
-    extensions: new Extensions([
-      new Extension({ extnID: id_ce_subjectAltName, extnValue: new OctetString(hostNames) }),
-    ]),
-  });
-  const signature = sign("sha256", Buffer.from(AsnConvert.serialize(tbsCertificate)), privateKey);
-  const signatureValue = Uint8Array.from(signature).buffer;
+  // The exported key ends with the point, after a header that the template already has.
+  const keyField = field(template.publicKey);
+  keyField.set(publicKey.export({ type: "spki", format: "der" }).subarray(-keyField.length));
 
-  return {
-    certificate: Buffer.from(
-      AsnConvert.serialize(new Certificate({ tbsCertificate, signatureAlgorithm, signatureValue })),
-    ),
-    privateKey: privateKey.export({ type: "pkcs8", format: "pem" }).toString(),
-  };
+  // An ECDSA signature is random, and so is its length. Every second one fits.
+  const signatureField = field(template.signature);
+  let signature: Buffer;
+  do signature = sign("sha256", field(template.signedPart), privateKey);
+  while (signature.length !== signatureField.length);
+  signatureField.set(signature);
+
+  return { certificate, privateKey: privateKey.export({ type: "pkcs8", format: "pem" }).toString() };
 }

@@ -9,5 +9,6 @@ declare module "*.proto" {
   }
 
   export const calls: Call[];
+  /** Only the parts of requests can be decoded, and only those of responses encoded. */
   export function messageType(name: string): Pick<import("protobufjs").Type, "encode" | "decode" | "toObject">;
 }

@@ -97,6 +97,23 @@ describe("the plugin process", () => {
     expect(fs.existsSync(path.dirname(plugin.socketPath))).toBe(false);
   });
 
+  test("keeps bytecode in Terraform's data directory on Node 22 and later, and never creates that directory", async () => {
+    const dataDirectory = path.join(root, "data");
+    const serveOnce = async () => {
+      const plugin = await launch({ TF_DATA_DIR: dataDirectory });
+      expect(String(await plugin.call(GET_METADATA, identity))).toContain("ovhkube_note");
+      await plugin.call("/plugin.GRPCController/Shutdown", identity).catch(() => {});
+      await plugin.closed;
+    };
+    await serveOnce();
+    fs.mkdirSync(dataDirectory);
+    await serveOnce();
+    const files = fs
+      .readdirSync(dataDirectory, { recursive: true, withFileTypes: true })
+      .filter((each) => each.isFile());
+    expect(files).toHaveLength(parseInt(process.versions.node) >= 22 ? 1 : 0);
+  });
+
   test("exits, leaving no socket, when its parent is killed", async () => {
     const plugin = await PluginProcess.launch("sh", environment(), ["-c", '"$0" & wait', executable]);
     plugin.child.kill("SIGKILL");
