@@ -23,6 +23,7 @@ function proxyFromEnvironment(url: URL): string {
   return given === bare && !bare.includes("://") ? `http://${bare}` : proxy;
 }
 
+// proxy-agent would choose among these too, but brings a JavaScript engine for PAC files into the provider's bundle.
 /* eslint-disable @typescript-eslint/no-require-imports -- loaded on demand, to keep start-up short */
 function createAgent(url: URL, keepAlive: boolean, proxyUrl?: string): http.Agent {
   // The time-out only closes idle connections, ahead of the server doing so under a request.

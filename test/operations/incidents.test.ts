@@ -2,18 +2,20 @@
 import { gzipSync } from "node:zlib";
 import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { TerraformOutput } from "cdktf";
-import { Cluster, ServiceAccountToken } from "../../lib";
+import { TerraformOutput, TerraformVariable } from "cdktf";
+import { Cluster, ClusterConnection, ServiceAccountToken } from "../../lib";
 import { staleOutputs, tokenResourcesOf } from "../../lib/operations/pipeline/tokens";
 import { progressTo } from "../../lib/operations/project";
 import * as ovh from "../../lib/operations/project/ovh";
 import { readsIntoProvider } from "../../lib/operations/project/remote-state";
 import { State } from "../../lib/operations/project/state";
+import { ROTATION } from "../../lib/operations/reset/kinds";
+import { findStacksUsing } from "../../lib/operations/reset/stacks-using-cluster";
 import { useSynthesis } from "../cli/synthesized";
 import { Team } from "./simulation/history";
 import { buildProject, STACKS } from "./simulation/project";
 import { ModelTerraform } from "./simulation/terraform";
-import { standInForServers } from "./simulation/world";
+import { standInForServers, tokenFor } from "./simulation/world";
 
 const synthesis = useSynthesis();
 const shape = { bot: "bot", hasOwnToken: true };
@@ -186,4 +188,40 @@ describe("a token that leaves its stack", () => {
     expect(staleOutputs(main, changed, stateWith("old"), stateWith("old"))).toEqual(["output.mixed"]);
     expect(staleOutputs(main, changed, stateWith("old"), stateWith("new"))).toEqual([]);
   });
+});
+
+test.each([
+  ["https://a.invalid/", { isAffected: true, isBehind: true, hasOwnCredential: true }],
+  ["https://b.invalid", { isAffected: false, isBehind: false, hasOwnCredential: false }],
+])("a stack that signs in to %s with a credential of its own, and holds an old token", async (host, expected) => {
+  const [stack] = synthesis((addStack) => {
+    const apps = addStack("apps");
+    const connection = ClusterConnection.fromCredentials(apps, "own", {
+      host,
+      clusterCaCertificate: new TerraformVariable(apps, "ca", {}).stringValue,
+      token: "t",
+    });
+    new ServiceAccountToken(apps, "ci", { connection, namespace: "default" });
+  }).filter(({ name }) => name === "apps");
+  const [type, name] = tokenResourcesOf(stack.inventory.accounts[0])[0].split(".");
+  const provider = `provider["kubernetes"].${stack.inventory.connections[0].alias}`;
+  const attributes = { type: "kubernetes.io/service-account-token", data: { token: tokenFor("ci", "1") } };
+  const state = new State(
+    JSON.stringify({ resources: [{ mode: "managed", type, name, provider, instances: [{ attributes }] }] }),
+  );
+  const project = {
+    stacks: [stack],
+    signal: new AbortController().signal,
+    terraform: () => ({ evaluate: async (value) => value }),
+  };
+  const admin: any = { host: "https://a.invalid", clusterCaCertificate: "new CA", caFingerprint: "new" };
+
+  const deployer: any = { project, state: async () => state };
+  const [usage] = await findStacksUsing(deployer, { id: "a", server: admin, accountUids: new Set() });
+  const { hasOwnCredential } = usage;
+  expect({
+    isAffected: usage.isAffectedBy(ROTATION),
+    isBehind: usage.isBehind(ROTATION, admin),
+    hasOwnCredential,
+  }).toEqual(expected);
 });

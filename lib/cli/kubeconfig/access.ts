@@ -1,6 +1,7 @@
 import type { AccessEntry } from "../../core/inventory-format";
 import { Kubeconfig, type KubeContext, textOf } from "../../kube/kubeconfig";
 import { deployCommand, type Stack } from "../../operations/project/stacks";
+import { probe } from "../../kube/probe";
 import { Deadline } from "../../ovh/wait";
 import { type Project, type ProjectOptions, withProject } from "../../operations/project";
 import {
@@ -16,7 +17,6 @@ import { openCluster } from "../../operations/project/ovh";
 import type { Terraform } from "../../operations/project/terraform";
 import { inTerminal } from "../project";
 import { busyNotice, busyStatus } from "./admin";
-import { probe } from "./probe";
 
 export interface AccessChoice extends ProjectOptions {
   readonly access: string;
@@ -66,18 +66,18 @@ async function readFrom(project: Project, access: Listed<AccessEntry>, waitMs: n
     return status && `${busyNotice(cluster, status)} If so, fetch this kubeconfig again after that deploy.`;
   };
   // Someone who can read state need not have OVH credentials.
-  const [notice, verdict] = await Promise.all([busy().catch(() => undefined), probe(server, { token })]);
+  const [notice, { answer }] = await Promise.all([busy().catch(() => undefined), probe(server, { token })]);
   const deploy = `Run ${deployCommand(stack)}, and then fetch it again.`;
-  if (verdict === "refused" && token)
+  if (answer === "refused" && token)
     throw new Error(`The API server refuses the token of ${path} that is in state. ${deploy}`);
-  if (verdict === "untrusted")
+  if (answer === "untrusted")
     throw new Error(`The API server does not have the CA that is in state, as after a rotation. ${deploy}`);
   const silence = "The API server does not answer. If a rotation is under way, this kubeconfig will not outlast it.";
   return {
     path,
     stackDirectory: stack.directory,
     context: { ...context, name: contextName(project.stacks, access, context.name, server.host) },
-    warning: notice ?? (verdict === "silent" ? silence : undefined),
+    warning: notice ?? (answer === "silent" ? silence : undefined),
   };
 }
 

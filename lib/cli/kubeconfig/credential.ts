@@ -45,16 +45,16 @@ export async function execCredential(login: string): Promise<string> {
 /* eslint-disable @typescript-eslint/no-require-imports -- a cached call must not pay for them */
 async function checked(login: string, cached: Cached | undefined, cluster: ClusterInfo): Promise<Cached> {
   if (cached) {
-    const { probe } = require("./probe") as typeof import("./probe");
+    const { probe } = require("../../kube/probe") as typeof import("../../kube/probe");
     // The user may have put a tunnel or a proxy in the kubeconfig.
     const host = cluster.server ?? cached.host;
     const route = { host, tlsServerName: cluster["tls-server-name"], proxyUrl: cluster["proxy-url"] };
-    const verdict = await probe({ ...route, clusterCaCertificate: cached.clusterCaCertificate }, cached);
-    if (verdict === "accepted") {
+    const { answer } = await probe({ ...route, clusterCaCertificate: cached.clusterCaCertificate }, cached);
+    if (answer === "accepted" || answer === "unclear") {
       markChecked(login);
       return cached;
     }
-    if (verdict === "silent") {
+    if (answer === "silent") {
       console.error(`kubecreds: ${host} does not answer. During a rotation it is away for some minutes.`);
       return cached;
     }

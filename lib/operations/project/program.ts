@@ -53,7 +53,10 @@ export function stepLimitMs(): number {
   return durationMs(limit);
 }
 
-/** Runs a program to its end. It has its own process group, so each Ctrl-C reaches it exactly once, through here. */
+/**
+ * Runs a program to its end. It has its own process group, so each Ctrl-C reaches it exactly once, through here. A library
+ * such as execa signals only the child and then kills it, which would cost Terraform its state.
+ */
 export async function runProgram(invocation: Invocation, { signal, forceSignal }: Signals): Promise<ProgramResult> {
   const { program, args, cwd, env, input, outputFile, onOutput, limitMs } = invocation;
   signal.throwIfAborted();

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Semaphore } from "async-mutex";
-import { type ApiServer, type Credential, KubeApiError, KubeClient } from "../../kube/client";
+import type { ApiServer, Credential } from "../../kube/client";
+import { probe } from "../../kube/probe";
 import type { CredentialDescription, HeldCredential, MissingCredential } from "./credentials";
 
-/** Every account may read it, and no stranger. */
-const PROBE = "/api";
 const CALLS_AT_ONCE = 16;
 const POLL_MS = 500;
 /** An API server remembers a good token for ten seconds. */
@@ -71,16 +70,12 @@ export class CredentialChecker {
     const { server, signal } = this;
     if ("missingBecause" in credential) return { verdict: "not checked", reason: credential.missingBecause };
     if (server instanceof Error) return { verdict: "not checked", reason: server.message };
-    try {
-      await this.calls.runExclusive(() => new KubeClient(server, credential, { signal, timeoutMs: 10_000 }).get(PROBE));
-      return { verdict: "accepted" };
-    } catch (error) {
-      if (error instanceof KubeApiError && error.status === 401) return { verdict: "refused" };
-      // The server knew who was asking, unless the credential was dropped on the way.
-      const isKnown =
-        error instanceof KubeApiError && error.status === 403 && !error.message.includes("system:anonymous");
-      return isKnown ? { verdict: "accepted" } : { verdict: "not checked", reason: (error as Error).message };
-    }
+    const { answer, error } = await this.calls.runExclusive(() =>
+      probe(server, credential, { signal, timeoutMs: 10_000 }),
+    );
+    return answer === "accepted" || answer === "refused"
+      ? { verdict: answer }
+      : { verdict: "not checked", reason: error?.message };
   }
 }
 
