@@ -81,7 +81,7 @@ async function main(words: string[]): Promise<void> {
     });
   }
   const { Command } = require("commander") as typeof import("commander");
-  // eslint-disable-next-line local/layers -- required and not read, so that the standalone executable contains it
+  // Required and not read, so that the standalone executable contains it
   const { version } = require("../../package.json") as { version: string };
   const program = new Command("kubecreds").description("Keep Kubernetes cluster credentials correct.").version(version);
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
