@@ -3,7 +3,16 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import {
+  type Assembly,
+  isCollectionTypeReference,
+  isInterfaceType,
+  isNamedTypeReference,
+  isUnionTypeReference,
+  type TypeReference,
+} from "@jsii/spec";
 import which from "which";
+import { snakeCase } from "../../lib/rules/text";
 import { jsii, name, version } from "../../package.json";
 
 const root = join(__dirname, "../..");
@@ -36,6 +45,30 @@ kwargs.update(scripts=[], include_package_data=True, entry_points={"console_scri
   fs.writeFileSync(join(project, "setup.py"), setUp.replace(call, changes + call));
 }
 
+/** Applies struct_lists.py to each list of structs that one of this package's structs has. */
+function acceptDictsInLists(project: string): void {
+  const { types = {} } = JSON.parse(fs.readFileSync(join(root, ".jsii"), "utf8")) as Assembly;
+  const structs = Object.values(types)
+    .filter(isInterfaceType)
+    .filter(({ datatype }) => datatype);
+  const isStruct = (type: TypeReference): boolean =>
+    isUnionTypeReference(type)
+      ? type.union.types.every(isStruct)
+      : isNamedTypeReference(type) && structs.some(({ fqn }) => fqn === type.fqn);
+  const isListOfStructs = (type: TypeReference): boolean =>
+    isCollectionTypeReference(type) && type.collection.kind === "array" && isStruct(type.collection.elementtype);
+  const calls = structs.flatMap((struct) =>
+    (struct.properties ?? [])
+      .filter(({ type }) => isListOfStructs(type))
+      .map((property) => `_accept_snake_case_dicts(${struct.name}, "${snakeCase(property.name)}")\n`),
+  );
+  const helper = fs.readFileSync(join(__dirname, "struct_lists.py"), "utf8");
+  fs.appendFileSync(
+    join(project, "src", jsii.targets.python.module, "__init__.py"),
+    `\n\n${helper}\n\n${calls.join("")}`,
+  );
+}
+
 const python = which.sync("python3", { nothrow: true });
 if (!python) {
   console.error("Building the wheel needs Python 3.9 or later, with pip. Install it, and put `python3` on PATH.");
@@ -48,6 +81,7 @@ try {
   run(process.execPath, ...pacmak, `--outdir=${scratch}`, "--no-npmignore");
   const project = join(scratch, "python");
   addCommand(project);
+  acceptDictsInLists(project);
   run(python, "-m", "pip", "wheel", "--quiet", "--no-deps", `--wheel-dir=${resolve(process.argv[2])}`, project);
   console.log(`Built the wheel in ${process.argv[2]}.`);
 } finally {

@@ -40,7 +40,13 @@ k.NutanixCsi(
     connection=other,
     credentials=credentials,
     prism={"kind": "central", "endpoint": "prism.invalid"},
-    storage_classes=[k.NutanixVolumeClass(type="volume", storage_container="fast")],
+    storage_classes=[
+        k.NutanixVolumeClass(type="volume", storage_container="fast"),
+        {"type": "volume", "name": "snake", "storage_container": "a", "is_default": True, "parameters": {"my_key": "b"}},
+        {"type": "file", "nfsServer": "nfs.invalid", "nfsPath": "/camel"},
+    ],
 )
+requests = [{"name": "machine-api", "secret_ref": {"namespace": "machine-api", "name": "nutanix"}}]
+k.OpenShiftCredentials(stack, "openshift", connection=other, credentials=credentials, requests=requests)
 
 app.synth()

@@ -56,12 +56,21 @@ export function synthTwin(outdir: string) {
   });
   new TerraformOutput(stack, "user", { value: workspace.kubeconfigUser });
 
+  const credentials = new k.NutanixCredentials(stack, "nutanix", {
+    prismCentral: { username: "csi", password: secret },
+  });
   new k.NutanixCsi(stack, "csi", {
     connection: other,
-    credentials: new k.NutanixCredentials(stack, "nutanix", { prismCentral: { username: "csi", password: secret } }),
+    credentials,
     prism: { kind: "central", endpoint: "prism.invalid" },
-    storageClasses: [{ type: "volume", storageContainer: "fast" }],
+    storageClasses: [
+      { type: "volume", storageContainer: "fast" },
+      { type: "volume", name: "snake", storageContainer: "a", isDefault: true, parameters: { my_key: "b" } },
+      { type: "file", nfsServer: "nfs.invalid", nfsPath: "/camel" },
+    ],
   });
+  const requests = [{ name: "machine-api", secretRef: { namespace: "machine-api", name: "nutanix" } }];
+  new k.OpenShiftCredentials(stack, "openshift", { connection: other, credentials, requests });
 
   app.synth();
 }
