@@ -24,7 +24,8 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          # The newest for which cdktf-cli ships its native module ready built.
+          node-version: 22
           cache: npm
       - uses: actions/setup-python@v5
         with:

@@ -7,14 +7,12 @@ import ts from "typescript";
 import { name, version } from "../../package.json";
 import { isFullRun } from "../support/full";
 import { UserCloud } from "./user-cloud";
-import { repository, UserProject } from "./user-project";
+import { firstBlock, repository, UserProject } from "./user-project";
 
 const PEERS = ["@cdktf/provider-helm", "@cdktf/provider-kubernetes", "cdktf", "constructs"];
 const TOOLS = ["cdktf-cli", "tsx", "typescript", "jest", "ts-jest", "@types/jest", "@types/node"];
 const STACK = "cdktf.out/stacks/prod";
 
-const firstBlock = (page: string, language: string) =>
-  new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "ms").exec(fs.readFileSync(path.join(repository, page), "utf8"))![1];
 const example = firstBlock("README.md", "ts");
 
 let project: UserProject;
@@ -125,7 +123,7 @@ describe("a project that uses it", () => {
     expect(await project.run("npx jest --preset ts-jest")).toMatch(/Tests: +1 passed, 1 total/);
   });
 
-  // The cdktn command needs Node 22, so the app and Terraform are run directly.
+  // The cdktn command needs Node 22, so the app and Terraform are run directly. current-tools.test.ts runs that command.
   test("deploys and rotates from cdktn, with no alias", async () => {
     await project.npm("install", "cdktn@^0.24.0");
     project.write("main.ts", edited(example, 'from "cdktf";', 'from "cdktn";'));

@@ -7,6 +7,10 @@ import { start } from "../cli/kubecreds-process";
 
 export const repository = path.resolve(__dirname, "../..");
 
+/** The first code block of a page of the manual. */
+export const firstBlock = (page: string, language: string) =>
+  new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "ms").exec(fs.readFileSync(path.join(repository, page), "utf8"))![1];
+
 /** A new npm project outside the checkout, with spaces in its path and a home of its own. */
 export class UserProject {
   static async create() {
