@@ -1,9 +1,11 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { kubernetesRequest } from "../../lib/emulator";
+import { start } from "../cli/kubecreds-process";
 import type { Cloud } from "../support/cloud";
 
 export const EXAMPLE = path.join(__dirname, "../../examples/plain-hcl");
+const KUBECREDS = path.join(__dirname, "../../dist/cli/main.js");
 export const RESET = "module.demo.ovhkube_kubeconfig_reset.this";
 export const SETTINGS = "/api/v1/namespaces/app/configmaps/settings";
 
@@ -27,6 +29,11 @@ export function plainRoot(cloud: Cloud) {
       const run = await cloud.deployment.start(...args).finished;
       if (run.code !== 0) throw new Error(`${args.join(" ")} exited with ${run.code}:\n${run.output}`);
       return run.output;
+    },
+    /** Starts the built command in the root module's folder. */
+    kubecreds(...args: string[]) {
+      const { directory, env, program } = cloud.deployment;
+      return start(process.execPath, [KUBECREDS, ...args], directory, { ...env, TERRAFORM_BINARY_NAME: program });
     },
     apply: (...args: string[]) => root.run("apply", "-auto-approve", ...args),
     expectEmptyPlan: (...args: string[]) => root.run("plan", "-detailed-exitcode", ...args),
