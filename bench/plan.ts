@@ -1,20 +1,14 @@
 import { Fleet, ours, peer } from "./support/fleet";
-import { medians } from "./support/rounds";
 import { ratioRow, type Row } from "./support/row";
 
 const CLUSTERS = 200;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 export async function measurePlan(): Promise<Row[]> {
   const fleet = await Fleet.start(CLUSTERS);
   try {
     const [ourProject, peerProject] = [await fleet.manage(ours), await fleet.manage(peer)];
-    const [{ apiCalls }, { apiCalls: peerCalls }] = [await fleet.plan(ourProject), await fleet.plan(peerProject)];
-    const [ourMs, peerMs] = await medians(
-      ROUNDS,
-      async () => (await fleet.plan(ourProject)).ms,
-      async () => (await fleet.plan(peerProject)).ms,
-    );
+    const [{ ms: ourMs, apiCalls }, { ms: peerMs, apiCalls: peerCalls }] = await fleet.compare(ROUNDS, ourProject, peerProject);
     return [
       ratioRow("Plan of 200 clusters / the same with `restapi`", ourMs, peerMs, 1),
       {

@@ -1,6 +1,5 @@
 import { Cluster, ClusterReset, KubeconfigReset } from "../lib";
 import { Fleet, type Manager, ours } from "./support/fleet";
-import { medians } from "./support/rounds";
 import { ratioRow, type Row } from "./support/row";
 
 const CLUSTERS = 200;
@@ -22,13 +21,8 @@ export async function measureResets(): Promise<Row[]> {
   const fleet = await Fleet.start(CLUSTERS);
   try {
     const [bare, full] = [await fleet.manage(ours), await fleet.manage(ours)];
-    await fleet.redeclare(full, withResets).apply();
-    const { apiCalls } = await fleet.plan(full);
-    const [fullMs, bareMs] = await medians(
-      ROUNDS,
-      async () => (await fleet.plan(full)).ms,
-      async () => (await fleet.plan(bare)).ms,
-    );
+    await fleet.extend(full, withResets);
+    const [{ ms: fullMs, apiCalls }, { ms: bareMs }] = await fleet.compare(ROUNDS, full, bare);
     return [
       ratioRow("Plan of 200 clusters with both resets / without", fullMs, bareMs, 3),
       {

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Fleet, ours } from "./support/fleet";
-import { median } from "./support/rounds";
 import { ratioRow, type Row } from "./support/row";
 
 const PROBE = join(__dirname, "apps/peak-memory.cjs");
@@ -12,17 +11,16 @@ async function planFleet(size: number, rounds: number): Promise<{ ms: number; pe
     const project = await fleet.manage(ours);
     const peaksFile = join(project.root, "peaks");
     Object.assign(project.env, { NODE_OPTIONS: `--require ${JSON.stringify(PROBE)}`, PEAK_MEMORY_FILE: peaksFile });
-    const times = [];
-    for (let round = 0; round < rounds; round++) times.push((await fleet.plan(project)).ms);
+    const [{ ms }] = await fleet.compare(rounds, project);
     const peaksKib = readFileSync(peaksFile, "utf8").trim().split("\n").map(Number);
-    return { ms: median(times), peakMb: (Math.max(...peaksKib) * 1024) / 1e6 };
+    return { ms, peakMb: (Math.max(...peaksKib) * 1024) / 1e6 };
   } finally {
     await fleet.stop();
   }
 }
 
 export async function measureScale(): Promise<Row[]> {
-  const [few, many] = [await planFleet(200, 5), await planFleet(2_000, 1)];
+  const [few, many] = [await planFleet(200, 3), await planFleet(2_000, 1)];
   return [
     ratioRow("Plan of 2,000 / 200 clusters", many.ms, few.ms, 11),
     {

@@ -4,8 +4,10 @@ import { TerraformResource, type TerraformStack } from "cdktf";
 import { Cluster, OvhKubeProvider } from "../../lib";
 import { type Emulator, type ProviderName, startEmulator, terraformEnvironment } from "../../lib/emulator";
 import { Deployment } from "../../test/support/deployment";
+import { medians } from "./rounds";
 
 const REGION = "GRA11";
+const BATCH_SIZE = 10;
 export const LATENCY_MS = 50;
 
 /** One way to manage clusters from Terraform. */
@@ -98,11 +100,38 @@ export class Fleet {
     return this.redeclare(deployment, manager);
   }
 
-  redeclare(deployment: Deployment, manager: Manager): Deployment {
+  /** Adds to a project of `manage` what `manager` declares beside each cluster. Small states are much faster to write. */
+  async extend(deployment: Deployment, manager: Manager): Promise<Deployment> {
+    const stateFile = join(deployment.root, "main.tfstate");
+    const state = JSON.parse(readFileSync(stateFile, "utf8"));
+    const resources: unknown[] = [];
+    for (let start = 0; start < state.resources.length; start += BATCH_SIZE) {
+      const clusters: { name: string }[] = state.resources.slice(start, start + BATCH_SIZE);
+      const names = clusters.map(({ name }) => name);
+      writeFileSync(stateFile, JSON.stringify({ ...state, resources: clusters }));
+      await deployment.synth((stack) => manager.declare(stack, names, this.emulator)).apply();
+      resources.push(...JSON.parse(readFileSync(stateFile, "utf8")).resources);
+    }
+    writeFileSync(stateFile, JSON.stringify({ ...state, resources }));
+    return this.redeclare(deployment, manager);
+  }
+
+  private redeclare(deployment: Deployment, manager: Manager): Deployment {
     return deployment.synth((stack) => manager.declare(stack, [...this.ids.keys()], this.emulator));
   }
 
-  async plan(deployment: Deployment): Promise<PlanRun> {
+  /** Plans each project in turn, `rounds` times. Gives its median time, and the most API calls that it made. */
+  async compare(rounds: number, ...deployments: Deployment[]): Promise<PlanRun[]> {
+    const mostCalls = deployments.map(() => 0);
+    const plans = deployments.map((deployment, index) => async () => {
+      const { ms, apiCalls } = await this.plan(deployment);
+      mostCalls[index] = Math.max(mostCalls[index], apiCalls);
+      return ms;
+    });
+    return (await medians(rounds, ...plans)).map((ms, index) => ({ ms, apiCalls: mostCalls[index] }));
+  }
+
+  private async plan(deployment: Deployment): Promise<PlanRun> {
     this.emulator.latencyMs = LATENCY_MS;
     const earlierCalls = this.emulator.calls.length;
     return { ms: await timePlan(deployment), apiCalls: this.emulator.calls.length - earlierCalls };
