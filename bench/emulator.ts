@@ -4,7 +4,7 @@ import { kubernetesRequest, startEmulator } from "../lib/emulator";
 import { median } from "./support/rounds";
 import { duration, ratioRow, type Row } from "./support/row";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const POOL = { name: "workers", flavorName: "b3-8", desiredNodes: 3 };
 const DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments";
 

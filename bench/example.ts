@@ -9,7 +9,7 @@ import { LATENCY_MS, timePlan } from "./support/fleet";
 import { medians } from "./support/rounds";
 import { ratioRow, type Row } from "./support/row";
 
-const ROUNDS = 7;
+const ROUNDS = 5;
 
 export function declareClusterAndPool(stack: TerraformStack): Cluster {
   new OvhKubeProvider(stack, "ovh");

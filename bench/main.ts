@@ -62,7 +62,13 @@ async function main(names: string[]): Promise<void> {
   const rows: Row[] = [];
   for (const name of names.length > 0 ? names : Object.keys(measures)) {
     const start = performance.now();
-    rows.push(...(await measures[name]()));
+    try {
+      rows.push(...(await measures[name]()));
+    } catch (error) {
+      // The other measures take minutes, and are still worth printing.
+      console.error(`${name} failed:`, error);
+      process.exitCode = 1;
+    }
     console.error(`${name} took ${duration(performance.now() - start)}`);
   }
   console.log(`\n${table(rows)}\n\n${machine}`);

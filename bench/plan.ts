@@ -8,7 +8,11 @@ export async function measurePlan(): Promise<Row[]> {
   const fleet = await Fleet.start(CLUSTERS);
   try {
     const [ourProject, peerProject] = [await fleet.manage(ours), await fleet.manage(peer)];
-    const [{ ms: ourMs, apiCalls }, { ms: peerMs, apiCalls: peerCalls }] = await fleet.compare(ROUNDS, ourProject, peerProject);
+    const [{ ms: ourMs, apiCalls }, { ms: peerMs, apiCalls: peerCalls }] = await fleet.compare(
+      ROUNDS,
+      ourProject,
+      peerProject,
+    );
     return [
       ratioRow("Plan of 200 clusters / the same with `restapi`", ourMs, peerMs, 1),
       {

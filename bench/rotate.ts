@@ -16,11 +16,15 @@ const TEAM_STACKS = ["team-1", "team-2", "team-3", "team-4"];
 export async function measureRotate(): Promise<Row[]> {
   const label = "`kubecreds rotate` with its check and proof / synth and `apply -replace`";
   const fiveLabel = "`kubecreds rotate --all-stacks` on five stacks / the same, and an apply of the other four";
-  return [ratioRow(label, ...(await compare([])), 1.5), ratioRow(fiveLabel, ...(await compare(TEAM_STACKS)))];
+  // A round on five stacks takes a minute.
+  return [
+    ratioRow(label, ...(await compare([], ROUNDS)), 1.5),
+    ratioRow(fiveLabel, ...(await compare(TEAM_STACKS, 1))),
+  ];
 }
 
 /** Both rotate the same deployed project, against a real API server. OVH's own minutes are left out, as they would hide all else. */
-async function compare(otherStacks: string[]): Promise<[commandMs: number, plainMs: number]> {
+async function compare(otherStacks: string[], rounds: number): Promise<[commandMs: number, plainMs: number]> {
   const emulator = await startEmulator({ workloads: false, operationMs: 0 });
   const deployment = await Deployment.create("terraform", emulator.env);
   const { root, program, directory } = deployment;
@@ -52,7 +56,7 @@ async function compare(otherStacks: string[]): Promise<[commandMs: number, plain
 
     const replace = ["apply", "-auto-approve", "-replace=ovhkube_kubeconfig_reset.rotate"];
     const [commandMs, plainMs] = await medians(
-      ROUNDS,
+      rounds,
       () => timed(process.execPath, [join(REPOSITORY, "dist/cli/main.js"), "rotate", "--yes", "--all-stacks"]),
       async () => {
         let totalMs = (await synth()) + (await timed(program, replace, directory));
