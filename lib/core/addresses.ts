@@ -30,9 +30,12 @@ export class Addresses {
     const hasNames = existing && (TerraformElement.isTerraformElement(existing) || existing.node.children.length > 0);
     if (hasNames) throw constructError(existing, "already has its names. Call Addresses.keep before you create it.");
     const formerPaths = formerPathsIn(scope);
-    if (formerPaths.has(id)) throw constructError(scope, `Addresses.keep is called twice for "${id}". Keep one call.`);
+    // A construct's id never holds a slash, as constructs replaces it.
+    const childId = id.replaceAll("/", "--");
+    if (formerPaths.has(childId))
+      throw constructError(scope, `Addresses.keep is called twice for "${id}". Keep one call.`);
 
-    formerPaths.set(id, formerPath);
+    formerPaths.set(childId, formerPath);
     perStack(scope, "renames", (stack) => new Renames(stack)).scopes.add(scope);
   }
 

@@ -65,7 +65,7 @@ describe("every address and name stays", () => {
     (originals[formerPath] ??= synthesized((stack) => (formerPath ? at(stack, formerPath) : stack)));
 
   test.each<[string, string, (stack: Construct) => Construct]>([
-    ["after a rename", "infra", (stack) => kept(stack, "core", "infra")],
+    ["after a rename", "infra", (stack) => kept(stack, "core/eu", "infra")],
     ["after a move into another construct", "infra", (stack) => kept(at(stack, "eu/west"), "infra", "infra")],
     ["after a move out of one", "eu/infra", (stack) => kept(stack, "infra", "eu/infra")],
     ["after a rename inside a renamed construct", "eu/infra", (stack) => kept(kept(stack, "x", "eu"), "y", "eu/infra")],
