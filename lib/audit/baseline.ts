@@ -40,7 +40,7 @@ export function parseBaseline(text: string, file: string): Baseline {
       `${file} is not a baseline, which holds only a list named "accepted". Check that it is the file you meant.`,
     );
   }
-  if (format !== undefined && format !== FORMAT) {
+  if (format !== undefined && String(format) !== String(FORMAT)) {
     throw new Error(`${file} has a "format" other than ${FORMAT}. If a later kubecreds wrote it, upgrade this one.`);
   }
   const seen = new Set<string>();

@@ -79,7 +79,8 @@ test.each(["123", "true", "null", "<<", "*", "a: b #c", " a\n\n b ", "\u001b[2J\
 
 test("line ends and comments change nothing, and an empty file accepts nothing", () => {
   expect(named(against(accept(addOns).replaceAll("\n", " # reviewed\r\n\r\n"), addOns))).toEqual([]);
-  for (const text of ["", "# none\n", "accepted:\n"]) expect(named(against(text, addOns))).toHaveLength(3);
+  for (const text of ["", "# none\n", "accepted:\n", 'format: "2"\naccepted: []'])
+    expect(named(against(text, addOns))).toHaveLength(3);
 });
 
 test.each([
