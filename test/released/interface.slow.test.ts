@@ -1,3 +1,4 @@
+import * as fs from "node:fs";
 import * as path from "node:path";
 import ts from "typescript";
 import { addressesIn, addressesOf, appsIn } from "./addresses";
@@ -9,6 +10,9 @@ import { breakingChanges, compilerOptions, entryPoints } from "./types";
 const root = path.join(__dirname, "../..");
 const appsOf = (release: string) =>
   appsIn(recorded(release, "examples")).map((app) => recorded(release, `examples/${app}/main.ts`));
+/** Those that the release had. */
+const entryPointsOf = (release: string) =>
+  Object.entries(entryPoints).filter(([name]) => fs.existsSync(recorded(release, name)));
 
 // Edits of the record of 0.1.0, each standing for a later release.
 const edits: [what: string, from: string | RegExp, to: string, problem?: RegExp][] = [
@@ -46,7 +50,7 @@ beforeAll(() => {
   host.readFile = (file) => texts.get(file) ?? ts.sys.readFile(file);
   const files = [
     ...Object.values(entryPoints).map((file) => path.join(root, file)),
-    ...releases.flatMap((release) => Object.keys(entryPoints).map((name) => recorded(release, name))),
+    ...releases.flatMap((release) => entryPointsOf(release).map(([name]) => recorded(release, name))),
     ...releases.flatMap(appsOf),
     ...texts.keys(),
   ];
@@ -56,7 +60,7 @@ beforeAll(() => {
 let commandLine: Promise<string[]> | undefined;
 
 describe.each(releases)("a program written against %s", (release) => {
-  test.each(Object.entries(entryPoints))("finds every type of %s as it was", (name, entryPoint) => {
+  test.each(entryPointsOf(release))("finds every type of %s as it was", (name, entryPoint) => {
     const problems = breakingChanges(program, recorded(release, name), path.join(root, entryPoint));
     expect(problems.filter((problem) => problem !== NEVER_WORKED)).toEqual([]);
   });

@@ -1,7 +1,11 @@
 // The type surface of a release. API Extractor records it, and the TypeScript checker compares today's with it.
 import ts from "typescript";
 
-export const entryPoints = { "index.d.ts": "dist/index.d.ts", "emulator.d.ts": "dist/emulator/index.d.ts" };
+export const entryPoints = {
+  "index.d.ts": "dist/index.d.ts",
+  "emulator.d.ts": "dist/emulator/index.d.ts",
+  "operations.d.ts": "dist/operations/index.d.ts",
+};
 
 export const compilerOptions = {
   strict: true,
