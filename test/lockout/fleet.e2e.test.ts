@@ -9,7 +9,7 @@ import { describeInFullRun } from "../support/full";
 import { Leaver } from "./leaver";
 
 describeInFullRun("two clusters, where staging holds a token of prod", () => {
-  const cloud = useCloud("terraform");
+  const cloud = useCloud("terraform", { behaviour: { accessAfterKubeconfigReset: "lost" } });
   const leavers: Record<string, Leaver> = {};
   const kubeId = (name: string) => cloud.deployment.attributes(`ovhkube_cluster.${name}`).id;
   const lockout = (...args: string[]) => {
@@ -30,6 +30,7 @@ describeInFullRun("two clusters, where staging holds a token of prod", () => {
       new OvhKubeProvider(stack, "ovh");
       const [connection, consumer] = ["prod", "staging"].map((name) => {
         const cluster = new Cluster(stack, name, { name, region: "GRA11" });
+        if (name === "prod") cluster.configureIpRestrictions({ ips: ["127.0.0.1/32"] });
         new KubeconfigReset(stack, `rotate-${name}`, { cluster });
         return cluster.connect();
       });
@@ -85,6 +86,7 @@ describeInFullRun("two clusters, where staging holds a token of prod", () => {
     });
 
     expect(cloud.writes().filter((route) => route === ROTATION)).toHaveLength(2);
+    expect(await emulator.request("GET", `/kube/${kubeId("prod")}/ipRestrictions`)).toEqual(["127.0.0.1/32"]);
     for (const leaver of Object.values(leavers)) expect(await leaver.workingTokens()).toEqual([]);
     const prod = await emulator.kubeconfig(kubeId("prod"));
     expect(await status(withToken(prod, tokenOf(deployment.output("kubeconfig"))), "/api")).toBe(200);

@@ -32,13 +32,10 @@ export class Lockout implements Operation<LockoutSummary> {
   async check(): Promise<Checked<LockoutSummary>> {
     const { source, lockouts, settings, run } = this;
     for (const cluster of source.clusters) lockouts.push(await ClusterLockout.open(cluster, settings, run));
-    // The one change before the approval: a check that fails must not keep an account deleted.
+    // This comes before the approval, because a check that fails must not keep an account deleted.
     if (!settings.dryRun) for (const lockout of lockouts) await lockout.restoreAccounts();
 
-    const earlier = Object.assign({}, ...lockouts.map(({ journal }) => journal.checkedStacks)) as Record<
-      string,
-      string
-    >;
+    const earlier = Object.fromEntries(lockouts.flatMap(({ journal }) => Object.entries(journal.checkedStacks)));
     const rotated = lockouts.filter(({ isRotated }) => isRotated).map(({ cluster }) => cluster);
     const { digests, unrelated, tokens } = await source.check(earlier, rotated);
     this.digests = digests;

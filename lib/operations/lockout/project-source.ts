@@ -114,7 +114,11 @@ export class ProjectSource implements LockoutSource {
       unrelated.push(...check.unrelated);
     }
     for (const { cluster, rotation } of entries) {
-      if (!rotation || rotated.includes(cluster)) continue;
+      if (!rotation) continue;
+      if (rotated.includes(cluster)) {
+        await this.finishRotation(rotation, earlier);
+        continue;
+      }
       const { unrelated: dependencies } = await rotation.prepare({
         isAlone: true,
         snapshot: await takeSnapshot(rotation.cluster),
@@ -207,6 +211,18 @@ export class ProjectSource implements LockoutSource {
     await whileWatching({ title, api, nodes }, project.progress, () => prepared.send(snapshot));
     const { admin } = await takeSnapshot(rotation.cluster);
     if (admin) this.deployer.noteCa(admin);
+  }
+
+  /** An interrupted rotation has yet to put back the IP restrictions and OIDC, which the audit would find missing. */
+  private async finishRotation(
+    { stack, resources, earlierStage }: ResetTarget,
+    earlier: Record<string, string>,
+  ): Promise<void> {
+    const isUnfinished = earlierStage === "running" || earlierStage === "finished";
+    if (!stack || !isUnfinished || this.selection.dryRun) return;
+    // This run has not been approved yet, so only the code that the earlier one was approved for may be applied.
+    if (this.deployer.project.terraform(stack).configurationDigest() !== earlier[stack.name]) return;
+    await this.deployer.catchUp(stack, { targets: resources, resumed: this.rotationsIn(stack) });
   }
 
   private async findStacks({ target, cluster }: ProjectCluster): Promise<StackUsingCluster[]> {

@@ -1,5 +1,6 @@
 import type { AuditReport } from "../../audit/report";
 import type { KubeClient } from "../../kube/client";
+import { groupsOfAccount } from "../../kube/rbac";
 import { NOTHING_CHANGED } from "../errors";
 import { keyOf, type ObjectName, unless } from "./objects";
 
@@ -35,7 +36,7 @@ export async function demandAdmin(client: KubeClient, target: string): Promise<v
 
 /** Whether the account can read Secrets, or has a way to that right. */
 export function mayReadTokens(account: ObjectName, { subjects }: AuditReport): boolean {
-  const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${account.namespace}`];
+  const groups = groupsOfAccount(account.namespace);
   const includesAccount = ({ kind, namespace = "", name }: AuditReport["subjects"][number]): boolean => {
     if (kind === "Group") return groups.includes(name);
     if (kind === "User") return name === `${ACCOUNT_PREFIX}${account.namespace}:${account.name}`;

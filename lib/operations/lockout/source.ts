@@ -52,8 +52,9 @@ export interface LockoutSource {
   /** What the user may have to do by hand before those, as lines of text. */
   readonly manualSteps?: string[];
   /**
-   * Changes nothing, and throws for whatever would keep a rotation or `deploy` from working. A stack that still has
+   * Throws for whatever would keep a rotation or `deploy` from working. A stack that still has
    * its digest in `earlier` is not checked again. The clusters in `rotated` need no rotation any more.
+   * It finishes their interrupted rotations, and changes nothing else.
    */
   check(earlier: Record<string, string>, rotated: LockoutCluster[]): Promise<SourceCheck>;
   /** Throws if what was checked has changed during the approval. */
