@@ -15,15 +15,15 @@ import { knownParts, Value } from "../plugin/values";
 import { ProviderService } from "../plugin/wire/messages";
 import { cluster } from "./resources/cluster";
 import { connection } from "./resources/connection";
-import { fullReset } from "./resources/full-reset";
 import { ipRestrictions } from "./resources/ip-restrictions";
-import { kubeconfigReset } from "./resources/kubeconfig-reset";
 import { logSubscription } from "./resources/log-subscription";
 import { manifests } from "./resources/manifests";
 import { providerAttributes } from "./resources/manifests/schema";
 import { nodePool } from "./resources/node-pool";
 import { oidc } from "./resources/oidc";
+import { kubeconfigReset } from "./resources/rotation";
 import { toApi } from "./resources/shared/api-names";
+import { fullReset } from "./resources/wipe";
 import { resetWitness } from "./resources/witness";
 import { Session } from "./session";
 

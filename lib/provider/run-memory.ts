@@ -3,17 +3,46 @@ import type { Diagnostics } from "../plugin/diagnostics";
 import { NameReuse } from "./name-reuse";
 import type { ClusterState } from "./resources/cluster/schema";
 import type { ResetState } from "./resources/reset/schema";
+import type { RotationState } from "./resources/rotation/state";
+import type { WipeState } from "./resources/wipe/state";
 
 /** What this run has seen of one reset resource. */
-export class ResetMemory {
+class ResetMemory<State> {
   /** The state that Terraform loaded, as refresh left it. */
-  public stored?: ResetState;
+  public stored?: State;
   public destroyed = false;
   public planned = false;
-  /** Whether the plan creates it with no earlier state, and without firing. */
+  /** For a rotation's witness: whether the plan creates the rotation with no earlier state, and without firing. */
   public declared = false;
-  /** The triggers for which the plan fires it, as `triggerDigest` gives them. */
+  /** For a wipe's witness: the digests of the trigger values for which the plan fires the wipe. */
   public firingTriggers: string[] = [];
+}
+
+type ResetIdentity = Partial<Pick<ResetState, "kube_id" | "guard_key" | "moved_from">>;
+
+/** The resets of one kind. */
+class ResetMemories<State extends ResetState> {
+  private readonly resets = new Map<string, ResetMemory<State>>();
+
+  /** Terraform tells a provider no addresses, so a reset is known by its `guard_key`. Those with none share an entry. */
+  public of({ kube_id, guard_key }: ResetIdentity): ResetMemory<State> {
+    return entry(this.resets, `${kube_id} ${guard_key}`, ResetMemory<State>);
+  }
+
+  public remember(state: State): void {
+    const memory = this.of(state);
+    const wouldHidePending = !state.guard_key && !state.pending && memory.stored?.pending;
+    if (!wouldHidePending) memory.stored = state;
+  }
+
+  /** The state that a creation replaces, after a taint or `-replace`. */
+  public beingReplaced({ kube_id, guard_key, moved_from }: ResetIdentity, phase: "plan" | "apply"): State | undefined {
+    // A state under this key may be that of a reset which has moved, so apply trusts only one that it has destroyed.
+    const mustBeDestroyed = phase === "apply" && Boolean(guard_key);
+    return [guard_key, ...(moved_from ? [moved_from] : [])]
+      .map((key) => this.of({ kube_id, guard_key: key }))
+      .find(({ stored, destroyed }) => stored && (destroyed || !mustBeDestroyed))?.stored;
+  }
 }
 
 /**
@@ -36,16 +65,18 @@ export class RunMemory {
   public readonly nameReuse = new NameReuse();
   /** Warnings that Terraform will not show, until the plan of a later resource carries them. */
   public readonly hiddenWarnings: Diagnostics["list"] = [];
+  public readonly rotations = new ResetMemories<RotationState>();
+  public readonly wipes = new ResetMemories<WipeState>();
   private readonly clusters = new Map<string, ClusterMemory>();
-  private readonly resets = new Map<string, ResetMemory>();
 
   public cluster(kubeId: string): ClusterMemory {
     return entry(this.clusters, kubeId, ClusterMemory);
   }
 
-  /** Terraform tells a provider no addresses, so a reset is known by its `guard_key`. Those with none share an entry. */
-  public reset(kind: string, kubeId: string | undefined, guardKey: string | null | undefined): ResetMemory {
-    return entry(this.resets, `${kind} ${kubeId} ${guardKey}`, ResetMemory);
+  /** Call it once a reset's plan has its warnings. It keeps those of a second plan, which Terraform drops. */
+  public notePlan(reset: ResetMemory<unknown>, { prior, diagnostics }: { prior: unknown; diagnostics: Diagnostics }): void {
+    if (reset.planned && !prior) this.hiddenWarnings.push(...diagnostics.list);
+    reset.planned = true;
   }
 }
 

@@ -1,19 +1,24 @@
+/** What a cluster had just before a reset was sent. */
+export interface Baseline {
+  ca_fingerprint: string | null;
+  /** The UID of `kube-system`. */
+  contents_id: string | null;
+  ip_restrictions: string[];
+  oidc: string | null;
+}
+
 /**
- * Neither reset has a task id, so this is what lets a later run tell whether one happened. It is stored as it is, so
- * the provider's `ticketAttributes` describe each field.
+ * The record of one call for a reset. OVH gives no task id, so a later run needs this to tell whether the reset happened.
+ * State holds it as `pending`, whose attributes describe each field.
  */
-export interface Ticket {
+export interface Ticket extends Baseline {
   stage: "unsent" | "running" | "failed" | "finished";
   accepted: boolean;
   seen_busy: boolean;
   owed: boolean | null;
   status: string;
   updated_at: string;
-  ca_fingerprint: string | null;
   old_ca_seen_at: number | null;
-  contents_id: string | null;
-  ip_restrictions: string[];
-  oidc: string | null;
 }
 
 /** Stands for a reset that ended before OVH took any call. */

@@ -1,16 +1,20 @@
+// An action has no state. It cannot tell that someone else has reset the cluster, or resume a reset that it has sent.
+import { ResetContext } from "../../ovh/operations/reset-steps";
+import { NO_CALL } from "../../ovh/operations/reset-ticket";
+import { rotate } from "../../ovh/operations/rotation";
+import { wipe } from "../../ovh/operations/wipe";
+import { Action, Call } from "../../plugin/definitions";
+import { messageOf } from "../../plugin/diagnostics";
+import { bool, ConfigOf, optional, string } from "../../plugin/schema";
 import { idProblem } from "../../rules/cluster";
 import { durationMs, durationProblem } from "../../rules/duration";
 import { coded } from "../../rules/reasons";
 import { existingCluster, target } from "../lookups/target";
-import { ResetRun } from "../../ovh/operations/reset";
-import { ResetKind, rotation, wipe } from "../../ovh/operations/reset-kinds";
-import { NO_CALL } from "../../ovh/operations/reset-ticket";
-import { Action } from "../../plugin/definitions";
-import { messageOf } from "../../plugin/diagnostics";
-import { bool, ConfigOf, optional, string } from "../../plugin/schema";
-import { DEFAULT_NODES_POLICY, workerNodesPolicy } from "../resources/full-reset";
-import { restrictionsOf, wipeRefusal } from "../resources/reset/announcements";
+import { ifAny, Wording } from "../resources/reset/messages";
+import { ROTATION_WORDING } from "../resources/rotation/steps";
 import { DEFAULT_TIMEOUT } from "../resources/shared/timeouts";
+import { DEFAULT_NODES_POLICY, wipeNotAllowed, wipeWording } from "../resources/wipe/messages";
+import { attributes as wipeResource } from "../resources/wipe/state";
 import { Session } from "../session";
 
 const common = {
@@ -19,65 +23,69 @@ const common = {
   kube_id: target.kube_id,
   timeout: optional(string, `How long to wait. Default: \`${DEFAULT_TIMEOUT}\`.`, { check: durationProblem }),
 };
+type Config = ConfigOf<typeof common>;
 
 const wipeAttributes = {
   ...common,
-  worker_nodes_policy: workerNodesPolicy,
+  worker_nodes_policy: wipeResource.worker_nodes_policy,
   allow_full_reset: optional(bool, "Must be true, or the plan refuses the action."),
 };
 
 const FOLLOW_UP = "Deploy afterwards: an action changes no state.";
 
-function resetAction(
-  attributes: typeof common,
-  kindFor: (config: Partial<ConfigOf<typeof wipeAttributes>>) => ResetKind,
-  description: string,
-): Action<Session, typeof common> {
-  return {
-    description: `${description} ${FOLLOW_UP}`,
-    attributes,
+export const kubeconfigResetAction: Action<Session, typeof common> = {
+  description: `Gives the cluster a new CA. ${FOLLOW_UP}`,
+  attributes: common,
+  plan: (config, call) => announce(ROTATION_WORDING, config, call),
+  async invoke(config, { session }, report) {
+    await send(config, session, report, (context) => rotate(context, undefined, {}));
+    report("The rotation is done.");
+    report(FOLLOW_UP);
+  },
+};
 
-    async plan(config, { session, diagnostics }) {
-      const { noun, consequence } = kindFor(config);
-      const { service_name, kube_id } = config;
-      const isKnown = service_name !== undefined && kube_id !== undefined;
-      const title = isKnown
-        ? await (await existingCluster({ service_name, kube_id }, session)).title()
-        : "(known after apply)";
-      diagnostics.warn(
-        coded(`This plan fires a ${noun}`, "fires"),
-        `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`,
-      );
-    },
+export const fullResetAction: Action<Session, typeof wipeAttributes> = {
+  description: `Wipes the cluster. ${FOLLOW_UP}`,
+  attributes: wipeAttributes,
+  async plan(config, call) {
+    demandPermission(config.allow_full_reset);
+    await announce(wipeWording(config), config, call);
+  },
+  async invoke(config, { session }, report) {
+    demandPermission(config.allow_full_reset);
+    const order = { workerNodesPolicy: config.worker_nodes_policy ?? DEFAULT_NODES_POLICY };
+    await send(config, session, report, (context) => wipe(context, undefined, order));
+    report("The wipe is done.");
+    report(FOLLOW_UP);
+  },
+};
 
-    async invoke(config, { session }, report) {
-      const deadline = session.deadline(durationMs(config.timeout ?? DEFAULT_TIMEOUT));
-      let ticket = NO_CALL;
-      const run = new ResetRun(kindFor(config), session.cluster(config), deadline, {
-        report,
-        record: (next) => (ticket = next),
-      });
-      try {
-        await run.run(undefined, {});
-      } catch (error) {
-        if (ticket.stage === "unsent") throw error;
-        const access = restrictionsOf(ticket, (ips) => ` Then check that it has its IP restrictions: ${ips}.`);
-        throw new Error(
-          `${messageOf(error)}\n\nThe call was sent, and invoking again would send another. Deploy once the cluster is READY.${access}`,
-        );
-      }
-      report(FOLLOW_UP);
-    },
-  };
+function demandPermission(isAllowed: boolean | null | undefined): void {
+  if (isAllowed !== true) throw wipeNotAllowed("the action is invoked");
 }
 
-export const kubeconfigResetAction = resetAction(common, () => rotation, "Gives the cluster a new CA.");
+async function announce({ noun, consequence }: Wording, config: Partial<Config>, call: Call<Session>): Promise<void> {
+  const { service_name, kube_id } = config;
+  const isKnown = service_name !== undefined && kube_id !== undefined;
+  const cluster = isKnown ? await existingCluster({ service_name, kube_id }, call.session) : undefined;
+  const title = (await cluster?.title()) ?? "(known after apply)";
+  call.diagnostics.warn(coded(`This plan fires a ${noun}`, "fires"), `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`);
+}
 
-export const fullResetAction = resetAction(
-  wipeAttributes,
-  (config) => {
-    if (config.allow_full_reset !== true) throw wipeRefusal("the action is invoked", "");
-    return wipe(config.worker_nodes_policy ?? DEFAULT_NODES_POLICY);
-  },
-  "Wipes the cluster.",
-);
+async function send(
+  config: Config,
+  session: Session,
+  report: (progress: string) => void,
+  reset: (context: ResetContext) => Promise<unknown>,
+): Promise<void> {
+  const deadline = session.deadline(durationMs(config.timeout ?? DEFAULT_TIMEOUT));
+  let ticket = NO_CALL;
+  try {
+    await reset({ cluster: session.cluster(config), deadline, listener: { report, record: (next) => (ticket = next) } });
+  } catch (error) {
+    if (ticket.stage === "unsent") throw error;
+    const advice = "The call was sent, and invoking again would send another. Deploy once the cluster is READY.";
+    const access = ifAny(ticket.ip_restrictions, (ips) => ` Then check that it has its IP restrictions: ${ips}.`);
+    throw new Error(`${messageOf(error)}\n\n${advice}${access}`, { cause: error });
+  }
+}

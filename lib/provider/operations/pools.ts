@@ -4,9 +4,9 @@ import { Deadline } from "../../ovh/wait";
 import { Refusal } from "../../plugin/diagnostics";
 import { failedStatusError, LiveCluster, orNotFound } from "../../ovh/live-cluster";
 import { nameTaken } from "../name-reuse";
-import { Addressee, sendOnce, whenFree } from "../../ovh/operations/sending";
+import { sendOnce, whenFree, WriteTarget } from "../../ovh/operations/sending";
 
-function poolOf({ api, settleMs }: LiveCluster, poolId: string): Addressee {
+function poolOf({ api, settleMs }: LiveCluster, poolId: string): WriteTarget {
   return { api, settleMs, poolId };
 }
 

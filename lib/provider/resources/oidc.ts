@@ -1,7 +1,7 @@
 import { OpenIdConnect } from "../../ovh/model";
 import { each, matching, notBlank } from "../../rules/checks";
 import { issuerUrlProblem, requiredClaimsProblem, signingAlgorithmProblem } from "../../rules/cluster";
-import { createOidc } from "../../ovh/operations/oidc";
+import { createOidc } from "../../ovh/operations/access";
 import { whenFree } from "../../ovh/operations/sending";
 import { list, optional, required, string } from "../../plugin/schema";
 import { fromApi, toApi } from "./shared/api-names";

@@ -1,7 +1,9 @@
 import { UNKNOWN } from "../../../lib/plugin/values";
 import { NO_CALL } from "../../../lib/ovh/operations/reset-ticket";
-import { decide, isLostRotation, signalsReset } from "../../../lib/provider/resources/reset/decision";
-import { triggerDigest } from "../../../lib/provider/resources/reset/triggers";
+import { decideRotation, isLostRotation } from "../../../lib/provider/resources/rotation/decision";
+import { decodeRotation } from "../../../lib/provider/resources/rotation/state";
+import { decideWipe, signalsWipe } from "../../../lib/provider/resources/wipe/decision";
+import { decodeWipe, triggerDigest } from "../../../lib/provider/resources/wipe/state";
 
 const STORED = {
   triggers: { a: "1" },
@@ -15,19 +17,20 @@ const STORED = {
 };
 
 /** A deployed reset whose code has not changed, but for what the case says. `stored: null` is no state. */
-const factsOf = (isWipe: boolean, { config, stored, ...rest }: any) => ({
-  isWipe,
+const factsOf = (decode: (state: any) => object, { config, stored, ...rest }: any) => ({
   isCreation: false,
   config: { triggers: { a: "1" }, skip: null, guard_key: "key", witnessed: true, ...config },
-  stored: stored === null ? undefined : { ...STORED, ...stored },
+  stored: decode(stored === null ? undefined : { ...STORED, ...stored }),
   ...rest,
 });
 
-function verdict(isWipe: boolean, given: object) {
-  const { fire, holdBack, undecided, emptyTrigger } = decide(factsOf(isWipe, given));
+const wipeOf = (given: object) => decideWipe(factsOf(decodeWipe, given));
+const rotationOf = (given: object) => decideRotation(factsOf(decodeRotation, given));
+
+function verdict({ fire, holdBack, undecided, emptyTrigger }: any) {
   if (emptyTrigger) return "refused";
-  if (fire) return `fires: ${fire.cause}`;
-  return undecided ? `unknown: ${undecided}` : holdBack ? `held: ${holdBack.why}` : "nothing";
+  if (fire) return `fires: ${fire}`;
+  return undecided ? `unknown: ${undecided}` : holdBack ? `held: ${holdBack}` : "nothing";
 }
 
 const triggers = (value: unknown) => ({ config: { triggers: value } });
@@ -96,12 +99,12 @@ const cases: [name: string, facts: object, wipe: string, rotation: string][] = [
 ];
 
 test.each(cases)("%s", (_name, facts, wipe, rotation) => {
-  expect([verdict(true, facts), verdict(false, facts)]).toEqual([wipe, rotation]);
+  expect([verdict(wipeOf(facts)), verdict(rotationOf(facts))]).toEqual([wipe, rotation]);
 });
 
 test("a taint is meant for the recorded contents, and the command for those of its own plan", () => {
-  expect(decide(factsOf(true, { ...tainted, stored: { live_contents_id: null } })).contentsId).toBe("first");
-  expect(decide(factsOf(true, { command: "id", stored: wiped })).contentsId).toBe("second");
+  expect(wipeOf({ ...tainted, stored: { live_contents_id: null } }).contentsId).toBe("first");
+  expect(wipeOf({ command: "id", stored: wiped }).contentsId).toBe("second");
 });
 
 test.each([
@@ -110,9 +113,9 @@ test.each([
   ["refresh has seen the new contents", { pending: ticket("running", { accepted: true }), ...wiped }, false],
   ["it has finished", { pending: ticket("finished", { accepted: true }) }, false],
 ])("whether an earlier wipe signals that the contents are lost, when %s", (_name, stored, expected) => {
-  const facts = factsOf(true, { stored });
-  expect(decide(facts).resume).toBe(stored.pending);
-  expect(signalsReset(decide(facts), facts)).toBe(expected);
+  const facts = factsOf(decodeWipe, { stored });
+  expect(decideWipe(facts).resume).toBe(stored.pending);
+  expect(signalsWipe(decideWipe(facts), facts.stored)).toBe(expected);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { KubeconfigReset } from "../../../lib";
-import { nextOpening } from "../../../lib/provider/resources/reset/window";
+import { nextOpening } from "../../../lib/provider/resources/rotation/window";
 import { refusal, stackWithCluster, warningsOf } from "../../support/synthesis";
 
 const paris = { days: ["sat"], start: "02:00", duration: "4h", time_zone: "Europe/Paris" };

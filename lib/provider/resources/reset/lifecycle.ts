@@ -1,120 +1,95 @@
-import { Call, PlanCall, Resource, ResourceCall } from "../../../plugin/definitions";
-import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
-import { inspectReset } from "../../../ovh/operations/reset-progress";
-import { Ticket } from "../../../ovh/operations/reset-ticket";
-import { isHeld, REQUEST_VARIABLE } from "../../../rules/reset-request";
+// The parts of a resource's life that are the same for a rotation and a wipe. None of them decides whether one fires.
+import { randomUUID } from "node:crypto";
+import { LiveCluster } from "../../../ovh/live-cluster";
+import { inspectReset, ResetKind, ResetListener } from "../../../ovh/operations/reset-steps";
+import { NO_CALL, Ticket } from "../../../ovh/operations/reset-ticket";
+import { PlanCall } from "../../../plugin/definitions";
+import { Refusal } from "../../../plugin/diagnostics";
+import { UNKNOWN } from "../../../plugin/values";
+import { isCheck, isHeld, REQUEST_VARIABLE, requestFor } from "../../../rules/reset-request";
 import { Session } from "../../session";
-import { parseImportId, planProject } from "../shared/identity";
-import { announce, restrictionsOf } from "./announcements";
-import { applyReset } from "./apply";
-import { assess, memoryOf, ResetPolicy, subjectOf } from "./assessment";
-import { signalsReset } from "./decision";
-import { ResetAttributes, ResetState } from "./schema";
+import { parseImportId } from "../shared/identity";
+import { Facts } from "./decision";
+import { resetAttributes, ResetState } from "./schema";
 
-const DROPPED = "Does not fire: the cluster has been wiped since this state was last applied.";
+type Call = Pick<PlanCall<Session, typeof resetAttributes>, "config" | "session">;
 
-/** The plan lists them, since its log is all that is left of a run that is killed before state is saved. */
-function restrictionsAtStake(state: ResetState, session: Session): Promise<string[]> {
-  return session
-    .cluster(state)
-    .api.getIpRestrictions()
-    .catch(() => []);
+export function factsOf<S>({ config, session }: Call, prior: ResetState | null, stored: S): Facts<S> {
+  const { kube_id, guard_key } = config;
+  return {
+    config,
+    stored,
+    isCreation: !prior,
+    isNewCluster: kube_id === UNKNOWN || session.memory.cluster(kube_id).created,
+    command: guard_key && guard_key !== UNKNOWN ? requestFor(guard_key, process.env[REQUEST_VARIABLE]) : undefined,
+  };
 }
 
-/** The life of a reset resource. `specific` holds what differs between a rotation and a wipe. */
-export function resetResource<A>(specific: ResetPolicy<A>): Resource<Session, ResetAttributes> {
-  // The lifecycle reads only the shared attributes, and hands the whole configuration on.
-  const policy = specific as unknown as ResetPolicy<ResetAttributes>;
+/**
+ * Whether the `kubecreds` command is planning with this reset held back, as a check. The plan must then leave the
+ * resource as it is: any change would make Terraform postpone the data sources that come after it.
+ */
+export function isHeldForCheck({ noun }: ResetKind, kubeId: string | undefined): boolean {
+  return isHeld(noun, kubeId, process.env[REQUEST_VARIABLE]);
+}
 
-  function remember(state: ResetState, session: Session): void {
-    const memory = memoryOf(policy, state, session);
-    // Resets with no guard_key share a memory, and one that is idle must not hide one that is running.
-    if (state.guard_key || state.pending || !memory.stored?.pending) memory.stored = state;
+/** Applying the plan of a check would use up a taint or a trigger, and send nothing. */
+export function refuseCheckPlan(): void {
+  if (!isCheck(process.env[REQUEST_VARIABLE])) return;
+  throw new Refusal("This plan is only for a check", `Nothing was sent. Unset ${REQUEST_VARIABLE}, and plan again.`);
+}
+
+export function notAsPlanned({ noun }: ResetKind): Refusal {
+  return new Refusal(`The ${noun} is not as planned`, "Nothing was sent. Plan again.");
+}
+
+export async function refreshTicket(kind: ResetKind, cluster: LiveCluster, ticket: Ticket | null): Promise<Ticket | null> {
+  const wasCallMade = ticket !== null && ticket.status !== "";
+  return wasCallMade && ticket.stage !== "finished" ? (await inspectReset(kind, cluster, ticket)).ticket : ticket;
+}
+
+export function importReset(id: string): Partial<ResetState> {
+  return { ...parseImportId(id, "service_name", "kube_id"), fired: false };
+}
+
+/** Follows what one apply tells OVH, so that state can record it wherever the apply stops. */
+export class Attempt implements ResetListener {
+  private isAdopted = false;
+
+  constructor(
+    private ticket: Ticket = NO_CALL,
+    private resetId: string | null,
+    private readonly command?: string,
+  ) {}
+
+  public record(ticket: Ticket): void {
+    this.ticket = ticket;
   }
 
-  /** Never null: a reset that left state would be created again, and forget what it has settled. */
-  async function read(state: ResetState, call: ResourceCall<Session>): Promise<Partial<ResetState>> {
-    const cluster = call.session.cluster(state);
-    if (!(await cluster.summary.get())) return { notice: null };
-    let pending = state.pending as Ticket | null;
-    if (pending?.status && pending.stage !== "finished") {
-      pending = (await inspectReset(policy.kind({}), cluster, pending)).ticket;
-    }
-    const found = { pending, notice: null, ...(await policy.refresh({ ...state, pending }, cluster, call.notes)) };
-    remember({ ...state, ...found }, call.session);
-    return found;
+  public adopt(): void {
+    if (!this.isAdopted) this.resetId = this.command ?? randomUUID();
+    this.isAdopted = true;
   }
 
-  async function plan(call: PlanCall<Session, ResetAttributes>): Promise<void> {
-    const { prior, config, planned, replacing, session, diagnostics } = call;
-    planProject(call);
-    if (replacing.size > 0) return;
-    // Any change, even of its records, would make Terraform postpone the data sources that come after it.
-    if (prior && isHeld(policy.kind({}).noun, prior.kube_id, process.env[REQUEST_VARIABLE])) {
-      planned.pending = null;
-      return;
-    }
-    const assessment = await assess(policy, prior, call, "plan");
-    const { decision, facts, kind } = assessment;
-    const { fire, resume, holdBack } = decision;
-
-    const memory = memoryOf(policy, knownParts(config), session);
-    const isSecondPlan = memory.planned && !prior;
-    memory.planned = true;
-    memory.declared = holdBack?.why === "declared" && !decision.undecided;
-    memory.firingTriggers = fire?.cause === "trigger" ? fire.digests : [];
-    // Whether a witnessed rotation is new or lost is for its witness to say.
-    const isLeftToWitness = !kind.destructive && config.witnessed === true;
-    const isQuiet = memory.declared && (isLeftToWitness || config.guard_key === null);
-    const said = isQuiet ? { ...decision, holdBack: undefined } : decision;
-    if (Object.values(said).some(Boolean)) {
-      const restrictions =
-        fire && kind.destructive && facts.stored ? await restrictionsAtStake(facts.stored, session) : [];
-      announce(said, { ...(await subjectOf(assessment, call)), restrictions }, diagnostics);
-    }
-    if (isSecondPlan) session.memory.hiddenWarnings.push(...diagnostics.list);
-
-    const earlierId = facts.stored?.reset_id ?? null;
-    // Others read an unknown reset_id as "this very plan resets the cluster".
-    const signals = signalsReset(decision, facts);
-    planned.reset_id = signals ? UNKNOWN : earlierId;
-    // Known for a wipe, so that Terraform stops if apply comes to another decision than the plan that was approved.
-    planned.fired = signals && !kind.destructive ? UNKNOWN : signals || earlierId !== null;
-    planned.pending = !prior && (signals || resume) ? UNKNOWN : null;
-    if (!prior) {
-      // Under create_before_destroy, a witnessed rotation learns only in the plan that it is tainted.
-      const notice = fire && !isLeftToWitness ? `Fires a ${kind.noun}. ${kind.consequence}` : null;
-      const isDropped = holdBack?.why === "wiped-since";
-      planned.notice = isWhollyKnown([config.skip, config.witnessed]) ? (isDropped ? DROPPED : notice) : UNKNOWN;
-    }
-    policy.planRecords(call, Boolean(signals || resume));
+  public get ids(): Pick<ResetState, "reset_id" | "fired"> {
+    return { reset_id: this.resetId, fired: this.resetId !== null };
   }
 
-  /** Once the resource is gone, nothing else may know what its reset took away. */
-  function warnOfRestrictions({ pending, kube_id }: ResetState, { diagnostics }: Call<Session>): void {
-    const ips = pending && pending.stage !== "unsent" && restrictionsOf(pending as Ticket, String);
-    if (!ips) return;
-    diagnostics.warn(
-      "The API server may be open to all",
-      `A ${policy.kind({}).noun} of cluster ${kube_id} did not finish, and its resource is being destroyed. If the ` +
-        `cluster stays, check that it has its IP restrictions, which were: ${ips}.`,
-    );
+  /** What to store after a failure. A call that never arrived is reported as such, and so is no longer owed. */
+  public get pending(): Ticket {
+    const { ticket } = this;
+    return { ...ticket, old_ca_seen_at: null, owed: ticket.stage === "unsent" ? false : ticket.owed };
   }
 
-  return {
-    description: policy.description,
-    attributes: policy.attributes,
-    validate: policy.validate,
-    observe: remember,
-    read,
-    plan,
-    create: (call) => applyReset(policy, null, call),
-    update: (prior, call) => applyReset(policy, prior, call),
+  /** Whether OVH may have a call for this apply's request. */
+  public get mayHaveArrived(): boolean {
+    return this.isAdopted && this.ticket.stage !== "unsent";
+  }
 
-    planDestroy: warnOfRestrictions,
-    async delete(state, { session }) {
-      memoryOf(policy, state, session).destroyed = true;
-    },
-    import: (id) => ({ ...parseImportId(id, "service_name", "kube_id"), fired: false }),
-  };
+  /** Whether it certainly has. */
+  public get hasArrived(): boolean {
+    const { accepted, stage, seen_busy } = this.ticket;
+    const wasWorkedOn = stage === "finished" || (stage === "failed" && seen_busy);
+    return this.mayHaveArrived && (accepted || wasWorkedOn);
+  }
 }

@@ -1,8 +1,25 @@
-import { bool, computed, list, map, nullable, object, optional, StateOf, string } from "../../../plugin/schema";
-import { ticketAttributes } from "./ticket-attributes";
+import { Ticket } from "../../../ovh/operations/reset-ticket";
+import { bool, computed, list, map, nullable, number, object, optional, StateOf, string, Type } from "../../../plugin/schema";
 import { inCluster } from "../shared/identity";
 import { resumable } from "../shared/resumable";
 import { timeouts } from "../shared/timeouts";
+
+/** A `Ticket`, as state holds it. */
+const ticketAttributes = {
+  stage: computed(string as Type<Ticket["stage"]>, "`unsent`, `running`, `failed`, or `finished` but for the steps that follow it."),
+  accepted: computed(bool, "Whether OVH's reply arrived."),
+  seen_busy: computed(bool, "Whether the cluster has left READY since."),
+  owed: computed(nullable(bool), "Whether a rotation that proves never to have arrived is sent again."),
+  status: computed(string, "The cluster's status before the call. Empty if no call was made."),
+  updated_at: computed(string, "The cluster's last change before the call."),
+  ca_fingerprint: computed(nullable(string), "The CA before the call."),
+  old_ca_seen_at: computed(nullable(number), "When a refresh last found a running rotation still serving that CA."),
+  contents_id: computed(nullable(string), "The UID of `kube-system` before the call, if the API server answered."),
+  ip_restrictions: computed(list(string), "The IP restrictions to put back."),
+  oidc: computed(nullable(string), "The OIDC settings to put back, as JSON."),
+};
+
+export const pendingTicket = nullable(object(ticketAttributes));
 
 /** What both resets have. */
 export const resetAttributes = {
@@ -26,28 +43,8 @@ export const resetAttributes = {
   notice: computed(nullable(string), "Shows in the plan what a taint or `-replace` will do. Refresh clears it."),
   fired: computed(bool, "Whether this resource has ever called OVH."),
   resumable,
-  pending: computed(nullable(object(ticketAttributes)), "The reset that the next apply looks into, if any."),
+  pending: computed(pendingTicket, "The reset that the next apply looks into, if any."),
   timeouts,
 };
 
-export const rotationRecords = {
-  declaration_id: computed(
-    nullable(string),
-    "Changes when the resource is created with no earlier state. It is for the witness.",
-  ),
-};
-
-export const wipeRecords = {
-  contents_id: computed(
-    nullable(string),
-    "The UID of `kube-system` at the last apply. A taint or a trigger wipes only those contents.",
-  ),
-  live_contents_id: computed(nullable(string), "That UID at the last refresh, if the API server answered."),
-  settled_triggers: computed(nullable(list(string)), "Digests of the trigger values that can no longer wipe."),
-};
-
-export type ResetAttributes = typeof resetAttributes & typeof rotationRecords & typeof wipeRecords;
-
-/** The state of either reset. Each has only its own records. */
-export type ResetState = StateOf<typeof resetAttributes> &
-  Partial<StateOf<typeof rotationRecords & typeof wipeRecords>>;
+export type ResetState = StateOf<typeof resetAttributes>;

@@ -1,21 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { ApplyCall, PlanCall, Resource } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
-import { computed, ConfigOf, list, nullable, optional, required, StateOf, string } from "../../../plugin/schema";
+import { computed, list, nullable, optional, required, StateOf, string } from "../../../plugin/schema";
 import { knownParts, mapFields, UNKNOWN } from "../../../plugin/values";
 import { oneOf } from "../../../rules/checks";
 import { coded } from "../../../rules/reasons";
-import { isHeld, REQUEST_VARIABLE } from "../../../rules/reset-request";
-import { ResetRun, restoreRestrictions } from "../../../ovh/operations/reset";
-import { rotation } from "../../../ovh/operations/reset-kinds";
+import { restoreRestrictions } from "../../../ovh/operations/access";
 import { NO_CALL } from "../../../ovh/operations/reset-ticket";
+import { rotate as sendRotation, ROTATION } from "../../../ovh/operations/rotation";
 import { findWipeNote } from "../../../ovh/operations/wipe-note";
 import { Session } from "../../session";
-import { announce, Subject } from "../reset/announcements";
-import { nameCluster, refuseCheckPlan } from "../reset/assessment";
-import { Commands } from "../reset/commands";
-import { isLostRotation } from "../reset/decision";
-import { explainEnding } from "../reset/endings";
+import { isHeldForCheck, refuseCheckPlan } from "../reset/lifecycle";
+import { ResetMessages, terraformCommand } from "../reset/messages";
+import { isLostRotation } from "../rotation/decision";
+import { ROTATION_WORDING } from "../rotation/steps";
 import { inCluster, planProject } from "../shared/identity";
 import { deadlineFor, timeouts } from "../shared/timeouts";
 import { lookAtRestrictions, NO_RESTRICTIONS, restrictionRecords } from "./restrictions";
@@ -36,11 +34,6 @@ const attributes = {
 type Attributes = typeof attributes;
 type State = StateOf<Attributes>;
 
-async function rotationSubject(config: Partial<ConfigOf<Attributes> | State>, session: Session): Promise<Subject> {
-  const commands = new Commands(rotation, config.guard_key);
-  return { kind: rotation, commands, cluster: await nameCluster(config, session) };
-}
-
 async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   const { prior, config, planned, replacing, session, diagnostics } = call;
   planProject(call);
@@ -50,26 +43,27 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   if (prior && config.guard_key !== prior.guard_key && !isSameRotation) replacing.add("guard_key");
   if (replacing.size > 0) return;
   const known = knownParts(planned);
-  const reset = session.memory.reset(known.kind ?? "", known.kube_id, known.guard_key);
+  const { firingTriggers } = session.memory.wipes.of(known);
+  const messages = new ResetMessages(ROTATION_WORDING, known, session);
   const isRotation = known.kind === "rotation";
   if (!prior) {
     planned.reset_id = null;
-    if (!isRotation || !reset.declared) return;
-    return announce({ holdBack: { why: "declared" } }, await rotationSubject(known, session), diagnostics);
+    if (!isRotation || !session.memory.rotations.of(known).declared) return;
+    return messages.announce({ holdBack: "declared" }, diagnostics);
   }
 
-  if (reset.firingTriggers.length > 0 && reset.firingTriggers.every((each) => prior.known_triggers.includes(each))) {
+  if (firingTriggers.length > 0 && firingTriggers.every((each) => prior.known_triggers.includes(each))) {
     throw new Refusal(
       coded("A wipe's trigger has had this value before", "trigger-refused"),
       `${known.guard_key} lost its records in an interrupted apply, and would wipe the cluster again. Nothing was ` +
         "changed. To leave the cluster alone, put the trigger back or give it a new key. To wipe it, give a new value.",
     );
   }
-  const isHeldBack = isHeld(known.kind, known.kube_id, process.env[REQUEST_VARIABLE]);
+  const isHeldBack = isHeldForCheck(ROTATION, known.kube_id);
   const isLost = isRotation && !isHeldBack && isLostRotation(prior.declaration_id, config);
   if (isLost) planned.reset_id = UNKNOWN;
   if (isLost && config.after_reset === null) {
-    announce({ fire: { cause: "missing" } }, await rotationSubject(known, session), diagnostics);
+    await messages.announce({ fire: "missing" }, diagnostics);
   }
 
   const inputs = ["after_reset", "declaration_id", "settled_triggers", "own_address", "timeouts"] as const;
@@ -91,7 +85,7 @@ async function announceLoss(call: PlanCall<Session, Attributes>, prior: State, r
   const remedy = restores ? "This apply puts them back" : "If you did not remove them, put them back";
   call.diagnostics.warn(
     coded("The API server is open to all", "restores-access"),
-    `The IP restrictions of ${await nameCluster(prior, call.session)} are gone, and a ${prior.kind} may be the ` +
+    `The IP restrictions of ${await new ResetMessages(ROTATION_WORDING, prior, call.session).cluster()} are gone, and a ${prior.kind} may be the ` +
       `cause. ${remedy}: ${prior.ip_restrictions.join(", ")}.`,
   );
 }
@@ -123,16 +117,12 @@ async function rotate(call: ApplyCall<Session, Attributes>): Promise<string> {
   let ticket = NO_CALL;
   try {
     const deadline = deadlineFor("update", config, session);
-    await new ResetRun(rotation, session.cluster(config), deadline, { record: (next) => (ticket = next) }).run(
-      undefined,
-      {},
-    );
+    await sendRotation({ cluster: session.cluster(config), deadline, listener: { record: (next) => (ticket = next) } }, undefined, {});
   } catch (error) {
     if (ticket.accepted) call.checkpoint(settled);
-    const subject = await rotationSubject(config, session);
-    const forget = new Commands(rotation, config.own_address).forget;
+    const forget = terraformCommand("state rm", config.own_address);
     const standing = `The next deploy asks for it again. To call that off, run:\n\n${forget}\n`;
-    throw explainEnding({ error, ticket, standing: ticket.accepted ? undefined : standing }, subject);
+    throw await new ResetMessages(ROTATION_WORDING, config, session).failure(error, ticket, ticket.accepted ? undefined : standing);
   }
   call.checkpoint(settled);
   return settled.reset_id;
@@ -153,7 +143,7 @@ export const resetWitness: Resource<Session, Attributes> = {
     const isWipe = state.kind === "wipe";
     const note = isWipe ? await findWipeNote(state.kube_id) : undefined;
     // A note is news only to a state that has not been applied since its wipe.
-    const recorded = session.memory.reset(state.kind, state.kube_id, state.guard_key).stored?.contents_id;
+    const recorded = session.memory.wipes.of(state).stored?.contents_id;
     const known = recorded && recorded === note?.contents_id ? { ...state, ...note } : state;
     return lookAtRestrictions(cluster, summary.status, known, isWipe);
   },

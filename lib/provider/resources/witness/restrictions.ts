@@ -1,6 +1,6 @@
 import { bool, computed, list, nullable, StateOf, string } from "../../../plugin/schema";
 import { isIdle, LiveCluster } from "../../../ovh/live-cluster";
-import { unlessForbidden } from "../../../ovh/operations/reset-kinds";
+import { unlessForbidden } from "../../../ovh/operations/access";
 
 /** The last known IP restrictions, and enough about the cluster then to tell their loss from their removal. */
 export const restrictionRecords = {

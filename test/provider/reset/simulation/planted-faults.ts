@@ -1,6 +1,6 @@
 // Mistakes that the simulation must notice. Each wraps a resource, so none depends on how the provider is written.
-import { fullReset as wipe } from "../../../../lib/provider/resources/full-reset";
-import { kubeconfigReset as rotation } from "../../../../lib/provider/resources/kubeconfig-reset";
+import { fullReset as wipe } from "../../../../lib/provider/resources/wipe";
+import { kubeconfigReset as rotation } from "../../../../lib/provider/resources/rotation";
 import { resetWitness as witness } from "../../../../lib/provider/resources/witness";
 
 /** The resource, with plan and update shown another prior state than the true one. */

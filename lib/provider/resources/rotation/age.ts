@@ -1,20 +1,19 @@
+import { ResourceCall } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
+import { ConfigOf } from "../../../plugin/schema";
 import { Fields } from "../../../plugin/values";
 import { durationMs } from "../../../rules/duration";
+import { REQUEST_VARIABLE } from "../../../rules/reset-request";
 import { LiveCluster } from "../../../ovh/live-cluster";
-import { Facts } from "./decision";
+import { Session } from "../../session";
+import { RotationFacts } from "./decision";
+import { Attributes } from "./state";
 import { nextOpening, Window } from "./window";
 
 // Every time here is by OVH's clock, which also dates the CA. A runner's own may be far off.
 
-export interface Schedule {
-  readonly rotate_after: string;
-  readonly window: Window | null;
-  readonly declared_at: string | null;
-}
-
 export interface Age {
-  readonly age: Facts["age"];
+  readonly age?: RotationFacts["age"];
   readonly opensAt?: string;
 }
 
@@ -31,12 +30,20 @@ export async function noteRotation(cluster: LiveCluster, notes: Fields): Promise
   notes.rotatedAt = await cluster.api.now();
 }
 
-export async function judgeAge(cluster: LiveCluster, schedule: Schedule, notes: Fields): Promise<Age> {
+/** What `rotate_after` makes of the CA's age. `config` holds the attributes that are known. */
+export async function judgeAge(config: Partial<ConfigOf<Attributes>>, { session, notes }: ResourceCall<Session>): Promise<Age> {
+  const { service_name, kube_id, rotate_after, window, declared_at } = config;
+  // A command fires only the reset that it was asked for. One that is due stays due for the next deploy.
+  if (rotate_after === null || process.env[REQUEST_VARIABLE]) return {};
+  const isScheduleKnown = rotate_after !== undefined && window !== undefined && declared_at !== undefined;
+  if (!isScheduleKnown || service_name === undefined || !kube_id) return { age: "unknown" };
+
+  const cluster = session.cluster({ service_name, kube_id });
   const birth = await caBirth(cluster, notes);
   if (birth === undefined) return { age: "young" };
-  const now = Math.min(Number(notes.refreshedAt ?? Date.parse(schedule.declared_at ?? "")), await cluster.api.now());
-  if (!(now - birth > durationMs(schedule.rotate_after))) return { age: "young" };
-  const opensAt = schedule.window ? nextOpening(schedule.window, now) : undefined;
+  const now = Math.min(Number(notes.refreshedAt ?? Date.parse(declared_at ?? "")), await cluster.api.now());
+  if (!(now - birth > durationMs(rotate_after))) return { age: "young" };
+  const opensAt = window ? nextOpening(window, now) : undefined;
   return opensAt ? { age: "outside-window", opensAt } : { age: "due" };
 }
 

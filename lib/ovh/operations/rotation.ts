@@ -1,0 +1,94 @@
+// A rotation happens at least once: when in doubt, it is sent again.
+import { isIdle, LiveCluster } from "../live-cluster";
+import { unlessForbidden } from "./access";
+import { ResetContext, ResetKind, ResetSteps } from "./reset-steps";
+import { Baseline, Ticket } from "./reset-ticket";
+import { MAX_SENDS, whenFree } from "./sending";
+
+/** An older refresh may be that of an earlier run, which a plan with -refresh=false has kept. */
+const RECENT_REFRESH_MS = 15 * 60_000;
+
+export const ROTATION: ResetKind = {
+  noun: "rotation",
+  hasHappened: async (cluster, ticket) => (await cluster.kubeconfig.get()).caFingerprint !== ticket.ca_fingerprint,
+};
+
+export interface RotationOrder {
+  /** Whether a later run sends it again, should it prove never to have arrived. */
+  readonly isOwed?: boolean;
+  /** The command's plan may have waited for approval, and a kubeconfig that was fetched meanwhile must die too. */
+  readonly needsCaChangeAfterApplyBegan?: boolean;
+  /** Runs just before each call, and throws to stop it. */
+  check?(): Promise<void>;
+}
+
+/**
+ * Finishes the `earlier` rotation, if any, and gives how the last call ended. With an order, it throws unless the
+ * cluster ends up with a newer CA than this run found.
+ */
+export function rotate(context: ResetContext, earlier?: Ticket, order?: RotationOrder): Promise<Ticket | undefined> {
+  const { cluster, listener } = context;
+  const steps = new ResetSteps(ROTATION, context);
+  return cluster.lock.runExclusive(async () => {
+    if (order) await noteCaOnArrival(cluster, earlier, order);
+    // If the earlier rotation's CA is already being served, the order may be about a leak of that very CA.
+    const isYetToChangeCa = earlier?.stage === "running" && earlier.ca_fingerprint === cluster.memory.caOnArrival;
+    const joinsEarlier = order !== undefined && isYetToChangeCa;
+    if (joinsEarlier) listener.adopt?.();
+
+    const ended = await steps.resume(earlier, { isNewOneWanted: order !== undefined });
+    if (joinsEarlier && ended?.stage === "finished") return ended;
+    if (order) return sendUntilDone(steps, context, order);
+    return ended?.stage === "unsent" && ended.owed ? sendUntilDone(steps, context, { isOwed: true }) : ended;
+  });
+}
+
+async function noteCaOnArrival(cluster: LiveCluster, earlier: Ticket | undefined, order: RotationOrder): Promise<void> {
+  const { memory } = cluster;
+  if (memory.caOnArrival) return;
+  if (earlier?.stage === "running") {
+    // A plan with a connection waits for a running rotation to end, so only its refresh saw the old CA.
+    const seenAt = order.needsCaChangeAfterApplyBegan ? null : earlier.old_ca_seen_at;
+    if (seenAt && (await cluster.api.now()) - seenAt < RECENT_REFRESH_MS) {
+      memory.caOnArrival = earlier.ca_fingerprint ?? undefined;
+      return;
+    }
+  } else if (isIdle((await cluster.current())?.status ?? "READY")) {
+    // The baseline of the call will note it, which saves a fetch.
+    return;
+  }
+  memory.caOnArrival = (await cluster.freshKubeconfig().catch(() => undefined))?.caFingerprint;
+}
+
+async function sendUntilDone(steps: ResetSteps, context: ResetContext, order: RotationOrder): Promise<Ticket | undefined> {
+  for (let sends = 1; sends <= MAX_SENDS; sends++) {
+    const sent = await whenFree(context.deadline, context.cluster, () => send(steps, context, order));
+    const ended = sent && (await steps.wait(sent));
+    if (ended?.stage === "unsent") continue;
+    await steps.restoreAccess(ended);
+    return ended;
+  }
+  return steps.giveUp();
+}
+
+/** Sends nothing if the CA has changed since this run arrived. Whatever kept the cluster busy may have done that. */
+async function send(steps: ResetSteps, context: ResetContext, order: RotationOrder): Promise<Ticket | undefined> {
+  const { cluster, deadline } = context;
+  const current = await cluster.ready(deadline);
+  const baseline = await readBaseline(cluster);
+  cluster.memory.caOnArrival ??= baseline.ca_fingerprint ?? undefined;
+  if (baseline.ca_fingerprint !== cluster.memory.caOnArrival) return undefined;
+  await order.check?.();
+  return steps.send(() => cluster.api.resetKubeconfig(), current, baseline, order.isOwed);
+}
+
+/** OVH only implies that access settings survive, so they are noted too, where the credentials may read them. */
+async function readBaseline(cluster: LiveCluster): Promise<Baseline> {
+  const oidc = await unlessForbidden(cluster.api.getOidc());
+  return {
+    ip_restrictions: (await unlessForbidden(cluster.api.getIpRestrictions())) ?? [],
+    oidc: oidc ? JSON.stringify(oidc) : null,
+    contents_id: null,
+    ca_fingerprint: (await cluster.freshKubeconfig()).caFingerprint,
+  };
+}
