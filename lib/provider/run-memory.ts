@@ -74,7 +74,10 @@ export class RunMemory {
   }
 
   /** Call it once a reset's plan has its warnings. It keeps those of a second plan, which Terraform drops. */
-  public notePlan(reset: ResetMemory<unknown>, { prior, diagnostics }: { prior: unknown; diagnostics: Diagnostics }): void {
+  public notePlan(
+    reset: ResetMemory<unknown>,
+    { prior, diagnostics }: { prior: unknown; diagnostics: Diagnostics },
+  ): void {
     if (reset.planned && !prior) this.hiddenWarnings.push(...diagnostics.list);
     reset.planned = true;
   }

@@ -118,5 +118,5 @@ test("createBeforeDestroy in the cluster gets a warning", () => {
   cluster.connect();
   const resource = new NamespaceV1(stack, "app", { ...namespace, lifecycle: { createBeforeDestroy: true } });
   synthesize(stack);
-  expect(warningsOf(resource)).toEqual([expect.stringContaining("Wipe with `kubecreds reset`")]);
+  expect(warningsOf(resource)).toEqual([expect.stringContaining("Wipe with `kubecreds wipe`")]);
 });

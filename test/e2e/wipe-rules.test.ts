@@ -67,7 +67,7 @@ describe("a wipe is of particular contents", () => {
     asRemoteBackendHasIt();
 
     expect(await it.effects()).toMatchObject({ writes: [], contentsLost: false });
-    await it.paste("npx kubecreds reset", "--yes --skip-synth");
+    await it.paste("npx kubecreds wipe", "--yes --skip-synth");
     expect(it.wipes()).toBe(2);
   });
 

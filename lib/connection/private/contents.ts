@@ -128,7 +128,7 @@ function tieToCluster(resource: TerraformResource, wiring: ConnectionWiring): vo
   if (wiring.contentsSignal && resource.lifecycle?.createBeforeDestroy) {
     Annotations.of(resource).addWarning(
       "With createBeforeDestroy, the apply that wipes or replaces the cluster deletes the old object last, and so " +
-        "the new one of the same name. Wipe with `kubecreds reset`, which applies again until it is back, and not " +
+        "the new one of the same name. Wipe with `kubecreds wipe`, which applies again until it is back, and not " +
         "with a taint. After a trigger or a replacement, deploy a second time.",
     );
   }

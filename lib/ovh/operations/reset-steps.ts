@@ -159,7 +159,12 @@ export class ResetSteps {
 }
 
 /** How a reset has ended whose effect does not show. Undefined while it may still be under way. */
-function endingOf(ticket: Ticket, current: Cluster, happened: false | undefined, hasSettled: boolean): Ticket | undefined {
+function endingOf(
+  ticket: Ticket,
+  current: Cluster,
+  happened: false | undefined,
+  hasSettled: boolean,
+): Ticket | undefined {
   if (isFailedStatus(current.status)) {
     const seen_busy = ticket.seen_busy || current.status !== ticket.status;
     // The cluster may have been in this error before the call, and OVH may not have begun yet.

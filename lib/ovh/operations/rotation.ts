@@ -60,7 +60,11 @@ async function noteCaOnArrival(cluster: LiveCluster, earlier: Ticket | undefined
   memory.caOnArrival = (await cluster.freshKubeconfig().catch(() => undefined))?.caFingerprint;
 }
 
-async function sendUntilDone(steps: ResetSteps, context: ResetContext, order: RotationOrder): Promise<Ticket | undefined> {
+async function sendUntilDone(
+  steps: ResetSteps,
+  context: ResetContext,
+  order: RotationOrder,
+): Promise<Ticket | undefined> {
   for (let sends = 1; sends <= MAX_SENDS; sends++) {
     const sent = await whenFree(context.deadline, context.cluster, () => send(steps, context, order));
     const ended = sent && (await steps.wait(sent));

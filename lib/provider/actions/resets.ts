@@ -69,7 +69,10 @@ async function announce({ noun, consequence }: Wording, config: Partial<Config>,
   const isKnown = service_name !== undefined && kube_id !== undefined;
   const cluster = isKnown ? await existingCluster({ service_name, kube_id }, call.session) : undefined;
   const title = (await cluster?.title()) ?? "(known after apply)";
-  call.diagnostics.warn(coded(`This plan fires a ${noun}`, "fires"), `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`);
+  call.diagnostics.warn(
+    coded(`This plan fires a ${noun}`, "fires"),
+    `It resets cluster ${title}. ${consequence} ${FOLLOW_UP}`,
+  );
 }
 
 async function send(
@@ -81,7 +84,11 @@ async function send(
   const deadline = session.deadline(durationMs(config.timeout ?? DEFAULT_TIMEOUT));
   let ticket = NO_CALL;
   try {
-    await reset({ cluster: session.cluster(config), deadline, listener: { report, record: (next) => (ticket = next) } });
+    await reset({
+      cluster: session.cluster(config),
+      deadline,
+      listener: { report, record: (next) => (ticket = next) },
+    });
   } catch (error) {
     if (ticket.stage === "unsent") throw error;
     const advice = "The call was sent, and invoking again would send another. Deploy once the cluster is READY.";

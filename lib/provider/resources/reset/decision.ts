@@ -31,7 +31,8 @@ export interface Facts<S> {
 }
 
 export type Cause = "command" | "taint" | "trigger" | "creation" | "age" | "missing" | "owed";
-export type HoldBack = "declared" | "skipped" | "first-trigger" | "window" | "wiped-since" | "failed-run" | "settled-trigger";
+export type HoldBack =
+  "declared" | "skipped" | "first-trigger" | "window" | "wiped-since" | "failed-run" | "settled-trigger";
 
 export interface Decision {
   /** An earlier run's call, which this run finishes. */

@@ -43,7 +43,11 @@ export function notAsPlanned({ noun }: ResetKind): Refusal {
   return new Refusal(`The ${noun} is not as planned`, "Nothing was sent. Plan again.");
 }
 
-export async function refreshTicket(kind: ResetKind, cluster: LiveCluster, ticket: Ticket | null): Promise<Ticket | null> {
+export async function refreshTicket(
+  kind: ResetKind,
+  cluster: LiveCluster,
+  ticket: Ticket | null,
+): Promise<Ticket | null> {
   const wasCallMade = ticket !== null && ticket.status !== "";
   return wasCallMade && ticket.stage !== "finished" ? (await inspectReset(kind, cluster, ticket)).ticket : ticket;
 }

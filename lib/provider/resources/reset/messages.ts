@@ -37,7 +37,11 @@ export class ResetMessages {
   ) {}
 
   /** Says in the plan whether a reset fires, on which cluster, and at what cost. */
-  public async announce(decision: Decision, into: Diagnostics, { restrictions = [] as string[], opensAt = "" } = {}): Promise<void> {
+  public async announce(
+    decision: Decision,
+    into: Diagnostics,
+    { restrictions = [] as string[], opensAt = "" } = {},
+  ): Promise<void> {
     const { fire, resume, undecided, holdBack, trigger } = decision;
     const { noun, consequence } = this.wording;
     if (resume) await this.announceEarlier(resume, Boolean(fire), into);
@@ -76,7 +80,11 @@ export class ResetMessages {
     if (ticket.stage === "failed") {
       const next = retry ? retry + access : `${dropped}${access} ${this.askAnew}`;
       const what = `The ${cluster} ${whenFailed}.`;
-      return explain(coded(`The ${noun} failed`, "failed"), what, `Look for the cause in the OVHcloud console. ${next}`);
+      return explain(
+        coded(`The ${noun} failed`, "failed"),
+        what,
+        `Look for the cause in the OVHcloud console. ${next}`,
+      );
     }
 
     const isCertain = ticket.accepted || ticket.stage === "finished";
@@ -155,7 +163,10 @@ export class ResetMessages {
   private async announceEarlier(ticket: Ticket, fires: boolean, into: Diagnostics): Promise<void> {
     const { noun } = this.wording;
     const cluster = await this.cluster();
-    const access = ifAny(ticket.ip_restrictions, (ips) => ` If its IP restrictions are gone, it puts them back: ${ips}.`);
+    const access = ifAny(
+      ticket.ip_restrictions,
+      (ips) => ` If its IP restrictions are gone, it puts them back: ${ips}.`,
+    );
     if (ticket.stage === "running" || ticket.stage === "finished") {
       const progress = ticket.stage === "running" ? "This apply waits for it to end." : "OVH has finished it.";
       const detail = `An earlier run sent it to ${cluster}. ${progress}${access}`;

@@ -1,12 +1,27 @@
 import { Ticket } from "../../../ovh/operations/reset-ticket";
-import { bool, computed, list, map, nullable, number, object, optional, StateOf, string, Type } from "../../../plugin/schema";
+import {
+  bool,
+  computed,
+  list,
+  map,
+  nullable,
+  number,
+  object,
+  optional,
+  StateOf,
+  string,
+  Type,
+} from "../../../plugin/schema";
 import { inCluster } from "../shared/identity";
 import { resumable } from "../shared/resumable";
 import { timeouts } from "../shared/timeouts";
 
 /** A `Ticket`, as state holds it. */
 const ticketAttributes = {
-  stage: computed(string as Type<Ticket["stage"]>, "`unsent`, `running`, `failed`, or `finished` but for the steps that follow it."),
+  stage: computed(
+    string as Type<Ticket["stage"]>,
+    "`unsent`, `running`, `failed`, or `finished` but for the steps that follow it.",
+  ),
   accepted: computed(bool, "Whether OVH's reply arrived."),
   seen_busy: computed(bool, "Whether the cluster has left READY since."),
   owed: computed(nullable(bool), "Whether a rotation that proves never to have arrived is sent again."),

@@ -31,7 +31,10 @@ export async function noteRotation(cluster: LiveCluster, notes: Fields): Promise
 }
 
 /** What `rotate_after` makes of the CA's age. `config` holds the attributes that are known. */
-export async function judgeAge(config: Partial<ConfigOf<Attributes>>, { session, notes }: ResourceCall<Session>): Promise<Age> {
+export async function judgeAge(
+  config: Partial<ConfigOf<Attributes>>,
+  { session, notes }: ResourceCall<Session>,
+): Promise<Age> {
   const { service_name, kube_id, rotate_after, window, declared_at } = config;
   // A command fires only the reset that it was asked for. One that is due stays due for the next deploy.
   if (rotate_after === null || process.env[REQUEST_VARIABLE]) return {};

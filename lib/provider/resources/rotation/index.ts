@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { ROTATION } from "../../../ovh/operations/rotation";
 import { ApplyCall, PlanCall, Resource } from "../../../plugin/definitions";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
-import { rotateAfterDoubt } from "../../../rules/schedule";
+import { rotateAfterWarning } from "../../../rules/schedule";
 import { Session } from "../../session";
 import { Decision } from "../reset/decision";
 import { Attempt, factsOf, importReset, isHeldForCheck, notAsPlanned, refuseCheckPlan } from "../reset/lifecycle";
@@ -19,7 +19,10 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   planProject(call);
   const known = knownParts(config);
   const isHeld = isHeldForCheck(ROTATION, known.kube_id);
-  if (call.replacing.size > 0 || (prior && isHeld)) return;
+  if (call.replacing.size > 0) return;
+  // A postcondition demands this of every plan, even one that holds the reset back.
+  planned.pending = null;
+  if (prior && isHeld) return;
 
   const stored = decodeRotation(prior ?? session.memory.rotations.beingReplaced(known, "plan"));
   const { age, opensAt } = await judgeAge(known, call);
@@ -37,15 +40,18 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   const signals = signalsRotation(decision);
   planned.reset_id = signals ? UNKNOWN : stored.resetId;
   planned.fired = signals ? UNKNOWN : stored.resetId !== null;
-  planned.pending = !prior && (signals || decision.resume) ? UNKNOWN : null;
   if (prior) return;
+  if (signals || decision.resume) planned.pending = UNKNOWN;
   // Under create_before_destroy only the plan sees a taint, and apply would give a witnessed rotation another notice.
   const hasNotice = decision.fire && config.witnessed !== true;
   const notice = hasNotice ? `Fires a rotation. ${ROTATION_WORDING.consequence}` : null;
   planned.notice = isWhollyKnown([config.skip, config.witnessed]) ? notice : UNKNOWN;
 }
 
-async function apply(prior: RotationState | null, call: ApplyCall<Session, Attributes>): Promise<Partial<RotationState>> {
+async function apply(
+  prior: RotationState | null,
+  call: ApplyCall<Session, Attributes>,
+): Promise<Partial<RotationState>> {
   const { config, session, notes } = call;
   refuseCheckPlan();
   const state = prior ?? session.memory.rotations.beingReplaced(config, "apply");
@@ -92,8 +98,8 @@ export const kubeconfigReset: Resource<Session, Attributes> = {
   attributes,
 
   validate({ rotate_after, window }, diagnostics) {
-    const doubt = rotate_after && rotateAfterDoubt(rotate_after);
-    if (doubt) diagnostics.warn("A very short rotation period", `rotate_after ${doubt}`, ["rotate_after"]);
+    const warning = rotate_after && rotateAfterWarning(rotate_after);
+    if (warning) diagnostics.warn("A very short rotation period", `rotate_after ${warning}`, ["rotate_after"]);
     if (window && rotate_after === null) {
       diagnostics.error("The window has no effect", "It holds back only rotate_after, which is not set.", ["window"]);
     }

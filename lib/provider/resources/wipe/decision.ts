@@ -23,7 +23,8 @@ export function decideWipe(facts: WipeFacts): WipeDecision {
 
   const resume = stored.ticket;
   // The command asks about the contents that its own plan saw. Other requests are about those of the last apply.
-  if (isAskedByCommand(facts)) return { fire: "command", resume, contentsId: stored.liveContentsId ?? stored.contentsId };
+  if (isAskedByCommand(facts))
+    return { fire: "command", resume, contentsId: stored.liveContentsId ?? stored.contentsId };
   const request = isCreation ? byCreation(facts) : byTriggers(stored, changes);
   if (!request.fire) return { ...request, resume };
   if (isWipedSinceLastApply(stored)) return { holdBack: "wiped-since", resume };
@@ -53,7 +54,8 @@ function byTriggers({ settledTriggers }: StoredWipe, changes: TriggerChange[]): 
   const edits = changes.filter(({ was }) => was?.trim());
   const known = edits.flatMap(({ key, now }) => (now === UNKNOWN ? [] : [{ key, digest: triggerDigest(key, now) }]));
   const fresh = known.filter(({ digest }) => !settledTriggers.includes(digest));
-  if (fresh.length > 0) return { fire: "trigger", trigger: fresh[0].key, firingTriggers: fresh.map(({ digest }) => digest) };
+  if (fresh.length > 0)
+    return { fire: "trigger", trigger: fresh[0].key, firingTriggers: fresh.map(({ digest }) => digest) };
 
   if (known.length < edits.length) return { undecided: "triggers" };
   if (known.length > 0) return { holdBack: "settled-trigger", trigger: known[0].key };

@@ -3,7 +3,15 @@ import { OvertakenError, wipe, WIPE } from "../../../ovh/operations/wipe";
 import { ApplyCall, PlanCall, Resource } from "../../../plugin/definitions";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
-import { Attempt, factsOf, importReset, isHeldForCheck, notAsPlanned, refreshTicket, refuseCheckPlan } from "../reset/lifecycle";
+import {
+  Attempt,
+  factsOf,
+  importReset,
+  isHeldForCheck,
+  notAsPlanned,
+  refreshTicket,
+  refuseCheckPlan,
+} from "../reset/lifecycle";
 import { ResetMessages } from "../reset/messages";
 import { planProject } from "../shared/identity";
 import { deadlineFor } from "../shared/timeouts";
@@ -18,7 +26,10 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   planProject(call);
   const known = knownParts(config);
   const isHeld = isHeldForCheck(WIPE, known.kube_id);
-  if (call.replacing.size > 0 || (prior && isHeld)) return;
+  if (call.replacing.size > 0) return;
+  // A postcondition demands this of every plan, even one that holds the reset back.
+  planned.pending = null;
+  if (prior && isHeld) return;
 
   const state = prior ?? session.memory.wipes.beingReplaced(known, "plan");
   const stored = decodeWipe(state);
@@ -31,7 +42,13 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   const memory = session.memory.wipes.of(known);
   memory.firingTriggers = decision.firingTriggers ?? [];
   // The plan's log is all that is left of a run that is killed before state is saved, so it lists the restrictions.
-  const restrictions = fire && state ? await session.cluster(state).api.getIpRestrictions().catch(() => []) : [];
+  const restrictions =
+    fire && state
+      ? await session
+          .cluster(state)
+          .api.getIpRestrictions()
+          .catch(() => [])
+      : [];
   const isQuiet = holdBack === "declared" && config.guard_key === null;
   if (!isQuiet) await messages.announce(decision, diagnostics, { restrictions });
   session.memory.notePlan(memory, call);
@@ -42,8 +59,8 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   planned.reset_id = signals ? UNKNOWN : stored.resetId;
   // It is known, so that Terraform stops if apply comes to another decision than the plan that was approved.
   planned.fired = signals || stored.resetId !== null;
-  planned.pending = !prior && callsOvh ? UNKNOWN : null;
   if (!prior) {
+    if (callsOvh) planned.pending = UNKNOWN;
     const notice = noticeOf(decision, wording.consequence);
     planned.notice = isWhollyKnown([config.skip, config.witnessed]) ? notice : UNKNOWN;
   }
@@ -113,10 +130,19 @@ async function apply(prior: WipeState | null, call: Apply): Promise<Partial<Wipe
 }
 
 /** Does what the decision says, and gives whether the cluster has been wiped. */
-async function carryOut(decision: WipeDecision, attempt: Attempt, call: Apply, operation: "create" | "update"): Promise<boolean> {
+async function carryOut(
+  decision: WipeDecision,
+  attempt: Attempt,
+  call: Apply,
+  operation: "create" | "update",
+): Promise<boolean> {
   const { fire, resume, contentsId } = decision;
   const { config, session } = call;
-  const context = { cluster: session.cluster(config), deadline: deadlineFor(operation, config, session), listener: attempt };
+  const context = {
+    cluster: session.cluster(config),
+    deadline: deadlineFor(operation, config, session),
+    listener: attempt,
+  };
   if (fire) {
     await wipe(context, resume, { contentsId, workerNodesPolicy: config.worker_nodes_policy ?? DEFAULT_NODES_POLICY });
     attempt.adopt();
@@ -127,7 +153,9 @@ async function carryOut(decision: WipeDecision, attempt: Attempt, call: Apply, o
   // The rest of the plan counts on the outcome that was signalled.
   const wasSignalled = call.planned.reset_id === undefined;
   if (resume?.stage !== "running" || hasWiped === wasSignalled) return hasWiped;
-  throw new Error(hasWiped ? "It has ended since this plan was made." : "Nothing shows that the earlier call took effect.");
+  throw new Error(
+    hasWiped ? "It has ended since this plan was made." : "Nothing shows that the earlier call took effect.",
+  );
 }
 
 async function contentsNow(cluster: LiveCluster): Promise<Partial<WipeState>> {

@@ -117,12 +117,20 @@ async function rotate(call: ApplyCall<Session, Attributes>): Promise<string> {
   let ticket = NO_CALL;
   try {
     const deadline = deadlineFor("update", config, session);
-    await sendRotation({ cluster: session.cluster(config), deadline, listener: { record: (next) => (ticket = next) } }, undefined, {});
+    await sendRotation(
+      { cluster: session.cluster(config), deadline, listener: { record: (next) => (ticket = next) } },
+      undefined,
+      {},
+    );
   } catch (error) {
     if (ticket.accepted) call.checkpoint(settled);
     const forget = terraformCommand("state rm", config.own_address);
     const standing = `The next deploy asks for it again. To call that off, run:\n\n${forget}\n`;
-    throw await new ResetMessages(ROTATION_WORDING, config, session).failure(error, ticket, ticket.accepted ? undefined : standing);
+    throw await new ResetMessages(ROTATION_WORDING, config, session).failure(
+      error,
+      ticket,
+      ticket.accepted ? undefined : standing,
+    );
   }
   call.checkpoint(settled);
   return settled.reset_id;
