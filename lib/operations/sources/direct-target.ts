@@ -4,9 +4,9 @@ import { ClusterApi } from "../../ovh/cluster";
 import { ClusterMemory } from "../../ovh/cluster-memory";
 import type { OvhConfiguration } from "../../ovh/configuration";
 import { LiveCluster } from "../../ovh/live-cluster";
-import { type ResetOrder, ResetRun } from "../../ovh/operations/reset";
-import { rotation } from "../../ovh/operations/reset-kinds";
+import type { ResetListener } from "../../ovh/operations/reset-steps";
 import type { Ticket } from "../../ovh/operations/reset-ticket";
+import { rotate, type RotationOrder } from "../../ovh/operations/rotation";
 import { isFailedStatus } from "../../ovh/status";
 import { type Clock, Deadline, pause } from "../../ovh/wait";
 import { durationMs, durationProblem } from "../../rules/duration";
@@ -80,7 +80,7 @@ export class DirectTarget implements ResetTarget {
   }
 
   /** With no order, it sends a rotation only if the earlier one proves never to have arrived. */
-  private async run(order: ResetOrder | undefined, caOnArrival?: string): Promise<void> {
+  private async run(order: RotationOrder | undefined, caOnArrival?: string): Promise<void> {
     const { api, configuration } = this.cluster;
     const { signal } = this.settings;
     // Another run may have begun while the question was open.
@@ -93,16 +93,16 @@ export class DirectTarget implements ResetTarget {
     const live = new LiveCluster(patientApi, this.settleMs, memory);
 
     let beforeCall = this.stored;
-    const run = new ResetRun(rotation, live, new Deadline(LIMIT_MS, signal, EAGER_CLOCK), {
+    const listener: ResetListener = {
       beforeCall: (ticket) => {
         beforeCall = this.stored;
         this.store({ sentAt: new Date().toISOString(), ticket });
       },
       callRefused: () => this.store(beforeCall),
       record: (ticket) => this.record(ticket),
-    });
+    };
     try {
-      await run.run(earlier, order);
+      await rotate({ cluster: live, deadline: new Deadline(LIMIT_MS, signal, EAGER_CLOCK), listener }, earlier, order);
     } catch (cause) {
       throw this.explain(cause as Error);
     }
