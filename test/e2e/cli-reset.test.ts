@@ -74,7 +74,7 @@ test("a rotation that waited at its question while another ran does not pass tha
   expect(await kubecreds.run("rotate", "--yes", "--verbose")).toEqual(success(/Apply complete/));
   waiting.child.stdin.write("yes\n");
 
-  expect(await waiting.finished).toEqual(failure(/Stack main has been deployed or synthesized anew.*was not sent/));
+  expect(await waiting.finished).toEqual(failure(/Stack main, .* has been deployed or synthesized anew.*was not sent/));
   expect(cloud.writes()).toEqual([ROTATION]);
 });
 
@@ -87,19 +87,22 @@ test("a rotation never carries a wipe along", async () => {
   await cloud.deployment.run("untaint", "ovhkube_reset.wipe");
 });
 
-test.each([["wipe", WIPE], ...inFullRun(["rotate", ROTATION])])("a %s that OVH refuses leaves nothing armed, and its message says how to ask anew", async (command, route) => {
-  cloud.emulator.injectFault({ kind: "forbidden", route });
-  const refused = await kubecreds.run(command, "--yes");
-  expect(refused).toEqual(failure(/was not carried out. This command left nothing armed/));
+test.each([["wipe", WIPE], ...inFullRun(["rotate", ROTATION])])(
+  "a %s that OVH refuses leaves nothing armed, and its message says how to ask anew",
+  async (command, route) => {
+    cloud.emulator.injectFault({ kind: "forbidden", route });
+    const refused = await kubecreds.run(command, "--yes");
+    expect(refused).toEqual(failure(/was not carried out. This command left nothing armed/));
 
-  cloud.forgetCalls();
-  await cloud.deployment.apply();
-  expect(cloud.writes()).toEqual([]);
+    cloud.forgetCalls();
+    await cloud.deployment.apply();
+    expect(cloud.writes()).toEqual([]);
 
-  const anew = /To ask anew, run "npx kubecreds (.*?)"/.exec(refused.output)![1].split(" ");
-  expect(await kubecreds.run(...anew, "--yes")).toEqual(success(/is done\./));
-  expect(cloud.writes()).toEqual([route]);
-});
+    const anew = /To ask anew, run "npx kubecreds (.*?)"/.exec(refused.output)![1].split(" ");
+    expect(await kubecreds.run(...anew, "--yes")).toEqual(success(/is done\./));
+    expect(cloud.writes()).toEqual([route]);
+  },
+);
 
 /** Sends signals while OVH is at work, and leaves OVH so. */
 async function interrupt(command: string, route: string, address: string, signals: NodeJS.Signals[]) {
@@ -119,7 +122,13 @@ test("a rotation that OVH finished after a cancelled job does not stand in for a
   (await interrupt("rotate", ROTATION, "ovhkube_kubeconfig_reset.rotate", ["SIGTERM", "SIGHUP"])).release();
   await cloud.emulator.settled();
 
-  expect(await kubecreds.run("rotate", "--yes")).toEqual(success(/refused +admin certificate/));
+  // The cancelled apply had already destroyed it, and the check cannot tell that from a new resource.
+  expect(await kubecreds.run("rotate", "--yes")).toEqual(
+    failure(/create +terraform_data.token\n.*An earlier rotation is unfinished, and a deploy finishes it/),
+  );
+  expect(await kubecreds.run("rotate", "--yes", "--include-other-changes")).toEqual(
+    success(/refused +admin certificate/),
+  );
   expect(cloud.writes()).toEqual([ROTATION, ROTATION]);
   expect(await cloud.deployment.plannedChanges()).toEqual([]);
 });
@@ -127,7 +136,7 @@ test("a rotation that OVH finished after a cancelled job does not stand in for a
 test("an interrupted wipe that is still running is resumed, and not repeated", async () => {
   // Twice, as under npx.
   const hold = await interrupt("reset", WIPE, "ovhkube_reset.wipe", ["SIGINT", "SIGINT"]);
-  const { printed, finished } = kubecreds.begin("reset", "--yes", "--skip-synth");
+  const { printed, finished } = kubecreds.begin("reset", "--yes", "--include-other-changes", "--skip-synth");
   await printed("REDEPLOYING");
   hold.release();
 
