@@ -82,6 +82,13 @@ const FROM_NPM = kubecredsIn(path.join(__dirname, "../.."));
       expect((await root.settings()).data).toEqual({ greeting: "bonjour" });
     });
 
+    step("rotates with proof, as the command", async () => {
+      cloud.deployment.env.TERRAFORM_BINARY_NAME = cloud.deployment.program;
+      const { stdout } = await inRoot("kubecreds", "rotate", "--terraform", ".", "--var", "greeting=bonjour", "--yes");
+      expect(stdout).toMatch(/refused +admin certificate/);
+      expect(cloud.writes()).toEqual([ROTATION]);
+    });
+
     step("its state moves to the npm package, whose provider says when Node is missing", async () => {
       const standaloneBuild = lockedBuild();
       await inRoot(FROM_NPM[0], FROM_NPM[1], "install-provider");
