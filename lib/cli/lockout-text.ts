@@ -148,11 +148,12 @@ export function endingOfLockout(outcome: LockoutOutcome, { clusters }: LockoutSu
     return printable(lines.join("\n"));
   }
   const [since] = outcome.clusters.map(({ startedAt }) => startedAt).sort();
+  const caveat = stacksToDeploy.length > 0 ? ", except for a deploy" : "";
   const keepsCa = clusters.some(({ rotation }) => rotation === "left out");
   const keepsConnections = outcome.clusters.some(({ connectionsEnded }) => !connectionsEnded);
   const wasResumed = clusters.some(({ earlierRun }) => earlierRun === "resumed");
   const lines = [
-    `The lockout is done: no ${keepsCa ? "" : "certificate or "}service-account token from before ${since} works.`,
+    `The lockout is done${caveat}: no ${keepsCa ? "" : "certificate or "}service-account token from before ${since} works.`,
     ...(wasResumed ? ["This run finished an earlier one. If anyone has left since that time, run it once more."] : []),
     ...(keepsCa ? ["Client certificates STILL WORK, the admin's among them, because the CA was kept."] : []),
     ...(keepsConnections ? ["A watch or a shell that was open STILL WORKS, until the API server restarts."] : []),

@@ -110,6 +110,18 @@ test("a second run finishes the first one's rotation, and puts back lost access 
   expect(rotations()).toBe(2);
 });
 
+test("a run that is killed during the proof is finished by the next, with no second rotation", async () => {
+  let leftByKill = "";
+  const onProgress: RotateOptions["onProgress"] = (event) => {
+    if (event.type === "step" && event.message.startsWith("Presenting"))
+      leftByKill = fs.readFileSync(ticketFile(), "utf8");
+  };
+  await run({ onProgress });
+  fs.writeFileSync(ticketFile(), leftByKill);
+  expect((await run()).summaries[0].sendsReset).toBe(false);
+  expect({ sent: rotations(), hasTicket: fs.existsSync(ticketFile()) }).toEqual({ sent: 1, hasTicket: false });
+});
+
 test("a ticket that is over a day old does not stand in for a new rotation", async () => {
   (await interrupt()).release();
   await emulator.settled();

@@ -1,10 +1,12 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
+import type { Stack } from "../../lib/operations/project/stacks";
 import { State } from "../../lib/operations/project/state";
 import { configurationFiles, readConfiguration } from "../../lib/operations/sources/configuration";
 import { parseHcl } from "../../lib/operations/sources/hcl";
 import { inventoryOf } from "../../lib/operations/sources/inventory";
+import { applyAfterLockout } from "../../lib/operations/sources/root-rotation";
 
 function configurationOf(files: Record<string, string>, isOpenTofu = false) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "root-module-"));
@@ -83,4 +85,23 @@ test("the inventory has each cluster once, and a reset that only its witness rem
     ],
     resets: [{ address: key, guardKey: key, cluster: witness, resources: [key, witness] }],
   });
+});
+
+describe("the apply after a lockout", () => {
+  const clusters = ["a", "b"].map((kubeId) => ({ path: `ovhkube_cluster.${kubeId}`, kubeId }));
+  const stack = { name: "infra", rootModule: { command: "tofu" }, inventory: { clusters } } as unknown as Stack;
+  const lockout = { kubeIds: ["a", "b"], callsOvh: false, hasTokens: true, tokenRequests: ['t.r["x"]'] };
+
+  test.each([{}, { kubeIds: ["a"], hasTokens: false }])("is the command's own with %j", (change) =>
+    expect(applyAfterLockout(stack, { ...lockout, ...change })).toEqual([]),
+  );
+
+  test.each([
+    [{ kubeIds: ["a"] }, "may write a new token to ovhkube_cluster.b"],
+    [{ callsOvh: true }, "has no reset resource"],
+  ])("is left to the user with %j", (change, reason) =>
+    expect(applyAfterLockout(stack, { ...lockout, ...change })).toEqual([
+      { stack: "infra", reason: expect.stringContaining(reason), command: `tofu apply '-replace=t.r["x"]'` },
+    ]),
+  );
 });

@@ -209,6 +209,7 @@ export class ProjectSource implements LockoutSource {
     const title = `The rotation of ${rotation.clusterPath ?? rotation.path}`;
     const nodes = (await api?.listNodes().catch(() => [])) ?? [];
     await whileWatching({ title, api, nodes }, project.progress, () => prepared.send(snapshot));
+    rotation.close?.();
     const { admin } = await takeSnapshot(rotation.cluster);
     if (admin) this.deployer.noteCa(admin);
   }

@@ -31,7 +31,7 @@ export async function proveReset(evidence: ResetEvidence, signal: AbortSignal): 
     return { server: admin, current: admin };
   }, signal);
   const isDue = ({ stack }: HeldCredential): boolean => stack !== undefined && evidence.isDue(stack);
-  return {
+  const outcome = {
     caFingerprintBefore: reset.earlier?.caFingerprintBefore ?? before.admin?.caFingerprint,
     caFingerprintAfter: admin?.caFingerprint,
     credentials: await checker.check(oldCredentials(evidence, after), isDue),
@@ -39,6 +39,8 @@ export async function proveReset(evidence: ResetEvidence, signal: AbortSignal): 
     stacksToDeploy: pending,
     manualSteps: reset.manualSteps?.length ? reset.manualSteps : undefined,
   };
+  reset.close?.();
+  return outcome;
 }
 
 function oldCredentials(

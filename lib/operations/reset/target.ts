@@ -28,6 +28,8 @@ export interface ResetTarget {
   readonly manualSteps?: string[];
   /** Changes nothing, and throws if the reset would not be sent, or not alone. */
   prepare(options: PrepareOptions): Promise<PreparedReset>;
+  /** Call it once nothing is left to do or to prove. Until then, another run finishes this reset and sends no other. */
+  close?(): void;
 }
 
 /** Whether a reset in this stage has reached OVH, and has not failed. */

@@ -55,11 +55,7 @@ export class DirectTarget implements ResetTarget {
     this.earlier = {
       sentAt: stored.sentAt,
       caFingerprintBefore: stored.ticket.ca_fingerprint ?? undefined,
-      finish: async () => {
-        await this.run(undefined);
-        await this.awaitApiServer();
-        this.close();
-      },
+      finish: () => this.run(undefined).then(() => this.awaitApiServer()),
     };
   }
 
@@ -73,10 +69,13 @@ export class DirectTarget implements ResetTarget {
       send: async ({ admin, contentsId }) => {
         await this.run({ isOwed: true, needsCaChangeAfterApplyBegan: true }, admin?.caFingerprint);
         if (contentsId) await this.awaitApiServer();
-        this.close();
         return { isStackApplied: false };
       },
     };
+  }
+
+  close(): void {
+    this.store(undefined);
   }
 
   /** With no order, it sends a rotation only if the earlier one proves never to have arrived. */
@@ -106,13 +105,6 @@ export class DirectTarget implements ResetTarget {
     } catch (cause) {
       throw this.explain(cause as Error);
     }
-  }
-
-  /** From here on, the same command sends a new rotation. */
-  private close(): void {
-    const { signal } = this.settings;
-    if (signal?.aborted) throw this.explain(new Error("Interrupted.", { cause: signal.reason }));
-    this.store(undefined);
   }
 
   /** The status may be READY before the server answers. One that stays away shows in the proof. */
@@ -162,7 +154,9 @@ export class DirectTarget implements ResetTarget {
 export async function closeEarlierRotation(rotation: ResetTarget | undefined): Promise<void> {
   if (!rotation?.earlier) return;
   const { admin } = await takeSnapshot(rotation.cluster);
-  if (admin && admin.caFingerprint !== rotation.earlier.caFingerprintBefore) await rotation.earlier.finish();
+  if (!admin || admin.caFingerprint === rotation.earlier.caFingerprintBefore) return;
+  await rotation.earlier.finish();
+  rotation.close?.();
 }
 
 function settleTimeMs(): number {

@@ -71,6 +71,7 @@ export async function lockoutSourceAtOvh(
     const prepared = await target.prepare({ isAlone: true, snapshot });
     const watched = { title: `The rotation of ${titleOf(found)}`, api, nodes: await api.listNodes().catch(() => []) };
     await whileWatching(watched, emptyProject(options).progress, () => prepared.send(snapshot));
+    target.close();
   };
   const cluster: LockoutCluster = {
     target: name ?? id,

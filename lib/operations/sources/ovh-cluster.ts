@@ -9,7 +9,7 @@ import { orNotFound } from "../../ovh/live-cluster";
 import type { Cluster } from "../../ovh/model";
 import { ProjectApi } from "../../ovh/project";
 import { list } from "../../ovh/routes";
-import type { ProjectOptions } from "../project";
+import { progressTo, type ProjectOptions } from "../project";
 import { RETRY_BUDGET_MS } from "../project/ovh";
 import type { ReachableCluster } from "./direct-target";
 import type { SourceOptions } from "./options";
@@ -25,7 +25,8 @@ export async function findOvhCluster(
   { serviceName, profile, directory, signal, onProgress }: SourceOptions & ProjectOptions,
 ): Promise<ReachableCluster> {
   const configuration = loadConfiguration({ profile }, { files: defaultConfigurationFiles(resolve(directory ?? ".")) });
-  for (const warning of configuration.warnings) onProgress?.({ type: "step", message: `Warning: ${warning}` });
+  for (const warning of configuration.warnings)
+    progressTo(onProgress)({ type: "step", message: `Warning: ${warning}` });
   const timing = { retryBudgetMs: RETRY_BUDGET_MS };
   const listed = await listClusters(
     new OvhClient(configuration, { timing, signal }),

@@ -72,8 +72,9 @@ export function applyAfterLockout(stack: Stack, lockout: RootLockout): PendingSt
     ? `The root module was not applied, because that may write a new token to ${others.map(({ path }) => path).join(" or ")}. ` +
       "If it does, lock that cluster out before you apply."
     : NO_RESET_RESOURCE;
+  const audit = lockout.hasTokens ? " Until you apply, the audit reports each new token as a difference." : "";
   const flags = lockout.tokenRequests.map((address) => shellWord(`-replace=${address}`));
-  return [{ stack: stack.name, reason, command: [applyCommand(stack), ...flags].join(" ") }];
+  return [{ stack: stack.name, reason: reason + audit, command: [applyCommand(stack), ...flags].join(" ") }];
 }
 
 /** A request names a reset by its key, so it would fire both. */
