@@ -23,7 +23,7 @@ export class DependencyGraph {
   constructor(private readonly stack: TerraformStack) {
     for (const element of stack.node.findAll().filter(TerraformElement.isTerraformElement)) {
       const name = TerraformProvider.isTerraformProvider(element)
-        ? (element.alias ?? defaultProviderName(element.terraformResourceType))
+        ? providerName(element.terraformResourceType, element.alias)
         : element.friendlyUniqueId;
       this.byName.set(name, [...(this.byName.get(name) ?? []), element]);
     }
@@ -44,18 +44,20 @@ export class DependencyGraph {
     this.referred.set(element, referred);
     // Aspects add to `dependsOn` and choose providers, so those are read anew each time.
     const { dependsOn = [], provider, terraformResourceType: type = "" } = element as TerraformResource;
-    const providers = provider ? [provider] : (this.byName.get(defaultProviderName(type.split("_")[0])) ?? []);
+    const providers = provider ? [provider] : (this.byName.get(providerName(type.split("_")[0])) ?? []);
     return [...referred, ...this.elementsIn(dependsOn), ...providers];
   }
 
   private elementsIn(value: unknown): TerraformElement[] {
     return [...new Set(referencesIn(this.stack, value))].flatMap((reference) => {
       const [first, second, third] = reference.split(".");
-      return this.byName.get(first === "data" || first === "ephemeral" ? third : second) ?? [];
+      const name = first === "data" || first === "ephemeral" ? third : second;
+      return this.byName.get(providerName(first, second)) ?? this.byName.get(name) ?? [];
     });
   }
 }
 
-function defaultProviderName(type: string): string {
-  return `provider ${type}`;
+/** A connection's providers share one alias, so the type is part of the name. */
+function providerName(type: string, alias = ""): string {
+  return `provider ${type}.${alias}`;
 }

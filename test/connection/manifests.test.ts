@@ -254,6 +254,16 @@ describe("resources", () => {
       "ConfigMap default/map-*",
     ]);
   });
+
+  test("are listed by name when their namespace is another resource of the same connection", () => {
+    const { stack, cluster } = stackWithCluster();
+    const connection = cluster.connect();
+    const namespace = new NamespaceV1(stack, "team", { metadata: { name: "team" } }).metadata.name;
+    new Manifests(stack, "app", { connection, namespace, objects: [object("ConfigMap", "a")] });
+    expect(declarationsOf(stack).flatMap((declaration) => declaration.objects)).toEqual([
+      "ConfigMap ${kubernetes_namespace_v1.team.metadata[0].name}/a",
+    ]);
+  });
 });
 
 test("a Secret with data gets a warning, which does not quote it", () => {
