@@ -76,6 +76,13 @@ const YAML_FAULTS: Partial<Record<Yaml.ErrorCode, string>> = {
   UNEXPECTED_TOKEN: 'unexpected token; if a second JSON object starts here, put a line with "---" before it',
 };
 
+/** Causes of faults that the parser cannot name. */
+const HINTS: [sign: RegExp, hint: string][] = [
+  [/\u00A0/, " The file holds a no-break space, which YAML does not take for a space."],
+  [/^\s*```/, " The file starts with Markdown's ```. Remove that line and the one that closes it."],
+  [/^\s*\/\//, ' The file starts with "//", but a comment must start with "#".'],
+];
+
 export interface YamlOptions extends Yaml.SchemaOptions {
   /** Whether to take the last of a repeated key, and a comment with no space before it, as kubectl does. */
   readonly lenient?: boolean;
@@ -107,25 +114,24 @@ export function locateYamlDocuments(text: string, source: string, options: YamlO
   const refuse: Refuse = (offset, fault) => {
     const number = starts.filter((start) => start <= offset).length;
     const document = number > 1 ? `, document ${number}` : "";
-    const hint = text.includes("\u00A0")
-      ? " The file holds a no-break space, which YAML does not take for a space."
-      : "";
+    const hint = HINTS.find(([sign]) => sign.test(text))?.[1] ?? "";
     throw new Error(`${source}${document}, line ${lines.linePos(offset).line}: ${fault}.${hint}`);
   };
   // The parser's check for repeated keys is quadratic, so checkNodes does that.
   const { lenient = false, ...schema } = options;
   const composer = new yaml.Composer({ merge: true, ...schema, strict: !lenient, stringKeys: true, uniqueKeys: false });
-  stopAtFirstFault(composer, refuse);
   // YAML counts a lone CR as a line break, but the parser does not, and would take a whole file for one comment.
   const tokens = syntaxOf(yaml, text.replace(/\r\n?/g, "\n"), lines, starts, refuse);
 
   const documents: YamlDocument[] = [];
   let number = 0;
-  for (const document of composer.compose(tokens)) {
-    const value = dataOf(yaml, document, lenient, refuse);
-    number++;
-    if (value !== null && value !== "") documents.push({ value, number });
-  }
+  withoutStackTraces(() => {
+    for (const document of composer.compose(tokens)) {
+      const value = dataOf(yaml, document, lenient, refuse);
+      number++;
+      if (value !== null && value !== "") documents.push({ value, number });
+    }
+  });
   refuseFault(firstFault(composer.streamInfo()), refuse);
   return documents;
 }
@@ -141,8 +147,10 @@ function* syntaxOf(
   const parser = new yaml.Parser(lines.addNewLine);
   const mostLexemes = v8.getHeapStatistics().total_available_size / BYTES_PER_LEXEME;
   let lexemes = 0;
+  let previous = "";
   lines.addNewLine(0);
   for (const lexeme of new yaml.Lexer().lex(text)) {
+    const { offset } = parser;
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === "error") return;
@@ -152,6 +160,13 @@ function* syntaxOf(
       documentStarts.push(outermost.offset);
       lexemes = 0;
     }
+    // One quoted value can hold millions of bad escapes, and the composer would make an Error for each.
+    const isQuoted = previous !== yaml.CST.SCALAR && lexeme.startsWith('"');
+    if (isQuoted && lexeme.includes("\\")) {
+      const token = { type: "double-quoted-scalar", offset, indent: 0, source: lexeme } as const;
+      yaml.CST.resolveAsScalar(token, false, (at, code) => refuse(at, describeFault(code)));
+    }
+    previous = lexeme;
     if (++lexemes > mostLexemes) {
       refuse(parser.offset - 1, `this document holds too many values for Node's memory; split it with "---" lines`);
     }
@@ -162,17 +177,15 @@ function* syntaxOf(
   yield* parser.end();
 }
 
-/** The composer would collect a million errors from a million commas. It has no option for this, only its callback. */
-function stopAtFirstFault(composer: Yaml.Composer, refuse: Refuse): void {
-  const callbacks = composer as unknown as { onError: (...details: unknown[]) => void };
-  const collect = callbacks.onError;
-  let first: Yaml.YAMLError | undefined;
-  callbacks.onError = (...details) => {
-    // It catches what is thrown inside a collection, and calls again.
-    if (!first) collect(...details);
-    first ??= firstFault(composer.streamInfo());
-    refuseFault(first, refuse);
-  };
+/** The composer makes an Error for each fault, which is a million for a million commas. Most of their cost is the stack. */
+function withoutStackTraces<T>(action: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return action();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 function firstFault({ errors, warnings }: Pick<Yaml.Document, "errors" | "warnings">): Yaml.YAMLError | undefined {
@@ -181,8 +194,11 @@ function firstFault({ errors, warnings }: Pick<Yaml.Document, "errors" | "warnin
 }
 
 function refuseFault(fault: Yaml.YAMLError | undefined, refuse: Refuse): void {
-  if (!fault) return;
-  refuse(fault.pos[0], `not valid YAML: ${YAML_FAULTS[fault.code] ?? fault.code.toLowerCase().replace(/_/g, " ")}`);
+  if (fault) refuse(fault.pos[0], describeFault(fault.code));
+}
+
+function describeFault(code: Yaml.ErrorCode): string {
+  return `not valid YAML: ${YAML_FAULTS[code] ?? code.toLowerCase().replace(/_/g, " ")}`;
 }
 
 function dataOf(yaml: typeof Yaml, document: Yaml.Document.Parsed, lenient: boolean, refuse: Refuse): unknown {

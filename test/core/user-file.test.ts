@@ -11,6 +11,10 @@ describe("parsing users' YAML", () => {
     expect(parseYamlDocuments("a: &a {x: 1}\nb: {<<: *a, y: 2}", "f")).toEqual([{ a: { x: 1 }, b: { x: 1, y: 2 } }]);
   });
 
+  test("takes a backslash in a block of text as it is", () => {
+    expect(parseYamlDocuments('|\n"C:\\q"\n', "f")).toEqual(['"C:\\q"\n']);
+  });
+
   test("numbers the documents, empty ones too", () => {
     expect(locateYamlDocuments("# head\na: 1\n---\n---\n# note\nb: 2\r\n", "f")).toEqual([
       { value: { a: 1 }, number: 1 },
@@ -23,8 +27,11 @@ describe("parsing users' YAML", () => {
     ["line 2: it is nested more than 200 deep", `a:\n  ${"- ".repeat(1000)}`],
     ["line 1: not valid YAML: unexpected token", "]".repeat(MAX_FILE_BYTES)],
     ["line 1: not valid YAML: unexpected token", "[a,,,hunter2]"],
+    ["line 2: not valid YAML: a backslash", `a: 1\nb: "hunter2${"\\q".repeat(4 * MAX_FILE_BYTES)}"`],
     ["document 3, line 5: not valid YAML: a tab", "a: 1\n---\n---\nb:\n\tc: hunter2\n---\nd: 1"],
     ["line 1: not valid YAML: a key has no colon after it. The file holds a no-break space", "a:\u00A0hunter2\nb: 1"],
+    ["line 1: not valid YAML: a key has no colon after it. The file starts with Markdown", "```yaml\na: hunter2\n```"],
+    ['line 1: not valid YAML: a key has no colon after it. The file starts with "//"', '// note\n{"a": "hunter2"}'],
     ["document 2, line 4: this key appears twice", "a: 1\n---\nb: 1\nb: 2\n---\nc: 1"],
     ["line 5: YAML aliases repeat", bomb("[x]", (alias) => `[${alias}, ${alias}, ${alias}]`)],
     ["line 5: YAML aliases repeat", bomb("[]", (alias) => `[${alias}, ${alias}, ${alias}]`)],
