@@ -1,5 +1,8 @@
 export const NAMESPACE = "Namespace";
+export const JOB = "Job.batch";
 export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
+
+const SERVER_FIELDS = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
 
 /** Names one object, as its manifest does. */
 export interface ObjectRef {
@@ -26,4 +29,9 @@ export function objectId(ref: ObjectRef): string {
 /** Namespaces and CRDs hold other objects, so they are applied first, and deleted only on request. */
 export function isDefinition(ref: Pick<ObjectRef, "apiVersion" | "kind">): boolean {
   return [NAMESPACE, CRD].includes(typeOf(ref));
+}
+
+/** The server sets these fields of `metadata` and refuses stale ones, which the output of `kubectl get` would have. */
+export function withoutServerFields(metadata: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(metadata).filter(([key]) => !SERVER_FIELDS.includes(key)));
 }

@@ -5,6 +5,7 @@ import { ClusterConnection, Manifests } from "../../lib";
 import { installProvider, PROVIDER_SOURCE } from "../../lib/bindings/install";
 import { kubernetesRequest } from "../../lib/emulator";
 import { configMap } from "../connection/objects";
+import { withBase64Decoded } from "../support/base64";
 import { useCloud } from "../support/cloud";
 
 const MANUAL = fs.readFileSync(path.join(__dirname, "../../docs/manifests.md"), "utf8");
@@ -60,7 +61,7 @@ test("a credential plugin serves a stack's last Manifests until it is deleted, a
 
   await declare([configMap("plugin", { a: "1" })]).apply();
   expect((await live("plugin")).data).toEqual({ a: "1" });
-  expect(cloud.deployment.stateText()).not.toMatch(/PRIVATE KEY|answerFile/);
+  expect(withBase64Decoded(cloud.deployment.stateText())).not.toMatch(/PRIVATE KEY|answerFile/);
   await declare().apply();
   expect((await live("plugin")).reason).toBe("NotFound");
 });

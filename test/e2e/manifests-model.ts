@@ -16,7 +16,7 @@ const some = <T>(items: T[], variant: number) => items.filter((_, bit) => varian
 const fields = (variant: number) =>
   Object.fromEntries(some(["a", "b", "c"], variant).map((key) => [key, `${variant}`]));
 
-interface Subject {
+interface ModelObject {
   readonly collection: string;
   make(variant: number): any;
   /** A merge patch of a field that this variant sets. */
@@ -24,7 +24,7 @@ interface Subject {
 }
 
 const editOf = (variant: number, value: unknown) => ({ [Object.keys(fields(variant))[0]]: value });
-const SUBJECTS: Subject[] = [
+const OBJECTS: ModelObject[] = [
   ...["one", "two"].map((name) => ({
     collection: "/api/v1/namespaces/NS/configmaps",
     make: (variant: number) => configMap(name, fields(variant)),
@@ -65,14 +65,14 @@ const SUBJECTS: Subject[] = [
   },
 ];
 
-const subject = fc.nat(SUBJECTS.length - 1);
+const target = fc.nat(OBJECTS.length - 1);
 const construct = fc.constantFrom("a", "b", "c");
 const variant = fc.integer({ min: 1, max: 7 });
 const change = fc.oneof(
-  fc.record({ kind: fc.constant("edit" as const), subject, variant }),
-  fc.record({ kind: fc.constant("move" as const), subject, construct }),
+  fc.record({ kind: fc.constant("edit" as const), target, variant }),
+  fc.record({ kind: fc.constant("move" as const), target, construct }),
   fc.record({ kind: fc.constant("rename" as const), from: construct, construct }),
-  fc.record({ kind: fc.constantFrom("remove" as const, "edit by hand" as const, "delete by hand" as const), subject }),
+  fc.record({ kind: fc.constantFrom("remove" as const, "edit by hand" as const, "delete by hand" as const), target }),
 );
 const step = fc.record({
   changes: fc.array(change, { minLength: 1, maxLength: 4 }),
@@ -90,16 +90,16 @@ type Call = (method: string, path: string, body?: object) => Promise<any>;
 export async function play(steps: Story, namespace: string, kubeconfigFile: string, call: Call) {
   const kubectl = await findProgram("kubectl");
   const stack = new DrivenStack(kubeconfigFile, { namespace, wait: false });
-  const code = new Map(SUBJECTS.map((_, index) => [index, { variant: 7, construct: "a" }]));
+  const code = new Map(OBJECTS.map((_, index) => [index, { variant: 7, construct: "a" }]));
   const uids = new Map<number, string>();
   const pathOf = (index: number) =>
-    `${SUBJECTS[index].collection.replace("NS", namespace)}/${SUBJECTS[index].make(1).metadata.name}`;
-  const readAll = () => Promise.all(SUBJECTS.map((_, index) => call("GET", pathOf(index))));
-  const declared = () => [...code].map(([index, { variant }]) => SUBJECTS[index].make(variant));
+    `${OBJECTS[index].collection.replace("NS", namespace)}/${OBJECTS[index].make(1).metadata.name}`;
+  const readAll = () => Promise.all(OBJECTS.map((_, index) => call("GET", pathOf(index))));
+  const declared = () => [...code].map(([index, { variant }]) => OBJECTS[index].make(variant));
   const constructs = (): Constructs => {
     const all = {};
     for (const [index, { variant, construct }] of code) {
-      (all[construct] ??= { objects: [] }).objects.push(SUBJECTS[index].make(variant));
+      (all[construct] ??= { objects: [] }).objects.push(OBJECTS[index].make(variant));
     }
     return all;
   };
@@ -119,7 +119,7 @@ export async function play(steps: Story, namespace: string, kubeconfigFile: stri
   const deployAndCheck = async (deletesFirst: boolean) => {
     await stack.deploy(constructs(), { deletesFirst });
     const live = await checkNothingLost();
-    expect(live.map(Boolean)).toEqual(SUBJECTS.map((_, index) => code.has(index)));
+    expect(live.map(Boolean)).toEqual(OBJECTS.map((_, index) => code.has(index)));
     expect((await stack.plan(constructs())).changes).toEqual([]);
     if (code.size === 0) return;
 
@@ -130,7 +130,7 @@ export async function play(steps: Story, namespace: string, kubeconfigFile: stri
     expect([...code.keys()].map((index) => content(live[index]))).toEqual((merged.items ?? [merged]).map(content));
     // A dry run would not show a field that we have left behind, since kubectl does not own it.
     for (const [index, { variant }] of code)
-      expect(entriesOf(live[index])).toEqual(entriesOf(SUBJECTS[index].make(variant)));
+      expect(entriesOf(live[index])).toEqual(entriesOf(OBJECTS[index].make(variant)));
   };
 
   await deployAndCheck(false);
@@ -143,19 +143,19 @@ export async function play(steps: Story, namespace: string, kubeconfigFile: stri
           if (entry.construct === one.from) code.set(index, { ...entry, construct: one.construct });
         continue;
       }
-      const entry = code.get(one.subject) ?? { variant: 1, construct: "b" };
-      if (one.kind === "edit") code.set(one.subject, { ...entry, variant: one.variant });
-      else if (one.kind === "move") code.set(one.subject, { ...entry, construct: one.construct });
-      else if (one.kind === "remove") code.delete(one.subject);
+      const entry = code.get(one.target) ?? { variant: 1, construct: "b" };
+      if (one.kind === "edit") code.set(one.target, { ...entry, variant: one.variant });
+      else if (one.kind === "move") code.set(one.target, { ...entry, construct: one.construct });
+      else if (one.kind === "remove") code.delete(one.target);
       else if (one.kind === "delete by hand")
-        await call("DELETE", pathOf(one.subject)).then(() => uids.delete(one.subject));
+        await call("DELETE", pathOf(one.target)).then(() => uids.delete(one.target));
     }
     // Only a field that the code sets, before and after, must be restored.
     for (const one of changes) {
       if (one.kind !== "edit by hand") continue;
-      const variant = code.get(one.subject)?.variant;
-      const isStable = variant && variant === deployed.get(one.subject)?.variant && isSettled;
-      if (isStable) await call("PATCH", pathOf(one.subject), SUBJECTS[one.subject].handEdit(variant));
+      const variant = code.get(one.target)?.variant;
+      const isStable = variant && variant === deployed.get(one.target)?.variant && isSettled;
+      if (isStable) await call("PATCH", pathOf(one.target), OBJECTS[one.target].handEdit(variant));
     }
 
     if (failure === "invalid object") {

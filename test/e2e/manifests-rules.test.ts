@@ -1,56 +1,34 @@
 import * as fs from "node:fs";
-import * as os from "node:os";
 import * as path from "node:path";
 import * as fc from "fast-check";
-import { Emulator, kubernetesRequest, startEmulator } from "../../lib/emulator";
 import { account, claim, configMap, deployment, job, namespace, secret, service } from "../connection/objects";
-import { widget, WIDGET_CRD } from "../connection/widgets";
+import { widget } from "../connection/widgets";
+import { startSilentServer } from "../support/admission-webhook";
 import { eventually } from "../support/eventually";
 import { isFullRun } from "../support/full";
 import { DrivenStack } from "../support/manifests-driver";
+import {
+  call,
+  crdOf,
+  deploy,
+  file,
+  folder,
+  get,
+  here,
+  kubeconfig,
+  newNamespace,
+  ownWidget,
+  pathOf,
+  plan,
+  stack,
+  useCluster,
+} from "./manifests-cluster";
 import { play, story } from "./manifests-model";
 
 const KEEP = { annotations: { "helm.sh/resource-policy": "keep" } };
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "manifests-"));
-const file = path.join(folder, "kubeconfig");
-let emulator: Emulator, kubeconfig: string, stack: DrivenStack, here: string;
-let namespaces = 0;
+const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
-/** Gives nothing for an object that is gone or going. */
-async function call(method: string, at: string, body?: object) {
-  const reply = await kubernetesRequest<any>(kubeconfig, method, at, body);
-  if (reply.status === 404) return undefined;
-  if (reply.status >= 300) throw new Error(reply.body.message);
-  return reply.body.metadata.deletionTimestamp ? undefined : reply.body;
-}
-
-const ROOTS = { deployments: "/apis/apps/v1", jobs: "/apis/batch/v1", widgets: "/apis/example.com/v1" };
-const pathOf = (object: string) => `${ROOTS[object.split("/")[0]] ?? "/api/v1"}/namespaces/${here}/${object}`;
-const get = (object: string) => call("GET", pathOf(object));
-const deploy = (objects: any[], props = {}) => stack.deploy({ app: { objects, ...props } });
-const plan = (objects: any[]) => stack.plan({ app: { objects } });
-const ownWidget = (spec: object) => ({ ...widget("w", spec), metadata: { name: "w" } });
-
-async function newNamespace() {
-  const name = `test-${++namespaces}`;
-  await call("POST", "/api/v1/namespaces", namespace(name));
-  return name;
-}
-
-beforeAll(async () => {
-  emulator = await startEmulator();
-  ({ kubeconfig } = await emulator.createCluster());
-  fs.writeFileSync(file, kubeconfig);
-  await new DrivenStack(file).deploy({ crds: { objects: [WIDGET_CRD] } });
-});
-beforeEach(async () => {
-  here = await newNamespace();
-  stack = new DrivenStack(file, { namespace: here, wait: false });
-});
-afterAll(async () => {
-  await emulator?.stop();
-  fs.rmSync(folder, { recursive: true });
-});
+useCluster({ workloads: true });
 
 describe("each object is as the code says", () => {
   test("a port or a key that leaves the code leaves the cluster, and its neighbours stay", async () => {
@@ -113,6 +91,8 @@ describe("each object is as the code says", () => {
     expect((await plan(objects("run:1"))).changes).toEqual([]);
     await deploy([...objects("run:1"), configMap("other")]);
     expect(await get("jobs/run")).toBeUndefined();
+    await deploy(objects("run:2"));
+    expect(await get("jobs/run")).toBeDefined();
   });
 
   test("a misspelled field is an error that names the file", async () => {
@@ -168,14 +148,18 @@ describe("an object is deleted only if it is ours and nothing declares it", () =
 
   test("nothing is forgotten when the cluster does not answer", async () => {
     await deploy([configMap("a")]);
+    const silent = await startSilentServer();
     const closed = path.join(folder, "closed");
-    fs.writeFileSync(closed, kubeconfig.replace(/server: .*/, "server: https://127.0.0.1:1"));
+    fs.writeFileSync(closed, kubeconfig.replace(/server: .*/, `server: ${silent.url}`));
     const cutOff = Object.assign(new DrivenStack(closed), { state: stack.state });
-    await expect(cutOff.plan({})).rejects.toThrow(/Cannot read ovhkube_manifests: no reply from 127.0.0.1:1/);
+    await expect(cutOff.plan({}).finally(silent.stop)).rejects.toThrow(
+      /Cannot read ovhkube_manifests: no reply from 127.0.0.1/,
+    );
   });
 
   test("a cluster-scoped object stays when the default namespace changes", async () => {
-    const crd = JSON.parse(JSON.stringify(WIDGET_CRD).replaceAll("idget", "orld").replace("Namespaced", "Cluster"));
+    const crd = crdOf("World");
+    crd.spec.scope = "Cluster";
     await new DrivenStack(file).deploy({ crds: { objects: [crd] } });
     const objects = [{ ...ownWidget({}), kind: "World" }];
     await deploy(objects);
@@ -196,6 +180,21 @@ describe("an object is deleted only if it is ours and nothing declares it", () =
     await deploy(after, props);
     expect(Boolean(await call("GET", `/api/v1/namespaces/${here}`))).toBe(Boolean(reasonToStay));
     expect(stack.warnings.at(-1)).toEqual(reasonToStay && expect.stringContaining(reasonToStay));
+  });
+
+  test.each<[string, string, boolean, object, boolean, string | undefined]>([
+    ["by default", "Ant", false, {}, false, "deleteCrds is not set"],
+    ["with an object marked to keep", "Bee", true, KEEP, false, "/w, which is marked to keep"],
+    ["with a declared object", "Cat", true, {}, true, "/w, which the code declares"],
+    ["on request", "Dog", true, {}, false, undefined],
+  ])("a CRD that leaves the code, %s", async (_case, kind, deleteCrds, metadata, isObjectDeclared, reasonToStay) => {
+    const object = { ...widget("w"), kind, metadata: { name: "w", ...metadata } };
+    await deploy([crdOf(kind), object], { deleteCrds });
+    await deploy(isObjectDeclared ? [object] : [], { deleteCrds });
+    expect(Boolean(await call("GET", `${CRDS}/${kind.toLowerCase()}s.example.com`))).toBe(Boolean(reasonToStay));
+    expect(stack.warnings.filter((warning) => warning.includes("CustomResourceDefinition"))).toEqual(
+      reasonToStay ? [expect.stringContaining(reasonToStay)] : [],
+    );
   });
 
   test("constructs that share a namespace keep each other's labels", async () => {

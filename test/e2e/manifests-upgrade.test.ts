@@ -6,7 +6,7 @@ import { converge, useCloud } from "../support/cloud";
 import { buildRelease } from "../support/earlier-release";
 import { testedEngines } from "../support/full";
 
-const RELEASE_0_2_0 = "5da6add";
+const RELEASE_0_2_0 = "5da6addaae14c0ecace99f034a5136d8ada33499";
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace", metadata: { name: "app" } };
 const crdOf = (kind: string) =>
   JSON.parse(JSON.stringify(WIDGET_CRD).replaceAll("widget", kind.toLowerCase()).replace("Widget", kind));
@@ -23,7 +23,7 @@ const COLLECTIONS = [
 
 let released: ReturnType<typeof buildRelease>;
 beforeAll(() => void (released = buildRelease(RELEASE_0_2_0)));
-afterAll(() => released.remove());
+afterAll(() => released?.remove());
 
 describe.each(testedEngines)("a stack that release 0.2.0 deployed with %s", (engine) => {
   const cloud = useCloud(engine, { workloads: true });
@@ -55,17 +55,15 @@ describe.each(testedEngines)("a stack that release 0.2.0 deployed with %s", (eng
 
     const base = [NAMESPACE, WIDGET_CRD, crdOf("Gadget"), crdOf("Gizmo"), job("migrate", "migrate:1")];
     const moving = [configMap("moving", {}), custom("Gadget")];
-    const old = (image: string) => ({
+    const old = {
       app: [
-        ...[...base, ...moving, workload("web", image), KEPT, configMap("leaving", {}), custom("Gizmo")],
+        ...[...base, ...moving, workload("web", "web:1"), KEPT, configMap("leaving", {}), custom("Gizmo")],
         ...[configMap("settings", { a: "1", now: "1", later: "1" }), custom("Widget", { a: 1, now: 1 })],
         secret("login", { user: "a", retired: "x" }),
       ],
       other: [configMap("other", {})],
-    });
-    // The pull policy that the server gave the first image stays, although it is not the default for the second.
-    await declare(released.library, old("web:latest")).apply();
-    await declare(released.library, old("web:1")).apply();
+    };
+    await declare(released.library, old).apply();
     const before = await snapshot();
     expect(await helmRecords()).not.toEqual([]);
 

@@ -7,6 +7,7 @@ import { Cluster, ClusterConnection, ClusterReset, KubeconfigReset, Manifests, O
 import { kubernetesRequest } from "../../lib/emulator";
 import { configMap } from "../connection/objects";
 import { widget, WIDGET_CRD, WIDGETS } from "../connection/widgets";
+import { withBase64Decoded } from "../support/base64";
 import { converge, useCloud } from "../support/cloud";
 import { Deployment } from "../support/deployment";
 import { inFullRun } from "../support/full";
@@ -92,7 +93,7 @@ describe("in the stack that creates the cluster", () => {
     await converge(declare({ rotation: "2", wipe: "2", region: "SBG5" }));
     await inspect();
     expect(deployment.transcript).not.toMatch(/hunter[23]/);
-    expect(deployment.stateText()).not.toContain("PRIVATE KEY");
+    expect(withBase64Decoded(deployment.stateText())).not.toContain("PRIVATE KEY");
   });
 });
 

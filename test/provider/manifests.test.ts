@@ -6,6 +6,7 @@ import { parseDeclared } from "../../lib/provider/resources/manifests/declared";
 import { refusalOf } from "../../lib/provider/resources/manifests/messages";
 import { ObjectApi } from "../../lib/provider/resources/manifests/object-api";
 import { whyUnready } from "../../lib/provider/resources/manifests/readiness";
+import { StackObjects } from "../../lib/provider/resources/manifests/stack-objects";
 import { configMap, secret } from "../connection/objects";
 import { refusal } from "../support/synthesis";
 
@@ -50,6 +51,7 @@ test.each<[string, object, object, string | undefined]>([
 test.each<[object, string]>([
   [{ a: "kind: hunter2" }, 'objects["a"]: this is not one object as JSON'],
   [{ a: secret("a", { key: "hunter2" }) }, "Secret a has data. Put it in `secrets`"],
+  [{ a: { ...secret("a", {}), stringData: "hunter2" } }, "stringData of Secret a must be a map"],
   [{ a: configMap("a"), b: configMap("a") }, 'objects["b"]: ConfigMap a is also in objects["a"]'],
   [{ a: configMap("..") }, "is not a valid name"],
 ])("an invalid object in HCL is refused, case %#", (given, message) => {
@@ -60,19 +62,49 @@ test.each<[object, string]>([
 });
 
 test("a refusal never quotes a Secret's data", () => {
-  const [object] = parseDeclared({ secrets: { a: JSON.stringify(secret("a", { key: "hunter2" })) } }).values();
-  const error = new KubeApiError("", 400, { message: `denied: hunter2, ${btoa("hunter2")}` });
-  expect(refusalOf(object, error)).toBe("denied: (hidden), (hidden)");
+  const data = { key: "hunter2", file: "hunter2\nsecond line" };
+  const [object] = parseDeclared({ secrets: { a: JSON.stringify(secret("a", data)) } }).values();
+  const error = new KubeApiError("", 400, {
+    message: `denied: hunter2, ${btoa("hunter2")}, ${JSON.stringify(data.file)}`,
+  });
+  expect(refusalOf(object, error)).toBe('denied: (hidden), (hidden), "(hidden)"');
 });
 
-test("a request that gets 429 is sent again, after the time that the server asks for", async () => {
-  const times: number[] = [];
-  const server = createServer((_request, response) => {
-    response.writeHead(times.push(Date.now()) === 1 ? 429 : 200, { "retry-after": "2" }).end('{"ok":true}');
+test("a namespace may hold a declared object whose own namespace is known only in part", () => {
+  const stack = new StackObjects([{ name: "app", objects: ["ConfigMap team-*/a", "ClusterRole.rbac *"] }]);
+  expect(["team-1", "other"].map((name) => stack.firstWith("namespace", name))).toEqual([
+    "ConfigMap team-*/a",
+    undefined,
+  ]);
+});
+
+/** Gives `action` a server on loopback that answers each path with the status and body of `answer`. */
+async function withServer<T>(answer: (path: string) => [number, object], action: (api: ObjectApi) => Promise<T>) {
+  const server = createServer((request, response) => {
+    const [status, body] = answer(request.url!);
+    response.writeHead(status, { "retry-after": "2" }).end(JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const client = new KubeClient({ host: `http://127.0.0.1:${(server.address() as AddressInfo).port}` }, {});
-  const reply = await new ObjectApi(client, new AbortController().signal).read("/api").finally(() => server.close());
-  expect(reply).toEqual({ ok: true });
+  return action(new ObjectApi(client, new AbortController().signal)).finally(() => server.close());
+}
+
+test("a request that gets 429 is sent again, after the time that the server asks for", async () => {
+  const times: number[] = [];
+  const answer = (): [number, object] => [times.push(Date.now()) === 1 ? 429 : 200, { ok: true }];
+  expect(await withServer(answer, (api) => api.read("/api"))).toEqual({ ok: true });
   expect(times[1] - times[0]).toBeGreaterThan(1900);
+});
+
+test("the kinds that a namespace may hold are never a partial list, except for an aggregated API that is down", async () => {
+  const kindsWhen = (status: number) =>
+    withServer(
+      (path) => {
+        if (path === "/apis") return [200, { groups: [{ versions: [{ groupVersion: "example.com/v1" }] }] }];
+        return path === "/api/v1" ? [200, { resources: [{ name: "pods", kind: "Pod" }] }] : [status, {}];
+      },
+      (api) => api.allKinds(),
+    );
+  expect(await kindsWhen(503)).toMatchObject([{ kind: "Pod" }]);
+  await expect(kindsWhen(500)).rejects.toThrow("GET /apis/example.com/v1 with HTTP 500");
 });

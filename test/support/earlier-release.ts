@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
@@ -8,6 +8,11 @@ const ROOT = path.join(__dirname, "../..");
 
 /** Builds the library and its provider as they were at a commit, which the checkout's history must hold. */
 export function buildRelease(commit: string) {
+  if (spawnSync("git", ["cat-file", "-e", `${commit}^{commit}`], { cwd: ROOT }).status !== 0) {
+    throw new Error(
+      `This test builds commit ${commit}, which is not here. Use a git clone, and run \`git fetch --unshallow\`.`,
+    );
+  }
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "kubecreds-release-"));
   const archive = path.join(folder, "sources.tar");
   execFileSync("git", ["archive", "-o", archive, commit, "lib", "scripts", "package.json"], { cwd: ROOT });

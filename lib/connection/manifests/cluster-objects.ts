@@ -13,7 +13,7 @@ import { ManifestObject, mergeNamespaces } from "./objects";
 import { isManifestsProvider, manifestsProviderOf } from "./provider";
 
 /** What one `Manifests` puts in the cluster. */
-export interface Member {
+export interface ManifestsParts {
   readonly construct: IConstruct;
   readonly definitions: ObjectSet;
   readonly objects: ObjectSet;
@@ -22,8 +22,8 @@ export interface Member {
   readonly helmSuffix: string;
 }
 
-interface Claim {
-  readonly member: Member;
+interface DeclaredBy {
+  readonly parts: ManifestsParts;
   readonly object: ManifestObject;
 }
 
@@ -37,9 +37,9 @@ export class ClusterObjects implements IAspect {
     return cluster;
   }
 
-  private readonly members = new Map<IConstruct, Member>();
-  private readonly claims = new Map<string, Claim[]>();
-  private readonly definers = new Map<string, Member>();
+  private readonly partsByConstruct = new Map<IConstruct, ManifestsParts>();
+  private readonly declaredById = new Map<string, DeclaredBy[]>();
+  private readonly crdOwners = new Map<string, ManifestsParts>();
   private graph?: DependencyGraph;
 
   private constructor(
@@ -50,33 +50,33 @@ export class ClusterObjects implements IAspect {
     manifestsProviderOf(connection).declarations = () => this.declarations();
   }
 
-  public add(member: Member): void {
-    for (const object of [...member.definitions.objects.values(), ...member.objects.objects.values()]) {
-      this.claim({ member, object });
-      if (object.defines) this.definers.set(object.defines, member);
+  public add(parts: ManifestsParts): void {
+    for (const object of [...parts.definitions.objects.values(), ...parts.objects.objects.values()]) {
+      this.declare({ parts, object });
+      if (object.defines) this.crdOwners.set(object.defines, parts);
       if (object.type !== NAMESPACE) continue;
-      const maker = { resource: member.definitions.resource, provider: this.connection.kubernetes };
+      const maker = { resource: parts.definitions.resource, provider: this.connection.kubernetes };
       Namespaces.of(this.stack).add(object.name, maker);
     }
-    this.members.set(member.construct, member);
+    this.partsByConstruct.set(parts.construct, parts);
   }
 
   public visit(construct: IConstruct): void {
-    const member = this.members.get(construct);
-    if (!member) return;
-    const objects = [...member.objects.objects.values()];
+    const parts = this.partsByConstruct.get(construct);
+    if (!parts) return;
+    const objects = [...parts.objects.objects.values()];
     const namespaces = new Set(objects.flatMap(({ namespace }) => namespace ?? []));
-    const definers = new Set(objects.flatMap(({ type }) => this.definers.get(type) ?? []));
+    const crdOwners = new Set(objects.flatMap(({ type }) => this.crdOwners.get(type) ?? []));
     const needed = new Set([
-      member.definitions.resource,
+      parts.definitions.resource,
       ...[...namespaces].flatMap((name) => Namespaces.of(this.stack).makersOf(name, this.connection.kubernetes)),
-      ...[...definers].map(({ definitions }) => definitions.resource),
+      ...[...crdOwners].map(({ definitions }) => definitions.resource),
     ]);
-    const { resource } = member.objects;
+    const { resource } = parts.objects;
     addDependencies(resource, [...needed]);
 
     // The operator may hold a custom resource's webhook, and must outlive it for finalizers. Two can need each other.
-    for (const { objects: operator } of [...definers].filter((definer) => definer !== member)) {
+    for (const { objects: operator } of [...crdOwners].filter((owner) => owner !== parts)) {
       this.graph ??= new DependencyGraph(this.stack);
       const closesCycle = this.graph.leadsTo(operator.resource.fqn, (element) => element === resource);
       if (!closesCycle) addDependencies(resource, [operator.resource]);
@@ -84,24 +84,25 @@ export class ClusterObjects implements IAspect {
   }
 
   /** Refuses an object that is already declared. Several constructs may share a namespace that none of them deletes. */
-  private claim(claim: Claim): void {
-    const { member, object } = claim;
-    const earlier = this.claims.get(object.id) ?? [];
-    const mayShare = ({ member: other }: Claim): boolean =>
-      object.type === NAMESPACE && other !== member && !other.deletesNamespaces && !member.deletesNamespaces;
-    const rival = earlier.find((other) => !mayShare(other));
-    if (rival) {
-      const { source } = rival.object;
-      const where = rival.member === member ? source : `${rival.member.construct.node.path} (${source})`;
+  private declare(declared: DeclaredBy): void {
+    const { parts, object } = declared;
+    const earlier = this.declaredById.get(object.id) ?? [];
+    const mayShare = ({ parts: other }: DeclaredBy): boolean =>
+      object.type === NAMESPACE && other !== parts && !other.deletesNamespaces && !parts.deletesNamespaces;
+    const duplicate = earlier.find((other) => !mayShare(other));
+    if (duplicate) {
+      const { source } = duplicate.object;
+      const where = duplicate.parts === parts ? source : `${duplicate.parts.construct.node.path} (${source})`;
       throw new Error(`${object.source}: ${object.id} is also in ${where}. Keep only one.`);
     }
-    const claims = [...earlier, claim];
-    this.claims.set(object.id, claims);
-    if (claims.length === 1) return;
+    const all = [...earlier, declared];
+    this.declaredById.set(object.id, all);
+    if (all.length === 1) return;
     // They apply it under one field manager, so each would remove the labels that only the other sets.
-    const merged = mergeNamespaces(claims.map((sharer) => sharer.object));
-    for (const sharer of claims)
-      sharer.member.definitions.replace({ ...merged, source: sharer.object.source }, claims.length);
+    const merged = mergeNamespaces(all.map((sharer) => sharer.object));
+    for (const sharer of all) {
+      sharer.parts.definitions.replace({ ...merged, source: sharer.object.source }, all.length);
+    }
   }
 
   private declarations(): object[] {
@@ -118,7 +119,7 @@ export class ClusterObjects implements IAspect {
       objects: [...objects.values()].map(listedId),
       sources: Object.fromEntries([...objects].map(([key, { source }]) => [key, literal(source)])),
     });
-    return [...this.members.values()].flatMap(({ definitions, objects, helmNamespace, helmSuffix }) => [
+    return [...this.partsByConstruct.values()].flatMap(({ definitions, objects, helmNamespace, helmSuffix }) => [
       declarationOf(definitions),
       { ...declarationOf(objects), helm_namespace: helmNamespace, helm_suffix: helmSuffix },
     ]);

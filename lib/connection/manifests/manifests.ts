@@ -11,7 +11,7 @@ import { CRD, NAMESPACE } from "../../kube/object-id";
 import { matching } from "../../rules/checks";
 import { checkConnection } from "../connection";
 import { wiringOf } from "../private/contents";
-import { ClusterObjects, Member } from "./cluster-objects";
+import { ClusterObjects, ManifestsParts } from "./cluster-objects";
 import { givenDocuments, readDocuments } from "./documents";
 import { takeOverHelmReleases } from "./helm-upgrade";
 import { ObjectSet } from "./object-set";
@@ -34,9 +34,9 @@ export class Manifests extends Construct implements ITerraformDependable {
     checkManifests(this, props);
     this.props = props;
 
-    const member = within(this, () => this.declare(this.readObjects()));
+    const parts = within(this, () => this.declare(this.readObjects()));
     const installed = named(newRecord(this, "Default"));
-    addDependencies(installed, [member.definitions.resource, member.objects.resource]);
+    addDependencies(installed, [parts.definitions.resource, parts.objects.resource]);
     this.fqn = installed.fqn;
   }
 
@@ -53,7 +53,7 @@ export class Manifests extends Construct implements ITerraformDependable {
   }
 
   /** Namespaces and CRDs have a resource of their own, so that an object may use what another makes in them. */
-  private declare(objects: ManifestObject[]): Member {
+  private declare(objects: ManifestObject[]): ManifestsParts {
     const { connection, dependsOn, wait, timeoutSeconds, takeOwnership, deleteCrds, deleteNamespaces } = this.props;
     const settings = {
       provider: manifestsProviderOf(connection).block,
@@ -63,7 +63,7 @@ export class Manifests extends Construct implements ITerraformDependable {
     };
     const isDefinition = ({ type }: ManifestObject): boolean => type === CRD || type === NAMESPACE;
     const others = objects.filter((object) => !isDefinition(object));
-    const member = {
+    const parts = {
       construct: this,
       definitions: new ObjectSet(this, "definitions", objects.filter(isDefinition), settings),
       objects: new ObjectSet(this, "objects", others, settings),
@@ -71,8 +71,8 @@ export class Manifests extends Construct implements ITerraformDependable {
       helmNamespace: this.props.releaseNamespace ?? "kube-system",
       helmSuffix: takeOverHelmReleases(this, objects),
     };
-    ClusterObjects.of(connection).add(member);
-    return member;
+    ClusterObjects.of(connection).add(parts);
+    return parts;
   }
 }
 

@@ -1,7 +1,7 @@
 import { Token } from "cdktf";
-import { isMapping } from "../../rules/mapping";
+import { isMapping, valueAt } from "../../rules/mapping";
 import { isClusterScoped } from "../../kube/kinds";
-import { CRD, objectId, typeName } from "../../kube/object-id";
+import { CRD, objectId, typeName, withoutServerFields } from "../../kube/object-id";
 import { Document } from "./documents";
 
 type Mapping = Record<string, unknown>;
@@ -21,15 +21,13 @@ export interface ManifestObject {
   readonly hasTokens: boolean;
 }
 
-type Unplaced = Omit<ManifestObject, "id">;
-
-/** The server sets these, and refuses stale ones, as a file from `kubectl get -o yaml` has. */
-const SERVER_FIELDS = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
+type ObjectWithoutId = Omit<ManifestObject, "id">;
 
 /** Checks each document, and puts those that name no namespace in `defaultNamespace`. */
 export function toObjects(documents: Document[], defaultNamespace: string): ManifestObject[] {
   const objects = documents.map(toObject);
-  const isClusterCrd = ({ defines, body }: Unplaced): unknown => defines && at(body, "spec", "scope") === "Cluster";
+  const isClusterCrd = ({ defines, body }: ObjectWithoutId): unknown =>
+    defines && valueAt(body, "spec", "scope") === "Cluster";
   const clusterTypes = new Set(objects.filter(isClusterCrd).map(({ defines }) => defines));
 
   return objects.map((object) => {
@@ -50,10 +48,10 @@ export function toObjects(documents: Document[], defaultNamespace: string): Mani
 export function mergeNamespaces(namespaces: ManifestObject[]): ManifestObject {
   const merged = (field: string): Mapping | undefined => {
     const setters = namespaces.filter(({ body }) => body.metadata[field]);
-    const opaque = setters.find(({ body }) => holdsOnlyAToken(body.metadata[field]));
-    if (opaque && setters.length > 1) {
+    const tokenSetter = setters.find(({ body }) => holdsOnlyAToken(body.metadata[field]));
+    if (tokenSetter && setters.length > 1) {
       throw new Error(
-        `${opaque.source}: metadata.${field} of a shared namespace must be a plain map. Its values may be tokens.`,
+        `${tokenSetter.source}: metadata.${field} of a shared namespace must be a plain map. Its values may be tokens.`,
       );
     }
     const maps = setters.map(({ body }) => body.metadata[field] as Mapping);
@@ -64,7 +62,7 @@ export function mergeNamespaces(namespaces: ManifestObject[]): ManifestObject {
   return { ...last, body: { ...last.body, metadata }, hasTokens: namespaces.some(({ hasTokens }) => hasTokens) };
 }
 
-function toObject({ value, source, isText }: Document): Unplaced {
+function toObject({ value, source, isText }: Document): ObjectWithoutId {
   const refuse = (fault: string): never => {
     throw new Error(`${source}: ${fault}.`);
   };
@@ -75,7 +73,7 @@ function toObject({ value, source, isText }: Document): Unplaced {
     refuse("this is a kustomization. Save the output of `kubectl kustomize`, and give that file");
   }
   const text = (path: string, remedy = ""): string => {
-    const field = at(value, ...path.split("."));
+    const field = valueAt(value, ...path.split("."));
     if (field === undefined || field === null || field === "") refuse(`${path} is missing${remedy}`);
     return typeof field === "string" ? field : refuse(`${path} must be text. Put it in quotes`);
   };
@@ -87,14 +85,12 @@ function toObject({ value, source, isText }: Document): Unplaced {
   const type = typeName(kind, group[1]);
   const name = text(
     "metadata.name",
-    at(value, "metadata", "generateName") ? ". generateName cannot take its place" : "",
+    valueAt(value, "metadata", "generateName") ? ". generateName cannot take its place" : "",
   );
-  const namespace = (at(value, "metadata", "namespace") ?? "") === "" ? undefined : text("metadata.namespace");
+  const namespace = (valueAt(value, "metadata", "namespace") ?? "") === "" ? undefined : text("metadata.namespace");
   const defines = type === CRD ? typeName(text("spec.names.kind"), text("spec.group")) : undefined;
 
-  const metadata = Object.fromEntries(
-    Object.entries(value.metadata as Mapping).filter(([key]) => !SERVER_FIELDS.includes(key)),
-  );
+  const metadata = withoutServerFields(value.metadata as Mapping);
   const fault = textMapFault(metadata, "labels") ?? textMapFault(metadata, "annotations");
   if (fault) refuse(`${kind} ${name}: ${fault}`);
   // A schema's bounds are floating point anyway.
@@ -128,8 +124,4 @@ function holds(value: unknown, test: (part: unknown) => boolean): boolean {
   if (test(value)) return true;
   if (typeof value !== "object" || Token.isUnresolved(value)) return false;
   return Object.entries(value).some(([key, part]) => test(key) || holds(part, test));
-}
-
-function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((holder, key) => (isMapping(holder) ? holder[key] : undefined), value);
 }

@@ -1,77 +1,99 @@
 import { KubeApiError } from "../../../kube/client";
-import { isDefinition, typeOf } from "../../../kube/object-id";
+import { isDefinition, JOB, typeOf } from "../../../kube/object-id";
 import { isFields } from "../../../plugin/values";
-import { Patience } from "./concurrency";
+import { TimeLimit } from "./concurrency";
 import { Context } from "./context";
 import { Declared, requestBody } from "./declared";
+import { hasDeployedSpec, installedByHelm } from "./helm-upgrade";
 import { at, isMarkedKeep, LiveObject, Mapping } from "./live-object";
-import { immutableFields } from "./messages";
+import { immutableFields, refusesOnlyImmutableFields } from "./messages";
 import { hasStatus, ignoring } from "./object-api";
 import { conditionOf } from "./readiness";
 import { waitUntilGone } from "./wait";
 
-/** Refusals that end by themselves, once a webhook's pod or a controller has caught up with this very apply. */
-const PASSING =
+/** Refusals that end once a webhook's pod or a controller has caught up with this apply. */
+const TRANSIENT =
   /failed calling webhook|conversion webhook|error looking up service account|status unknown for quota|could not find the requested resource/;
+
+/** Tries to remove the cause of a refusal. Gives true if the request is now worth sending again. */
+export type Unblock = (refusal: KubeApiError) => Promise<boolean>;
 
 /** Makes one object as the code says. `seen` is the object as it was just before, if it existed. */
 export async function applyObject(
   context: Context,
   object: Declared,
   seen: LiveObject | undefined,
-  patience: Patience,
+  timeLimit: TimeLimit,
+  unblock?: Unblock,
 ): Promise<LiveObject> {
-  const { api, inventory, managedFields, ownership, run } = context;
+  const { api, inventory, managedFields, ownership } = context;
   const { ref } = object;
   const entry = inventory.entryOf(ref);
   const body = requestBody(object, ownership.owner);
-  const send = (): Promise<LiveObject> => patiently(patience, () => api.apply(ref, body, ownership.fieldManager));
-  const makeAgain = async ({ metadata: { uid, deletionTimestamp } }: LiveObject): Promise<LiveObject> => {
+  const send = (sent = body): Promise<LiveObject> =>
+    retryWhileTransient(timeLimit, () => api.apply(ref, sent, ownership.fieldManager), unblock);
+  const recreate = async ({ metadata: { uid, deletionTimestamp } }: LiveObject): Promise<LiveObject> => {
     if (!deletionTimestamp) await api.delete(ref, uid);
-    await waitUntilGone(api, [{ ...ref, uid }], patience);
+    await waitUntilGone(api, [{ ...ref, uid }], timeLimit);
     return send();
   };
 
   if (!seen) return send();
-  if (seen.metadata.deletionTimestamp) return makeAgain(seen);
-  if (ownership.formerEntries(seen).length > 0) {
-    const releases = ownership.isInOurHelmRelease(seen) ? await run.helmReleases.get() : [];
-    const installed = releases.find(({ objects }) => objects.has(object.id))?.objects.get(object.id);
-    await managedFields.takeOverFormer(ref, seen, installed?.body);
-  }
+  if (seen.metadata.deletionTimestamp) return recreate(seen);
+  const hasHelmsFields = ownership.isInOurHelmRelease(seen) && ownership.formerEntries(seen).length > 0;
+  const installed = hasHelmsFields ? await installedByHelm(context, object) : undefined;
+  await managedFields.takeOverFormer(ref, seen, installed?.body);
 
-  const mayRunAgain = typeOf(ref) === "Job.batch" && !isMarkedKeep(seen) && !isMarkedKeep(body);
+  const isJob = typeOf(ref) === JOB;
+  const mayRunAgain = isJob && !isMarkedKeep(seen) && !isMarkedKeep(body);
+  const isAsLastApplied = entry.digest === object.digest && entry.uid === seen.metadata.uid;
+  const isUnchanged = isAsLastApplied || hasDeployedSpec(object, installed);
   let live: LiveObject;
   try {
     live = await send();
   } catch (error) {
     if (!hasStatus(error, 422)) throw error;
-    const fixed = immutableFields(error);
     // With any other cause, the new Job would be refused after the old one was deleted.
-    if (mayRunAgain && fixed.length > 0 && fixed.length === error.causes.length) return makeAgain(seen);
-    if (fixed.length > 0 || !(await overwriteClashes(context, object, body, error))) throw error;
-    live = await send();
+    const isImmutableJob = isJob && refusesOnlyImmutableFields(error);
+    if (isImmutableJob && isUnchanged) {
+      // A webhook changed the template when the Job was created. That must not run the Job again.
+      const template = at(await api.get(ref), "spec.template");
+      live = await send({ ...body, spec: { ...at<Mapping>(body, "spec"), template } });
+    } else if (isImmutableJob && mayRunAgain) {
+      return recreate(seen);
+    } else {
+      const isResolved = immutableFields(error).length === 0 && (await overwriteClashes(context, object, body, error));
+      if (!isResolved) throw error;
+      live = await send();
+    }
   }
   const failedLastTime = entry.unready && conditionOf(live, "Failed")?.status === "True";
-  if (mayRunAgain && failedLastTime) return makeAgain(live);
+  if (mayRunAgain && failedLastTime) return recreate(live);
   const isTakenOver = !isDefinition(ref) && !ownership.isOurs(seen, entry);
   return isTakenOver ? managedFields.becomeSoleOwner(ref, live) : live;
 }
 
-async function patiently(patience: Patience, request: () => Promise<LiveObject>): Promise<LiveObject> {
-  let live: LiveObject | undefined;
+export async function retryWhileTransient<T>(
+  timeLimit: TimeLimit,
+  request: () => Promise<T>,
+  unblock?: Unblock,
+): Promise<T> {
+  let reply: T | undefined;
   let refusal: unknown;
-  await patience.until(async () => {
+  await timeLimit.until(async () => {
     try {
-      live = await request();
+      reply = await request();
       return true;
     } catch (error) {
+      if (!(error instanceof KubeApiError)) throw error;
       refusal = error;
-      return !(hasStatus(error, 409, 503, 504) || (error instanceof KubeApiError && PASSING.test(error.message)));
+      const isTransient = [409, 503, 504].includes(error.status) || TRANSIENT.test(error.message);
+      const isUnblocked = await unblock?.(error);
+      return !isTransient && !isUnblocked;
     }
   });
-  if (!live) throw refusal;
-  return live;
+  if (reply === undefined) throw refusal;
+  return reply;
 }
 
 /**

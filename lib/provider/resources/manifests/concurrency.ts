@@ -16,7 +16,7 @@ export async function inParallel<T>(items: Iterable<T>, action: (item: T) => Pro
 }
 
 /** A time limit that one or more waits share. */
-export class Patience {
+export class TimeLimit {
   private readonly endsAt: number;
 
   constructor(

@@ -3,10 +3,10 @@ import { Refusal } from "../../../plugin/diagnostics";
 import { isWhollyKnown } from "../../../plugin/values";
 import { Session } from "../../session";
 import { SharedPromise } from "../../../ovh/shared-promise";
-import { Patience } from "./concurrency";
+import { TimeLimit } from "./concurrency";
 import { connect } from "./connect";
 import { findHelmReleases } from "./helm-records";
-import { Inventory } from "./inventory";
+import { EVERY_OBJECT, Inventory } from "./inventory";
 import { ManagedFields } from "./managed-fields";
 import { ObjectApi } from "./object-api";
 import { Ownership } from "./ownership";
@@ -18,12 +18,12 @@ export type Settings = Pick<
   "name" | "owner" | "wait" | "timeout_seconds" | "take_ownership" | "delete_crds" | "delete_namespaces"
 >;
 
-const runs = new WeakMap<Session, Run>();
+const runs = new WeakMap<Session, ProviderRun>();
 
 /** What the resources of one provider process share. */
-export class Run {
-  public static of(session: Session): Run {
-    const run = runs.get(session) ?? new Run(session);
+export class ProviderRun {
+  public static of(session: Session): ProviderRun {
+    const run = runs.get(session) ?? new ProviderRun(session);
     runs.set(session, run);
     return run;
   }
@@ -60,15 +60,22 @@ export class Run {
 export class Context {
   public readonly inventory: Inventory;
   public readonly ownership: Ownership;
+  private readonly drift: ManifestsState["drift"];
   private objectApi?: ObjectApi;
 
   constructor(
-    public readonly run: Run,
+    public readonly run: ProviderRun,
     public readonly settings: Settings,
     prior?: ManifestsState | null,
   ) {
     this.inventory = new Inventory(prior?.inventory);
+    this.drift = prior?.drift ?? {};
     this.ownership = new Ownership(settings.owner, prior?.owner ?? settings.owner, run.stack.helmReleases);
+  }
+
+  /** Whether refresh found that the object differs from the code, or could not check it. */
+  public mayHaveDrifted(id: string): boolean {
+    return id in this.drift || EVERY_OBJECT in this.drift;
   }
 
   public get api(): ObjectApi {
@@ -79,7 +86,7 @@ export class Context {
     return new ManagedFields(this.api, this.ownership);
   }
 
-  public patience(seconds = this.settings.timeout_seconds): Patience {
-    return new Patience(seconds, this.api.stopped);
+  public timeLimit(seconds = this.settings.timeout_seconds): TimeLimit {
+    return new TimeLimit(seconds, this.api.stopped);
   }
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isDefinition, objectId, ObjectRef, typeOf } from "../../../kube/object-id";
+import { isDefinition, JOB, objectId, ObjectRef, typeOf, withoutServerFields } from "../../../kube/object-id";
 import { Refusal } from "../../../plugin/diagnostics";
 import { isFields, mapFields } from "../../../plugin/values";
 import { at, Mapping } from "./live-object";
@@ -20,8 +20,7 @@ export interface Declared {
 
 export type Texts = Partial<Record<Declared["attribute"], Readonly<Record<string, unknown>> | null | symbol>>;
 
-/** The server sets these, and refuses stale ones, as the output of `kubectl get` has. */
-const SERVER_FIELDS = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
+const SECRET_DATA = ["data", "stringData"];
 
 const POD_SPECS: Partial<Record<string, string>> = {
   "Deployment.apps": "spec.template.spec",
@@ -45,8 +44,8 @@ export function parseDeclared(texts: Texts, sources: Readonly<Record<string, str
       if (typeof text === "symbol") continue;
       const source = Object.hasOwn(sources, key) ? sources[key] : `${attribute}[${JSON.stringify(key)}]`;
       const object = parseObject({ attribute, key, source, text: String(text) });
-      const rival = declared.get(object.id);
-      if (rival) throw invalid(source, `${object.id} is also in ${rival.source}. Keep only one`);
+      const earlier = declared.get(object.id);
+      if (earlier) throw invalid(source, `${object.id} is also in ${earlier.source}. Keep only one`);
       declared.set(object.id, object);
     }
   }
@@ -72,7 +71,10 @@ function parseObject(given: Pick<Declared, "attribute" | "key" | "source" | "tex
   if (!/^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9-]+$/.test(ref.apiVersion)) throw invalid(source, "apiVersion is not valid");
 
   if (typeOf(ref) === "Secret") {
-    const entries = ["data", "stringData"].flatMap((name) => Object.entries(at<Mapping>(body, name) ?? {}));
+    // The server's refusal would quote the value.
+    const misshapen = SECRET_DATA.find((name) => !isFields(body[name] ?? {}));
+    if (misshapen) throw invalid(source, `${misshapen} of ${id} must be a map of keys and values`);
+    const entries = SECRET_DATA.flatMap((name) => Object.entries(at<Mapping>(body, name) ?? {}));
     if (entries.length > 0 && attribute !== "secrets") throw invalid(source, `${id} has data. Put it in \`secrets\``);
     const [key] = entries.find(([, value]) => typeof (value ?? "") !== "string") ?? [];
     if (key !== undefined) throw invalid(source, `the value of ${key} in ${id} must be text. Put it in quotes`);
@@ -97,8 +99,8 @@ function invalid(source: string, fault: string): Refusal {
 export function requestBody({ ref, text }: Declared, owner: string): Mapping {
   const body = JSON.parse(text) as Mapping & { metadata: Mapping };
   const type = typeOf(ref);
-  body.metadata = Object.fromEntries(Object.entries(body.metadata).filter(([key]) => !SERVER_FIELDS.includes(key)));
-  // Stacks may share a namespace or a CRD, and would take the mark from each other.
+  body.metadata = withoutServerFields(body.metadata);
+  // Stacks may share a namespace or a CRD, and would take the annotation from each other.
   if (!isDefinition(ref))
     body.metadata.annotations = { ...at<Mapping>(body, "metadata.annotations"), [OWNER_ANNOTATION]: owner };
 
@@ -128,5 +130,5 @@ function caBundleHolders(body: Mapping): (Mapping | undefined)[] {
 
 /** Kubernetes deletes such a Job when it has finished, so its absence is no drift. */
 export function deletesItself({ ref, body }: Declared): boolean {
-  return typeOf(ref) === "Job.batch" && at(body, "spec.ttlSecondsAfterFinished") !== undefined;
+  return typeOf(ref) === JOB && at(body, "spec.ttlSecondsAfterFinished") !== undefined;
 }

@@ -1,14 +1,17 @@
 import { KubeApiError } from "../../../kube/client";
+import { JOB, typeOf } from "../../../kube/object-id";
 import { inParallel } from "./concurrency";
 import { Context } from "./context";
 import { Declared, deletesItself, requestBody } from "./declared";
+import { EVERY_OBJECT } from "./inventory";
 import { LiveObject, Mapping } from "./live-object";
-import { hasStatus } from "./object-api";
+import { refusesOnlyImmutableFields } from "./messages";
 
 const BOOKKEEPING = ["metadata.managedFields", "metadata.resourceVersion", "metadata.generation"];
 const MOST_FIELDS = 12;
 const COMPARISON_ATTEMPTS = 3;
 const MISSING = "is missing, and will be created";
+const UNAVAILABLE = "cannot be read, as a webhook or server of its kind is down, and will be applied again";
 
 /** How each object differs from the code, by id. It names fields and never values, since any may be sensitive. */
 export async function findDrift(
@@ -18,11 +21,16 @@ export async function findDrift(
   const { api, inventory } = context;
   const drift = inventory.unfinished(declared);
   const applied = [...declared.values()].filter(({ id }) => !drift[id]);
-  const found = await api.getAll([...inventory.entries.values()]);
+  const { found, unavailable } = await api.getAvailable(applied.map(({ ref }) => ref));
   await inParallel(applied, async (object) => {
-    const difference = await driftOf(context, object, found.get(object.id));
+    const live = found.get(object.id);
+    const difference = unavailable.has(typeOf(object.ref)) ? UNAVAILABLE : await driftOf(context, object, live);
     if (difference) drift[object.id] = difference;
+    // An object that was made again just as it was, as in a lockout, has a new UID.
+    else if (live) inventory.entryOf(object.ref).uid = live.metadata.uid;
   });
+  const isStoppedAtLastStep = !inventory.helmTakenOver && Object.keys(drift).length === 0;
+  if (isStoppedAtLastStep) drift[EVERY_OBJECT] = "the last apply did not finish";
   return drift;
 }
 
@@ -33,18 +41,20 @@ async function driftOf(context: Context, object: Declared, live: LiveObject | un
   const { uid, resourceVersion, deletionTimestamp } = live.metadata;
   if (deletionTimestamp) return deletesItself(object) ? undefined : "is being deleted, and will be created again";
   if (uid === entry.uid && resourceVersion === entry.resourceVersion) return undefined;
-  if (ownership.rivalFor(live, entry)) return "has been taken over by another stack";
+  if (ownership.otherOwnerOf(live, entry)) return "has been taken over by another stack";
   if (!ownership.isOurs(live, entry)) return "has been replaced by another object, which will be taken over";
-  entry.uid = uid;
 
   try {
     const fields = await differingFields(context, object);
     if (fields) return fields.length > 0 ? changedAt(fields) : undefined;
   } catch (error) {
-    if (hasStatus(error, 422)) return changedAt(error.causes.map(({ field = "a field" }) => field));
     if (!(error instanceof KubeApiError)) throw error;
+    // Nobody can have edited an immutable field of the same Job, so a webhook set it when the Job was created.
+    const isSetByWebhook = typeOf(object.ref) === JOB && uid === entry.uid && refusesOnlyImmutableFields(error);
+    const invalid = error.status === 422 && !isSetByWebhook ? error.causes.flatMap(({ field }) => field || []) : [];
+    if (invalid.length > 0) return changedAt(invalid);
   }
-  // A credential that only reads, or a webhook that is down, allows no dry run. The plan must still be possible.
+  // The dry run is refused to a credential that only reads, and when a webhook is down. The plan must still be possible.
   return managedFields.digest(live) === entry.fields ? undefined : "was changed in the cluster, and will be restored";
 }
 

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { objectId, ObjectRef } from "../../../kube/object-id";
 import { inParallel } from "./concurrency";
 import { at, LiveObject, Mapping } from "./live-object";
-import { ignoring, ObjectApi } from "./object-api";
+import { append, ignoring, ObjectApi } from "./object-api";
 import { HelmReleases } from "./stack-objects";
 
 const MAX_RECORD_BYTES = 64 * 2 ** 20;
@@ -12,6 +13,8 @@ const CHART_NAME = "manifests";
 export interface InstalledObject {
   readonly ref: ObjectRef;
   readonly body: Mapping;
+  /** Whether Helm is known to have applied this very text. A revision that failed may not have. */
+  readonly isDeployed?: boolean;
 }
 
 /** A Helm release that `Manifests` made in 0.2.0. */
@@ -38,6 +41,7 @@ export async function findHelmReleases(api: ObjectApi, places: HelmReleases[]): 
         uid: metadata.uid,
       }));
       const place = places.find((one) => one.namespace === namespace && one.suffix && name.endsWith(`-${one.suffix}`));
+      // A record that cannot be read matters only if its release is one of this stack's.
       const objects = await installedBy(api, records).catch((error: unknown) => {
         if (place) throw error;
       });
@@ -52,7 +56,7 @@ function recordsByRelease(secrets: LiveObject[]): Map<string, LiveObject[]> {
   const byRelease = new Map<string, LiveObject[]>();
   for (const secret of secrets.toSorted((a, b) => revision(b) - revision(a))) {
     const release = RECORD_NAME.exec(secret.metadata.name)?.[1];
-    if (release) byRelease.set(release, [...(byRelease.get(release) ?? []), secret]);
+    if (release) append(byRelease, release, secret);
   }
   return byRelease;
 }
@@ -68,8 +72,11 @@ async function installedBy(
     if (!secret) continue;
     const record = decode(secret);
     if (record.chart !== CHART_NAME) return undefined;
-    for (const object of record.objects)
-      if (!objects.has(objectId(object.ref))) objects.set(objectId(object.ref), object);
+    for (const object of record.objects) {
+      const newest = objects.get(objectId(object.ref)) ?? object;
+      const isDeployed = record.isDeployed && isDeepStrictEqual(newest.body, object.body);
+      objects.set(objectId(object.ref), { ...newest, isDeployed });
+    }
     if (record.isDeployed) break;
   }
   return objects;

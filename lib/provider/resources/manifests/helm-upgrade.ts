@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { objectId } from "../../../kube/object-id";
 import { Diagnostics, Refusal } from "../../../plugin/diagnostics";
 import { inParallel } from "./concurrency";
 import { Context } from "./context";
 import { Declared } from "./declared";
-import { HelmRelease } from "./helm-records";
+import { HelmRelease, InstalledObject } from "./helm-records";
 import { isMarkedKeep } from "./live-object";
 import { listed } from "./messages";
 import { reasonToStay } from "./prune";
@@ -11,6 +12,16 @@ import { reasonToStay } from "./prune";
 async function ownReleases({ run, settings, inventory }: Context): Promise<HelmRelease[]> {
   if (inventory.helmTakenOver) return [];
   return (await run.helmReleases.get()).filter(({ resource }) => resource === settings.name);
+}
+
+/** The object as 0.2.0 installed it for any construct of this stack, while Helm's record of that is still there. */
+export async function installedByHelm({ run }: Context, { id }: Declared): Promise<InstalledObject | undefined> {
+  const releases = await run.helmReleases.get();
+  return releases.find(({ resource, objects }) => resource && objects.has(id))?.objects.get(id);
+}
+
+export function hasDeployedSpec({ body }: Declared, installed: InstalledObject | undefined): boolean {
+  return installed?.isDeployed === true && isDeepStrictEqual(installed.body.spec, body.spec);
 }
 
 /** Adds what 0.2.0 installed to the inventory, so that whatever has left the code is deleted like any other object. */
@@ -52,7 +63,7 @@ export function reviewUpgrade(
     .filter(({ resource }) => resource === context.settings.name)
     .flatMap(({ objects }) => [...objects.values()])
     .map(({ ref, body }) => ({ ...ref, keep: isMarkedKeep(body) || undefined }))
-    .filter((entry) => !declared.has(objectId(entry)) && !reasonToStay(context, entry, Boolean(entry.namespace)));
+    .filter((entry) => !declared.has(objectId(entry)) && !reasonToStay(context, entry));
   if (deleted.length === 0) return;
   diagnostics.warn(
     `${context.settings.name} deletes objects that Helm installed`,

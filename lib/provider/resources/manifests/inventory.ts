@@ -1,6 +1,9 @@
 import { objectId, ObjectRef } from "../../../kube/object-id";
 import { Declared } from "./declared";
 
+/** The key of `drift` for what concerns no single object. */
+export const EVERY_OBJECT = "*";
+
 /** An object that the resource has applied, or was about to. */
 export interface Entry extends ObjectRef {
   uid?: string;
@@ -8,7 +11,7 @@ export interface Entry extends ObjectRef {
   resourceVersion?: string;
   /** Of the text that was last applied. */
   digest?: string;
-  /** A digest of the set of fields that we then owned. */
+  /** A digest of the fields that we then owned, and of when we last changed one. */
   fields?: string;
   keep?: true;
   /** The last apply did not see it become ready. */
@@ -47,7 +50,10 @@ export class Inventory {
 
   /** What a failed apply has left to do, by object. */
   public unfinished(declared: ReadonlyMap<string, Declared>): Record<string, string> {
-    const work = this.leaving(declared).map((entry) => [objectId(entry), "is left from a failed apply"]);
+    const work = this.leaving(declared).map((entry) => [
+      objectId(entry),
+      "has left the code, and a failed apply did not remove it",
+    ]);
     for (const { id, digest } of declared.values()) {
       const entry = this.entries.get(id);
       if (entry?.digest !== digest) work.push([id, "has not been applied yet"]);

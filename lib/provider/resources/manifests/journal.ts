@@ -7,6 +7,9 @@ import { ignoring } from "./object-api";
 
 const MAX_BYTES = 64 * 2 ** 20;
 
+/** RBAC or an admission policy can refuse a write to the journal, and that must not stop the deploy. */
+const unlessRefused = ignoring(400, 403, 404, 422, 500);
+
 /**
  * A ConfigMap that lists the objects that an apply is about to create, until it has succeeded. A killed Terraform saves
  * no state, so without it those objects would stay if they then left the code. A credential that may not use
@@ -47,12 +50,11 @@ export class Journal {
       metadata,
       binaryData: { objects: gzipSync(JSON.stringify(rows)).toString("base64") },
     };
-    // An admission policy can refuse it too, and that must not stop the deploy.
-    const live = await api.apply(this.ref, body, ownership.fieldManager).catch(ignoring(400, 403, 404, 422, 500));
+    const live = await api.apply(this.ref, body, ownership.fieldManager).catch(unlessRefused);
     this.uid = live?.metadata.uid ?? this.uid;
   }
 
   public async remove(): Promise<void> {
-    if (this.uid) await this.context.api.delete(this.ref, this.uid).catch(ignoring(403));
+    if (this.uid) await this.context.api.delete(this.ref, this.uid).catch(unlessRefused);
   }
 }

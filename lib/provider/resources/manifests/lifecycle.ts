@@ -4,11 +4,11 @@ import { Diagnostics, messageOf, Refusal } from "../../../plugin/diagnostics";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import { applyAll } from "./apply";
-import { Context, Run, Settings } from "./context";
+import { Context, ProviderRun, Settings } from "./context";
 import { Declared, parseDeclared } from "./declared";
 import { findDrift } from "./drift";
 import { deleteHelmRecords, inheritFromHelm, reviewUpgrade } from "./helm-upgrade";
-import { Entry } from "./inventory";
+import { Entry, EVERY_OBJECT } from "./inventory";
 import { Journal } from "./journal";
 import { listed } from "./messages";
 import { prune, reasonToStay } from "./prune";
@@ -18,11 +18,15 @@ import { secretFields } from "./secret-fields";
 type Apply = ApplyCall<Session, typeof attributes>;
 type Changes = Partial<ManifestsState>;
 
-/** Never null: whatever the cluster has lost is drift, so nothing is forgotten. */
+/** It never gives null. An object that the cluster has lost is reported as drift, and stays in state. */
 export async function read(state: ManifestsState, { session }: ResourceCall<Session>): Promise<Changes> {
-  const run = Run.of(session);
-  if (!run.knowsCluster)
-    return { failure: null, drift: { "*": "the cluster is unknown until apply, which checks every object" } };
+  const run = ProviderRun.of(session);
+  if (!run.knowsCluster) {
+    return {
+      failure: null,
+      drift: { [EVERY_OBJECT]: "the cluster is unknown until apply, which checks every object" },
+    };
+  }
   const context = new Context(run, state, state);
   await new Journal(context).recover();
   const drift = await findDrift(context, parseDeclared(state));
@@ -36,7 +40,7 @@ export async function plan({
   planned,
   prior,
 }: PlanCall<Session, typeof attributes>): Promise<void> {
-  const run = Run.of(session);
+  const run = ProviderRun.of(session);
   const declared = parseDeclared(planned, run.stack.sourcesOf(String(planned.name)));
   planned.drift = {};
   planned.secret_fields = planned.secrets === UNKNOWN ? UNKNOWN : secretFields(planned.secrets, prior);
@@ -45,7 +49,7 @@ export async function plan({
   // The owner is unknown in a stack's first plan, and the warnings below do not depend on it.
   const context = new Context(run, { name: "", owner: "", ...knownParts(planned) } as Settings, prior);
   if (prior && isWhollyKnown([planned.objects, planned.secrets])) {
-    warnOfThoseThatStay(context, context.inventory.leaving(declared), diagnostics);
+    warnOfStaying(context, context.inventory.leaving(declared), diagnostics);
   }
   // A creation needs no cluster at plan: the same apply may make it, or start it.
   const isClusterKept = run.knowsCluster && planned.restore_after !== UNKNOWN;
@@ -56,25 +60,25 @@ export async function plan({
 /** Terraform does not call this for a replacement, which is how `destroy` tells the two apart. */
 export function planDestroy(state: ManifestsState, { session, diagnostics, notes }: ResourceCall<Session>): void {
   notes.isDestroyed = true;
-  const context = new Context(Run.of(session), state, state);
-  warnOfThoseThatStay(context, [...context.inventory.entries.values()], diagnostics);
+  const context = new Context(ProviderRun.of(session), state, state);
+  warnOfStaying(context, [...context.inventory.entries.values()], diagnostics);
 }
 
-function warnOfThoseThatStay(context: Context, leaving: Entry[], diagnostics: Diagnostics): void {
+function warnOfStaying(context: Context, leaving: Entry[], diagnostics: Diagnostics): void {
   const staying = leaving.flatMap((entry) => {
-    const reason = reasonToStay(context, entry, Boolean(entry.namespace));
+    const reason = reasonToStay(context, entry);
     return reason ? `${objectId(entry)}: ${reason}` : [];
   });
   if (staying.length > 0)
     diagnostics.warn(`Objects leave ${context.settings.name}, but stay in the cluster`, listed(staying));
 }
 
-function warnOfSpared({ name }: Settings, spared: string[], diagnostics: Diagnostics): void {
-  if (spared.length > 0) diagnostics.warn(`Objects have left ${name}, but were not deleted`, listed(spared));
+function warnOfKept({ name }: Settings, kept: string[], diagnostics: Diagnostics): void {
+  if (kept.length > 0) diagnostics.warn(`Objects have left ${name}, but were not deleted`, listed(kept));
 }
 
 export async function create(call: Apply): Promise<Changes> {
-  const replaced = Run.of(call.session).replaced.get(call.config.name);
+  const replaced = ProviderRun.of(call.session).replaced.get(call.config.name);
   let reached: Changes | undefined;
   try {
     const checkpoint = (state: Changes): void => call.checkpoint((reached = state));
@@ -95,12 +99,12 @@ async function apply(
   prior: ManifestsState | null,
   { session, diagnostics, planned, checkpoint }: Apply,
 ): Promise<Changes> {
-  const run = Run.of(session);
+  const run = ProviderRun.of(session);
   const settings = planned as Settings;
   const declared = parseDeclared(planned, run.stack.sourcesOf(settings.name));
   const context = new Context(run, settings, prior);
   try {
-    warnOfSpared(settings, await applyAll(context, declared), diagnostics);
+    warnOfKept(settings, await applyAll(context, declared), diagnostics);
     return { inventory: String(context.inventory), failure: null };
   } catch (error) {
     checkpoint(stateAfterFailure(context, declared, prior));
@@ -134,14 +138,17 @@ export async function destroy(
   state: ManifestsState,
   { session, diagnostics, notes }: ResourceCall<Session>,
 ): Promise<void> {
-  const run = Run.of(session);
-  // A taint is no reason to delete objects that the code still declares.
-  if (!notes.isDestroyed) return void run.replaced.set(state.name, state);
+  const run = ProviderRun.of(session);
+  if (!notes.isDestroyed) {
+    // This is a replacement, as after a taint. The creation that follows deletes only what has left the code.
+    run.replaced.set(state.name, state);
+    return;
+  }
 
   const context = new Context(run, state, state);
   const journal = new Journal(context);
   await Promise.all([inheritFromHelm(context), journal.recover()]);
   const isStackDestroyed = run.stack.has(state.name);
-  warnOfSpared(state, await prune(context, [...context.inventory.entries.values()], { isStackDestroyed }), diagnostics);
+  warnOfKept(state, await prune(context, [...context.inventory.entries.values()], { isStackDestroyed }), diagnostics);
   await Promise.all([deleteHelmRecords(context), journal.remove()]);
 }

@@ -1,4 +1,4 @@
-import { isFields } from "../../../plugin/values";
+import { valueAt } from "../../../rules/mapping";
 
 export type Mapping = Record<string, unknown>;
 
@@ -7,6 +7,7 @@ export interface ManagedFieldsEntry {
   readonly manager: string;
   readonly operation: "Apply" | "Update";
   readonly apiVersion: string;
+  readonly time?: string;
   readonly subresource?: string;
   readonly fieldsV1?: FieldSet;
 }
@@ -32,8 +33,7 @@ export interface LiveObject {
 
 /** The value at a dotted path such as `spec.replicas`, if there is one. */
 export function at<T = unknown>(value: unknown, path: string): T | undefined {
-  const found = path.split(".").reduce((holder, key) => (isFields(holder) ? holder[key] : undefined), value);
-  return (found ?? undefined) as T | undefined;
+  return (valueAt(value, ...path.split(".")) ?? undefined) as T | undefined;
 }
 
 /** Whether the user has marked the object as one never to delete. */

@@ -15,9 +15,13 @@ export class ManagedFields {
     private readonly ownership: Ownership,
   ) {}
 
-  /** Whoever changes or removes one of our fields takes it out of this set, and so changes the digest. */
+  /**
+   * It changes when someone else changes or removes one of our fields, as that takes the field out of our set. It also
+   * changes with the time of our last change, which shows an apply whose state was lost.
+   */
   public digest(live: LiveObject): string {
-    return digestOf(JSON.stringify(this.ownership.appliedEntry(live)?.fieldsV1 ?? {}));
+    const applied = this.ownership.appliedEntry(live);
+    return digestOf(JSON.stringify([applied?.fieldsV1, applied?.time]));
   }
 
   /**

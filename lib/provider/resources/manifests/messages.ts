@@ -19,6 +19,10 @@ export function immutableFields({ causes }: KubeApiError): string[] {
   return causes.filter(({ message = "" }) => IMMUTABLE.test(message)).map(({ field = "a field" }) => field);
 }
 
+export function refusesOnlyImmutableFields(error: KubeApiError): boolean {
+  return error.causes.length > 0 && immutableFields(error).length === error.causes.length;
+}
+
 /** Why the server refused an object, without the dump of it that some causes hold, and without a Secret's data. */
 export function refusalOf(object: Declared, error: KubeApiError): string {
   const fixed = immutableFields(error);
@@ -52,5 +56,13 @@ function withoutSecretData({ ref, body }: Declared, text: string): string {
     ...valuesOf("stringData").flatMap((value) => [value, Buffer.from(value).toString("base64")]),
     ...valuesOf("data").flatMap((value) => [value, Buffer.from(value, "base64").toString()]),
   ];
-  return forms.filter(({ length }) => length > 3).reduce((rest, form) => rest.replaceAll(form, "(hidden)"), text);
+  return (
+    forms
+      .filter(({ length }) => length > 3)
+      // In quotes, a line break or a quotation mark is escaped.
+      .flatMap((form) => [form, JSON.stringify(form).slice(1, -1)])
+      // One value may hold another.
+      .sort((a, b) => b.length - a.length)
+      .reduce((rest, form) => rest.replaceAll(form, "(hidden)"), text)
+  );
 }

@@ -1,5 +1,7 @@
 import { KubeApiError, KubeClient, ListOptions, NetworkError } from "../../../kube/client";
-import { objectId, ObjectRef } from "../../../kube/object-id";
+import { ApiResource, discover } from "../../../kube/discovery";
+import { isBuiltIn } from "../../../kube/kinds";
+import { objectId, ObjectRef, typeOf } from "../../../kube/object-id";
 import { inParallel, pause } from "./concurrency";
 import { LiveObject, Mapping } from "./live-object";
 
@@ -47,12 +49,22 @@ export class ObjectApi {
   public async kindOf({ apiVersion, kind }: ObjectRef): Promise<ServedKind | undefined> {
     const own = await this.kindIn(apiVersion, kind);
     if (own || !apiVersion.includes("/")) return own;
-    const group = await this.discover<{ versions: { groupVersion: string }[] }>(`/apis/${apiVersion.split("/")[0]}`);
+    const group = await this.discovery<{ versions: { groupVersion: string }[] }>(`/apis/${apiVersion.split("/")[0]}`);
     for (const { groupVersion } of group?.versions ?? []) {
       const other = await this.kindIn(groupVersion, kind);
       if (other) return other;
     }
     return undefined;
+  }
+
+  /** Every kind that the cluster serves, except those of an aggregated API whose server is down. */
+  public allKinds(): Promise<ApiResource[]> {
+    return this.retrying(async () => {
+      const { resources, failures } = await discover(this.client);
+      const failure = failures.find(({ error }) => !hasStatus(error, 404, 503));
+      if (failure) throw failure.error;
+      return resources;
+    });
   }
 
   public forgetKinds(): void {
@@ -69,8 +81,7 @@ export class ObjectApi {
     const collections = new Map<string, ObjectRef[]>();
     for (const ref of refs) {
       const kind = await this.kindOf(ref);
-      const path = kind && collectionOf(kind, ref);
-      if (path && !collections.get(path)?.push(ref)) collections.set(path, [ref]);
+      if (kind) append(collections, collectionOf(kind, ref), ref);
     }
     const found = new Map<string, LiveObject>();
     const note = (ref: ObjectRef, live: LiveObject | undefined): unknown => live && found.set(objectId(ref), live);
@@ -84,6 +95,23 @@ export class ObjectApi {
     });
     await inParallel(single.flat(), async (ref) => note(ref, await this.get(ref)));
     return found;
+  }
+
+  /**
+   * As `getAll`, but gives a custom kind under `unavailable` if its conversion webhook or aggregated server is down.
+   * The deploy that repairs that server must still be possible.
+   */
+  public async getAvailable(refs: ObjectRef[]): Promise<{ found: Map<string, LiveObject>; unavailable: Set<string> }> {
+    const found = await this.getAll(refs.filter((ref) => isBuiltIn(typeOf(ref))));
+    const customByType = new Map<string, ObjectRef[]>();
+    for (const ref of refs) if (!isBuiltIn(typeOf(ref))) append(customByType, typeOf(ref), ref);
+    const unavailable = new Set<string>();
+    await inParallel(customByType, async ([type, members]) => {
+      const ofType = await this.getAll(members).catch(ignoring(500, 503));
+      if (!ofType) unavailable.add(type);
+      for (const [id, live] of ofType ?? []) found.set(id, live);
+    });
+    return { found, unavailable };
   }
 
   public read<T>(path: string): Promise<T | undefined> {
@@ -139,12 +167,12 @@ export class ObjectApi {
   }
 
   private async kindIn(apiVersion: string, kind: string): Promise<ServedKind | undefined> {
-    const listed = await this.discover<{ resources?: ListedResource[] | null }>(rootOf(apiVersion));
+    const listed = await this.discovery<{ resources?: ListedResource[] | null }>(rootOf(apiVersion));
     const found = listed?.resources?.find((resource) => resource.kind === kind && !resource.name.includes("/"));
     return found && { apiVersion, plural: found.name, namespaced: found.namespaced };
   }
 
-  private discover<T>(path: string): Promise<T | undefined> {
+  private discovery<T>(path: string): Promise<T | undefined> {
     const known = this.discovered.get(path) ?? this.read(path);
     this.discovered.set(path, known);
     return known as Promise<T | undefined>;
@@ -158,13 +186,19 @@ export class ObjectApi {
         return await request();
       } catch (error) {
         const isThrottled = hasStatus(error, 429) && Date.now() - started < THROTTLED_BUDGET_MS;
-        const isPassing = error instanceof NetworkError && error.stage !== "untrusted";
+        const isTransient = error instanceof NetworkError && error.stage !== "untrusted";
         if (isThrottled) await pause((error.retryAfterSeconds ?? 1) * 1000, this.stopped);
-        else if (isPassing && ++networkFailures < NETWORK_ATTEMPTS) await pause(250 * networkFailures, this.stopped);
+        else if (isTransient && ++networkFailures < NETWORK_ATTEMPTS) await pause(250 * networkFailures, this.stopped);
         else throw error;
       }
     }
   }
+}
+
+export function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  const list = lists.get(key) ?? [];
+  list.push(item);
+  lists.set(key, list);
 }
 
 function rootOf(apiVersion: string): string {

@@ -21,19 +21,19 @@ export class Ownership {
     this.fieldManager = managerOf(owner);
   }
 
-  /** A mark outlives a UID, as when a lockout makes every service account again, or state was not saved. */
+  /** The annotation counts before the UID, which changes when a lockout makes an account again, or may not be in state. */
   public isOurs(live: LiveObject, entry: Entry): boolean {
     const mark = live.metadata.annotations?.[OWNER_ANNOTATION];
     if (mark !== undefined && !isDefinition(entry)) return mark === this.owner || mark === this.formerOwner;
     return live.metadata.uid === entry.uid || this.isInOurHelmRelease(live);
   }
 
-  /** Who has the object, unless it is ours or may be taken without asking. */
-  public rivalFor(live: LiveObject, entry: Entry): string | undefined {
+  /** Says who has the object, in words that follow its id. Gives nothing if it is ours, or may be taken without asking. */
+  public otherOwnerOf(live: LiveObject, entry: Entry): string | undefined {
     if (isDefinition(entry) || this.isOurs(live, entry)) return undefined;
     const annotations = live.metadata.annotations ?? {};
     if (annotations[OWNER_ANNOTATION]) return "belongs to another stack, or to a state of this one that was lost";
-    // We applied it once, and someone has replaced it. That is drift.
+    // We applied it once and someone has replaced it, so the plan has shown it as drift.
     if (entry.uid) return undefined;
     const release = annotations["meta.helm.sh/release-name"];
     return release ? `belongs to the Helm release ${release}` : "already exists";

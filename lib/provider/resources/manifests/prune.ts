@@ -1,4 +1,3 @@
-import { discover } from "../../../kube/discovery";
 import { CRD, isDefinition, NAMESPACE, objectId, typeName, typeOf } from "../../../kube/object-id";
 import { inParallel } from "./concurrency";
 import { Context } from "./context";
@@ -12,8 +11,11 @@ import { waitUntilGone } from "./wait";
 const PERMANENT_NAMESPACES = ["default", "kube-system", "kube-public"];
 const MARKED_KEEP = "it has the annotation helm.sh/resource-policy: keep";
 
-/** Why the code wants an object that has left a resource to stay in the cluster. It asks the cluster nothing. */
-export function reasonToStay({ run, settings }: Context, entry: Entry, namespaced: boolean): string | undefined {
+/**
+ * Why the code wants an object that has left a resource to stay in the cluster. It asks the cluster nothing, so it
+ * assumes that the kind has namespaces unless it is told otherwise.
+ */
+export function reasonToStay({ run, settings }: Context, entry: Entry, namespaced = true): string | undefined {
   const declarer = run.stack.declarerOf(entry, namespaced, settings.name);
   if (declarer) return `${declarer} declares it`;
   if (entry.keep) return MARKED_KEEP;
@@ -24,44 +26,56 @@ export function reasonToStay({ run, settings }: Context, entry: Entry, namespace
 }
 
 /**
- * Deletes the objects that may go, and takes all of `entries` out of the inventory. Gives those that stay for a reason
- * that the plan could not know. With `isStackDestroyed`, what the code still declares is about to go too.
+ * Deletes the objects that may go, and takes all of `entries` out of the inventory. Gives a line for each that is kept
+ * for a reason that the plan could not know. With `isStackDestroyed`, what the code still declares is about to go too.
  */
 export async function prune(context: Context, entries: Entry[], { isStackDestroyed = false } = {}): Promise<string[]> {
-  const { api, inventory, ownership, run, settings } = context;
-  const spared: string[] = [];
-
-  const reasonToSpare = async (entry: Entry, live: LiveObject): Promise<string | undefined> => {
-    if (!ownership.isOurs(live, entry)) return "it is no longer the object that this stack applied";
-    if (isMarkedKeep(live)) return MARKED_KEEP;
-    const namespaced = Boolean(live.metadata.namespace);
-    const declarer = !isStackDestroyed && run.stack.possibleDeclarerOf(entry, namespaced, settings.name);
-    if (declarer) return `${declarer} may declare it, under a name that depends on another Manifests`;
-    const content = isDefinition(entry) && (await protectedContent(context, entry, isStackDestroyed));
-    return content ? `deleting it would delete ${content}` : undefined;
-  };
-
+  const { api, inventory, run, settings } = context;
+  const kept: string[] = [];
   for (const stage of STAGES.toReversed()) {
     const leaving = entries.filter((entry) => stageOf(entry) === stage);
-    const mayGo = leaving.filter((entry) => !reasonToStay(context, entry, Boolean(entry.namespace)));
-    const found = await api.getAll(mayGo);
+    const candidates = leaving.filter((entry) => !reasonToStay(context, entry));
+    const found = await api.getAll(candidates);
     const deleted: Entry[] = [];
-    await inParallel(mayGo, async (entry) => {
+    await inParallel(candidates, async (entry) => {
       const live = found.get(objectId(entry));
-      if (!live || run.declaredUids.has(live.metadata.uid)) return;
-      // Only now is it certain whether the kind has a namespace.
-      if (reasonToStay(context, entry, Boolean(live.metadata.namespace))) return;
-      const reason = await reasonToSpare(entry, live);
-      // An entry without a UID may be of an object that we were refused, and that is no news.
-      if (reason) return void (entry.uid && spared.push(`${objectId(entry)}: ${reason}`));
-      await api.delete(entry, live.metadata.uid);
-      deleted.push({ ...entry, uid: live.metadata.uid });
+      if (!live) return;
+      // A cluster-scoped object may be declared under another id, since the server ignores its namespace.
+      const isNamespaced = Boolean(live.metadata.namespace);
+      const isStillDeclared = run.declaredUids.has(live.metadata.uid) || reasonToStay(context, entry, isNamespaced);
+      if (isStillDeclared) return;
+
+      const reason = await reasonToKeep(context, entry, live, isStackDestroyed);
+      if (!reason) {
+        await api.delete(entry, live.metadata.uid);
+        deleted.push({ ...entry, uid: live.metadata.uid });
+      } else if (entry.uid) {
+        // Without a UID we may never have applied the object, so it needs no warning.
+        kept.push(`${objectId(entry)}: ${reason}`);
+      }
     });
     // A finalizer needs its controller, which a later stage may delete.
-    if (settings.wait) await waitUntilGone(api, deleted, context.patience());
+    if (settings.wait) await waitUntilGone(api, deleted, context.timeLimit());
     for (const entry of leaving) inventory.entries.delete(objectId(entry));
   }
-  return spared.sort();
+  return kept.sort();
+}
+
+/** Why the object as it is in the cluster must not be deleted. */
+async function reasonToKeep(
+  context: Context,
+  entry: Entry,
+  live: LiveObject,
+  isStackDestroyed: boolean,
+): Promise<string | undefined> {
+  const { ownership, run, settings } = context;
+  if (!ownership.isOurs(live, entry)) return "it is no longer the object that this stack applied";
+  if (isMarkedKeep(live)) return MARKED_KEEP;
+  const namespaced = Boolean(live.metadata.namespace);
+  const declarer = !isStackDestroyed && run.stack.possibleDeclarerOf(entry, namespaced, settings.name);
+  if (declarer) return `${declarer} may declare it, under a name that depends on another Manifests`;
+  const content = isDefinition(entry) && (await protectedContent(context, entry, isStackDestroyed));
+  return content ? `deleting it would delete ${content}` : undefined;
 }
 
 /** An object that would go with this namespace or CRD, although the code declares it or it is marked to keep. */
@@ -75,8 +89,7 @@ async function protectedContent(
   const declared = defined ? run.stack.firstWith("type", defined) : run.stack.firstWith("namespace", entry.name);
   if (declared && !isStackDestroyed) return `${declared}, which the code declares`;
 
-  const { resources } = await discover(api.client);
-  const held = resources.filter(({ kind, group, namespaced, verbs }) => {
+  const held = (await api.allKinds()).filter(({ kind, group, namespaced, verbs }) => {
     return verbs.includes("list") && (defined ? typeName(kind, group) === defined : namespaced);
   });
   const kept: string[] = [];

@@ -21,66 +21,68 @@ export function conditionOf(live: unknown, type: string): Condition | undefined 
   return Array.isArray(conditions) ? conditions.find((condition) => at(condition, "type") === type) : undefined;
 }
 
-function told({ type, status, reason, message }: Condition): string {
+function describeCondition({ type, status, reason, message }: Condition): string {
   return [`${type} is ${status}`, reason, message].filter(Boolean).join(": ");
 }
 
 function whenTrue(live: LiveObject, type: string, isFinal = false): Unready | undefined {
   const condition = conditionOf(live, type);
-  return condition?.status === "True" ? { reason: told(condition), isFinal } : undefined;
+  return condition?.status === "True" ? { reason: describeCondition(condition), isFinal } : undefined;
 }
 
 function untilTrue(live: LiveObject, type: string): Unready | undefined {
   const condition = conditionOf(live, type);
-  return condition?.status === "True" ? undefined : { reason: condition ? told(condition) : `it is not ${type} yet` };
+  return condition?.status === "True"
+    ? undefined
+    : { reason: condition ? describeCondition(condition) : `it is not ${type} yet` };
 }
 
-function fewer(live: LiveObject, field: string, wanted: number, state: string): Unready | undefined {
+function tooFewPods(live: LiveObject, field: string, wanted: number, state: string): Unready | undefined {
   const count = at<number>(live, `status.${field}`) ?? 0;
   return count < wanted ? { reason: `${count} of ${wanted} pods are ${state}` } : undefined;
 }
 
-function surplus(live: LiveObject): Unready | undefined {
+function oldPodsLeft(live: LiveObject): Unready | undefined {
   const extra = (at<number>(live, "status.replicas") ?? 0) - replicas(live);
   return extra > 0 ? { reason: `${extra} old pods are still there` } : undefined;
 }
 
-function unseen(live: LiveObject): Unready | undefined {
+function notObserved(live: LiveObject): Unready | undefined {
   return at(live, "status.observedGeneration") ? undefined : { reason: "its controller has not seen it yet" };
 }
 
 const replicas = (live: LiveObject): number => at<number>(live, "spec.replicas") ?? 1;
 const isUpdatedByHand = (live: LiveObject): boolean => at(live, "spec.updateStrategy.type") === "OnDelete";
 const replicaSet: Rule = (live) =>
-  whenTrue(live, "ReplicaFailure") ?? fewer(live, "availableReplicas", replicas(live), "available");
+  whenTrue(live, "ReplicaFailure") ?? tooFewPods(live, "availableReplicas", replicas(live), "available");
 
 const RULES: Partial<Record<string, Rule>> = {
   "Deployment.apps"(live) {
     if (at(live, "spec.paused")) return undefined;
     const progress = conditionOf(live, "Progressing");
-    if (progress?.reason === "ProgressDeadlineExceeded") return { reason: told(progress), isFinal: true };
+    if (progress?.reason === "ProgressDeadlineExceeded") return { reason: describeCondition(progress), isFinal: true };
     const behind =
-      fewer(live, "updatedReplicas", replicas(live), "updated") ??
-      surplus(live) ??
-      fewer(live, "availableReplicas", replicas(live), "available");
+      tooFewPods(live, "updatedReplicas", replicas(live), "updated") ??
+      oldPodsLeft(live) ??
+      tooFewPods(live, "availableReplicas", replicas(live), "available");
     return behind && (whenTrue(live, "ReplicaFailure") ?? behind);
   },
   "StatefulSet.apps"(live) {
     if (isUpdatedByHand(live)) return undefined;
     const partition = at<number>(live, "spec.updateStrategy.rollingUpdate.partition") ?? 0;
     return (
-      fewer(live, "readyReplicas", replicas(live), "ready") ??
-      fewer(live, "updatedReplicas", replicas(live) - partition, "updated") ??
-      surplus(live)
+      tooFewPods(live, "readyReplicas", replicas(live), "ready") ??
+      tooFewPods(live, "updatedReplicas", replicas(live) - partition, "updated") ??
+      oldPodsLeft(live)
     );
   },
   "DaemonSet.apps"(live) {
     if (isUpdatedByHand(live)) return undefined;
     const wanted = at<number>(live, "status.desiredNumberScheduled") ?? 0;
     return (
-      unseen(live) ??
-      fewer(live, "updatedNumberScheduled", wanted, "updated") ??
-      fewer(live, "numberAvailable", wanted, "available")
+      notObserved(live) ??
+      tooFewPods(live, "updatedNumberScheduled", wanted, "updated") ??
+      tooFewPods(live, "numberAvailable", wanted, "available")
     );
   },
   "ReplicaSet.apps": replicaSet,
@@ -102,7 +104,9 @@ const RULES: Partial<Record<string, Rule>> = {
   },
   [CRD](live) {
     const names = conditionOf(live, "NamesAccepted");
-    return names?.status === "False" ? { reason: told(names), isFinal: true } : untilTrue(live, "Established");
+    return names?.status === "False"
+      ? { reason: describeCondition(names), isFinal: true }
+      : untilTrue(live, "Established");
   },
 };
 

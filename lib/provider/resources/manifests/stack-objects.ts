@@ -1,5 +1,6 @@
 import { objectId, ObjectRef } from "../../../kube/object-id";
 import { isFields, Value } from "../../../plugin/values";
+import { append } from "./object-api";
 
 /** Where 0.2.0 kept the Helm releases of one construct. */
 export interface HelmReleases {
@@ -49,8 +50,8 @@ export class StackObjects {
   public declarerOf(ref: ObjectRef, namespaced: boolean, except: string): string | undefined {
     const isSamePlace = ({ namespace = "default" }: Listed): boolean =>
       !namespaced || namespace === (ref.namespace ?? "default");
-    const namesakes = this.byTypeAndName.get(objectId({ ...ref, namespace: undefined })) ?? [];
-    return namesakes.find((listed) => listed.resource !== except && isSamePlace(listed))?.resource;
+    const sameName = this.byTypeAndName.get(objectId({ ...ref, namespace: undefined })) ?? [];
+    return sameName.find((listed) => listed.resource !== except && isSamePlace(listed))?.resource;
   }
 
   /** The other resource that may declare this object, under a name that the provider cannot be told. */
@@ -61,9 +62,11 @@ export class StackObjects {
     return this.patterns.find((listed) => listed.resource !== except && fits(listed))?.resource;
   }
 
-  /** A declared object that is in this namespace, or of this type. */
+  /** A declared object that is, or may be, in this namespace or of this type. */
   public firstWith(field: "namespace" | "type", value: string): string | undefined {
-    const found = [...this.byTypeAndName.values(), this.patterns].flat().find((listed) => listed[field] === value);
+    const found =
+      [...this.byTypeAndName.values()].flat().find((listed) => listed[field] === value) ??
+      this.patterns.find((listed) => matches(listed[field] ?? "", value));
     return found && `${found.type} ${found.namespace ? `${found.namespace}/` : ""}${found.name}`;
   }
 
@@ -72,9 +75,8 @@ export class StackObjects {
     if (!match) throw new Error(`The provider's manifests list "${id}". Write it as in "Deployment.apps web/api".`);
     const [, type, namespace, name] = match;
     const listed = { resource, type, namespace, name };
-    const key = `${type} ${name}`;
     if (id.includes("*")) this.patterns.push(listed);
-    else if (!this.byTypeAndName.get(key)?.push(listed)) this.byTypeAndName.set(key, [listed]);
+    else append(this.byTypeAndName, `${type} ${name}`, listed);
   }
 }
 

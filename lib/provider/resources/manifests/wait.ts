@@ -1,6 +1,6 @@
 import { objectId, ObjectRef, typeOf } from "../../../kube/object-id";
 import { Refusal } from "../../../plugin/diagnostics";
-import { Patience } from "./concurrency";
+import { TimeLimit } from "./concurrency";
 import { Context } from "./context";
 import { Entry } from "./inventory";
 import { at, LiveObject, Mapping } from "./live-object";
@@ -18,9 +18,9 @@ interface Waiting extends Unready {
 /** Waits for those of `entries` that are marked unready, and clears each mark. */
 export async function waitUntilReady(context: Context, entries: Entry[]): Promise<void> {
   const { api } = context;
-  const patience = context.patience();
+  const timeLimit = context.timeLimit();
   let waiting: Waiting[] = [];
-  await patience.until(async () => {
+  await timeLimit.until(async () => {
     const pending = entries.filter(({ unready }) => unready);
     const found = await api.getAll(pending, { metadataOnly: false });
     waiting = [];
@@ -36,11 +36,11 @@ export async function waitUntilReady(context: Context, entries: Entry[]): Promis
 
   const failed = waiting.filter(({ isFinal }) => isFinal);
   const lines = (failed.length > 0 ? failed : waiting).map(async ({ entry, live, reason }, index) => {
-    const pod = live && index < MOST_EXPLAINED ? await troubleOfPods(api, entry, live) : undefined;
+    const pod = live && index < MOST_EXPLAINED ? await whyPodsUnready(api, entry, live) : undefined;
     return `${objectId(entry)}: ${[reason, pod].filter(Boolean).join("; ")}`;
   });
   throw new Refusal(
-    failed.length > 0 ? "Objects have failed" : `Objects are not ready after ${patience.seconds} s`,
+    failed.length > 0 ? "Objects have failed" : `Objects are not ready after ${timeLimit.seconds} s`,
     `${listed(await Promise.all(lines))}\n\nThey stay applied, and the next deploy waits for them again.`,
   );
 }
@@ -67,17 +67,17 @@ async function waitsForFirstPod(api: ObjectApi, claim: LiveObject): Promise<bool
 }
 
 /** What holds up the first of a workload's pods that says so. */
-async function troubleOfPods(api: ObjectApi, ref: ObjectRef, live: LiveObject): Promise<string | undefined> {
-  if (typeOf(ref) === "Pod") return troubleOf(live);
+async function whyPodsUnready(api: ObjectApi, ref: ObjectRef, live: LiveObject): Promise<string | undefined> {
+  if (typeOf(ref) === "Pod") return whyPodUnready(live);
   const labels = at<Mapping>(live, "spec.selector.matchLabels");
   if (!labels || !at(live, "spec.template")) return undefined;
   const labelSelector = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
   const path = `/api/v1/namespaces/${live.metadata.namespace}/pods`;
   const pods = await api.list(path, { labelSelector: labelSelector.join(",") }).catch(ignoring(403));
-  return pods?.map(troubleOf).find(Boolean);
+  return pods?.map(whyPodUnready).find(Boolean);
 }
 
-function troubleOf(pod: LiveObject): string | undefined {
+function whyPodUnready(pod: LiveObject): string | undefined {
   const say = (...parts: unknown[]): string => [`pod ${pod.metadata.name}`, ...parts].filter(Boolean).join(": ");
   const containers = ["initContainerStatuses", "containerStatuses"].flatMap(
     (list) => at<Mapping[]>(pod, `status.${list}`) ?? [],
@@ -96,11 +96,11 @@ function troubleOf(pod: LiveObject): string | undefined {
 export async function waitUntilGone(
   api: ObjectApi,
   objects: (ObjectRef & { uid?: string })[],
-  patience: Patience,
+  timeLimit: TimeLimit,
 ): Promise<void> {
   let remaining = objects;
   let found = new Map<string, LiveObject>();
-  const areGone = await patience.until(async () => {
+  const areGone = await timeLimit.until(async () => {
     found = await api.getAll(remaining);
     remaining = remaining.filter((object) => found.get(objectId(object))?.metadata.uid === object.uid);
     return remaining.length === 0;
@@ -110,5 +110,5 @@ export async function waitUntilGone(
     const finalizers = found.get(id)?.metadata.finalizers;
     return finalizers ? `${id}: it waits for the finalizers ${finalizers.join(", ")}` : id;
   });
-  throw new Refusal(`Objects are still being deleted after ${patience.seconds} s`, listed(lines));
+  throw new Refusal(`Objects are still being deleted after ${timeLimit.seconds} s`, listed(lines));
 }
