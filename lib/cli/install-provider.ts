@@ -5,7 +5,7 @@ import { installProvider, PROVIDER_SOURCE } from "../bindings/install";
 import { currentDistribution } from "../bindings/install/distribution";
 import { LockFile, lockEntry } from "../bindings/install/lock-file";
 import { addToSharedMirror } from "../bindings/install/mirror";
-import { writeModule } from "../bindings/install/module";
+import { refuseOtherModule, writeModule } from "../bindings/install/module";
 
 /** It names no version: the lock file selects the build, so an upgrade leaves the configuration alone. */
 const REQUIRED_PROVIDERS = `terraform {
@@ -58,6 +58,7 @@ function installInMirror(mirror: string, root: string | undefined): void {
   const { provider, module } = currentDistribution();
   // Read first, so that a damaged lock file stops the command before it writes anything.
   const lockFile = root === undefined ? undefined : new LockFile(root);
+  refuseOtherModule(mirror);
   addToSharedMirror(mirror, provider);
   console.error(`Added ovhkube ${provider.version} to ${mirror}, with the module ${writeModule(mirror, module)}.`);
   if (root !== undefined && lockFile) {

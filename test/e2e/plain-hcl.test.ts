@@ -360,8 +360,8 @@ describe("a cluster that this library does not manage", () => {
   });
 
   step("its lockout ends that token, and names the apply that issues another", async () => {
-    const baseline = `--baseline=kubecreds-baseline.${id}.yaml`;
-    expect(await run("lockout", "--terraform", ".", "--yes", baseline)).toEqual(
+    // It passes its audit by the baseline that --cluster wrote, since both name that after the cluster's id.
+    expect(await run("lockout", "--terraform", ".", "--yes")).toEqual(
       failure(/The lockout is done[^]*state rm[^]*"terraform apply -replace=kubernetes_token_request_v1\.ci"/, 2),
     );
     await expectOneRotationWithSettingsKept();

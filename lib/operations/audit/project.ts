@@ -32,7 +32,10 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
   const states = project.stacks.map((stack) => deployedState(project, stack, target));
   const [first] = project.stacks;
   const auditArguments = [...sourceArgumentsOf(first), path, ...(options.kubeconfig ? access.kubectlFlags : [])];
-  const defaultBaseline = join(first.rootModule?.folder ?? "", baselineFileOf(path));
+  // In each workspace of a root module, the same address stands for another cluster.
+  const defaultBaseline = first.rootModule
+    ? join(first.rootModule.folder, baselineFileOf(api?.kubeId ?? path))
+    : baselineFileOf(path);
   const deployCommand = (stack: string): string =>
     applyCommand(first) ?? `npx ${first.cdkProgram ?? "cdktf"} deploy ${shellWord(stack)}`;
   return auditCluster(

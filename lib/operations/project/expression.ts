@@ -7,6 +7,10 @@ export function expressionOf(value: unknown): string {
   return `{${fields.map(([key, field]) => `${templateOf(key)} = ${expressionOf(field)}`).join(", ")}}`;
 }
 
+export function hasExpression(value: unknown): boolean {
+  return /[$%]\{/.test(JSON.stringify(value) ?? "");
+}
+
 /** Quotes the text around the `${}` expressions, and leaves those as they are. */
 function templateOf(text: string): string {
   // The innermost is last: "{" for an expression, and '"' for a string within one.

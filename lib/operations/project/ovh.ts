@@ -3,6 +3,7 @@ import { ClusterApi } from "../../ovh/cluster";
 import { loadConfiguration, type OvhConfiguration } from "../../ovh/configuration";
 import { defaultConfigurationFiles } from "../../ovh/configuration-file";
 import { camelCase } from "../../rules/text";
+import { hasExpression } from "./expression";
 import type { Values } from "./plan";
 import type { Block, Stack } from "./stacks";
 import type { Terraform } from "./terraform";
@@ -22,7 +23,13 @@ export async function openCluster(terraform: Terraform, address: string, attribu
 export async function ovhConfigurationOf(terraform: Terraform, address: string): Promise<OvhConfiguration> {
   const { stack } = terraform;
   const { alias: _alias, ...block } = providerOf(stack, address);
-  const settings = Object.entries(await terraform.evaluate(block)).filter(([, value]) => value !== null);
+  if ("for_each" in block) {
+    throw new Error(`The provider block of ${address} has for_each, which this command cannot follow. Use --cluster.`);
+  }
+  // An error of Terraform's quotes what it was given, so it is given no credential that is written out.
+  const expressions = Object.entries(block).filter(([, value]) => hasExpression(value));
+  const evaluated = { ...block, ...(await terraform.evaluate(Object.fromEntries(expressions))) };
+  const settings = Object.entries(evaluated).filter(([, value]) => value !== null);
   const args = Object.fromEntries(settings.map(([name, value]) => [camelCase(name), value]));
   return loadConfiguration(args, { files: defaultConfigurationFiles(stack.rootModule && stack.directory) });
 }

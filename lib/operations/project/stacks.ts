@@ -18,6 +18,8 @@ export interface RootModule {
   readonly folder: string;
   /** What runs the engine there, such as `terraform -chdir=infra`. */
   readonly command: string;
+  /** What gives that command the variables of this run, as words for a shell. */
+  readonly variableFlags: string[];
   /** The provider block of each instance in state, by its address. */
   readonly providers: ReadonlyMap<string, Block>;
 }
@@ -99,7 +101,7 @@ export async function loadStacks(
 
 /** The command that applies a plain root module. */
 export function applyCommand({ rootModule }: Stack): string | undefined {
-  return rootModule && `${rootModule.command} apply`;
+  return rootModule && [rootModule.command, "apply", ...rootModule.variableFlags].join(" ");
 }
 
 /** What makes another `kubecreds` command read the same root module. */

@@ -19,8 +19,17 @@ interface StoredResource {
   readonly mode: Instance["mode"];
   readonly type: string;
   readonly name: string;
-  readonly provider: string;
-  readonly instances: { index_key?: string | number; status?: string; deposed?: string; attributes: Values }[];
+  /** For a provider with `for_each`, OpenTofu has it on each instance instead. */
+  readonly provider?: string;
+  readonly instances: StoredInstance[];
+}
+
+interface StoredInstance {
+  readonly index_key?: string | number;
+  readonly provider?: string;
+  readonly status?: string;
+  readonly deposed?: string;
+  readonly attributes: Values;
 }
 
 interface StoredState {
@@ -75,13 +84,12 @@ function parse(json: string): StoredState {
 
 function instancesOf({ module, mode, type, name, provider, instances }: StoredResource): Instance[] {
   const resource = [module, mode === "data" && "data", type, name].filter(Boolean).join(".");
-  const providerAlias = provider.slice(provider.lastIndexOf("]") + 2) || undefined;
-  return instances.map(({ index_key, status, deposed, attributes }) => ({
+  return instances.map(({ index_key, provider: ownProvider, status, deposed, attributes }) => ({
     address: `${resource}${index_key === undefined ? "" : `[${JSON.stringify(index_key)}]`}${deposed ? ` (deposed ${deposed})` : ""}`,
     mode,
     type,
     key: index_key,
-    providerAlias,
+    providerAlias: /provider\[[^\]]*\]\.([^[]+)/.exec(ownProvider ?? provider ?? "")?.[1],
     isTainted: status === "tainted",
     attributes,
   }));

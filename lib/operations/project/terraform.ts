@@ -8,7 +8,7 @@ import { NO_REQUEST, REQUEST_VARIABLE } from "../../rules/reset-request";
 import { shellWord } from "../../rules/shell";
 import { causesOf, NOTHING_CHANGED, OperationError, ProgramError } from "../errors";
 import type { ProgressEvent } from "../events";
-import { expressionOf } from "./expression";
+import { expressionOf, hasExpression } from "./expression";
 import type { Plan, Values } from "./plan";
 import {
   demandSuccess,
@@ -167,7 +167,7 @@ export class Terraform {
 
   /** Works out the `${}` expressions in a piece of the stack's JSON, from its state. The result may hold secrets. */
   async evaluate<T>(value: T): Promise<T> {
-    if (!/[$%]\{/.test(JSON.stringify(value) ?? "")) return value;
+    if (!hasExpression(value)) return value;
     const what = `Reading a value of stack ${this.stack.name}`;
     const module = new ValueModule(this.stack, value);
     if (module.needsStackFolder) return this.evaluateInConsole(what, value);
@@ -186,7 +186,10 @@ export class Terraform {
       return demandSuccess(what, { ...invocation, cwd, env: Object.fromEntries(env) }, this.settings);
     };
     try {
-      for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), JSON.stringify(content));
+      for (const [name, content] of Object.entries(files)) {
+        // An error quotes its whole line, which must not hold another value, such as a secret.
+        writeFileSync(join(cwd, name), JSON.stringify(content, null, 1));
+      }
       if (initFlags) await run("init", initFlags);
       await run("apply", ["-auto-approve", ...applyFlags]);
       return new State(readFileSync(join(cwd, "terraform.tfstate"), "utf8")).outputs;
