@@ -4,6 +4,7 @@ import { messageOf } from "../ovh/errors";
 import { type AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
 import type { Cluster } from "../ovh/model";
 import { isFailedStatus } from "../ovh/status";
+import { caAgeMs } from "../rules/schedule";
 import { durationOption } from "./duration-option";
 import { clusterIdsOf, readEach } from "../ovh/listing";
 import { addOvhOptions, openProject, type ProjectOptions } from "./ovh-project";
@@ -42,13 +43,16 @@ interface ClusterStatus {
   readonly error: string | null;
 }
 
-const COLUMNS: Record<string, (cluster: ClusterStatus, now: number) => string | null | undefined> = {
+/** The JSON gives the CA's age in days only. */
+type Row = ClusterStatus & { readonly ageMs?: number };
+
+const COLUMNS: Record<string, (cluster: Row) => string | null | undefined> = {
   NAME: ({ name }) => name,
   ID: ({ id }) => id,
   REGION: ({ region }) => region,
   STATUS: ({ status }) => status,
   VERSION: ({ version }) => version,
-  "CA AGE": ({ caIssuedAt }, now) => caIssuedAt && formatAge(ageMs(caIssuedAt, now)),
+  "CA AGE": ({ ageMs }) => (ageMs === undefined ? null : formatAge(ageMs)),
   "CERTIFICATE EXPIRES": ({ certificateExpiresAt }) => certificateExpiresAt?.slice(0, "YYYY-MM-DD".length),
 };
 
@@ -73,10 +77,10 @@ async function showStatus(options: StatusOptions): Promise<void> {
   const clusters = await readEach(ids, (id) => statusOf(project.cluster(id), now));
   clusters.sort((a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id.localeCompare(b.id));
 
-  if (options.json) console.log(JSON.stringify(clusters, null, 2));
-  else console.log(clusters.length > 0 ? table(clusters, now) : `Project ${project.serviceName} has no cluster.`);
+  if (options.json) console.log(JSON.stringify(clusters.map(({ ageMs, ...status }) => status), null, 2));
+  else console.log(clusters.length > 0 ? table(clusters) : `Project ${project.serviceName} has no cluster.`);
   for (const cluster of clusters) {
-    const problems = problemsOf(cluster, now, options.maxAge);
+    const problems = problemsOf(cluster, options.maxAge);
     for (const problem of problems) console.error(`${cluster.name ?? cluster.id}: ${problem}`);
     if (problems.length > 0 && options.maxAge !== undefined) process.exitCode = CHECK_FOUND_SOMETHING;
   }
@@ -93,19 +97,19 @@ async function timeAtOvh(api: ClusterApi, { maxAge }: StatusOptions): Promise<nu
   }
 }
 
-function problemsOf({ error, status, caIssuedAt }: ClusterStatus, now: number, maxAge?: number): string[] {
+function problemsOf({ error, status, ageMs }: Row, maxAge?: number): string[] {
   const problems = error ? [error] : [];
   if (maxAge === undefined) return problems;
   if (status && isFailedStatus(status)) problems.push(`its status is ${status}.`);
-  if (caIssuedAt && ageMs(caIssuedAt, now) > maxAge) {
+  if (ageMs !== undefined && ageMs > maxAge) {
     problems.push(
-      `its CA is ${formatAge(ageMs(caIssuedAt, now))} old, which is over --max-age. Run "kubecreds rotate".`,
+      `its CA is ${formatAge(ageMs)} old, which is over --max-age. Run "kubecreds rotate".`,
     );
   }
   return problems;
 }
 
-async function statusOf(api: ClusterApi, now: number): Promise<ClusterStatus | undefined> {
+async function statusOf(api: ClusterApi, now: number): Promise<Row | undefined> {
   let cluster: Cluster | undefined;
   let kubeconfig: AdminKubeconfig | undefined;
   let error: string | null = null;
@@ -116,7 +120,9 @@ async function statusOf(api: ClusterApi, now: number): Promise<ClusterStatus | u
   } catch (failure) {
     error = messageOf(failure);
   }
+  const ageMs = cluster && kubeconfig && caAgeMs(kubeconfig, cluster, now);
   return {
+    ageMs,
     id: api.kubeId,
     name: cluster?.name ?? null,
     region: cluster?.region ?? null,
@@ -124,14 +130,10 @@ async function statusOf(api: ClusterApi, now: number): Promise<ClusterStatus | u
     version: cluster?.version ?? null,
     caFingerprint: kubeconfig?.caFingerprint ?? null,
     caIssuedAt: kubeconfig?.caIssuedAt.toISOString() ?? null,
-    caAgeDays: kubeconfig ? Math.floor(ageMs(kubeconfig.caIssuedAt, now) / DAY_MS) : null,
+    caAgeDays: ageMs === undefined ? null : Math.floor(ageMs / DAY_MS),
     certificateExpiresAt: kubeconfig?.expiresAt.toISOString() ?? null,
     error,
   };
-}
-
-function ageMs(since: Date | string, now: number): number {
-  return Math.max(0, now - new Date(since).getTime());
 }
 
 function formatAge(ms: number): string {
@@ -140,11 +142,11 @@ function formatAge(ms: number): string {
   return minutes >= 60 ? `${Math.floor(minutes / 60)}h` : `${minutes}m`;
 }
 
-function table(clusters: ClusterStatus[], now: number): string {
+function table(clusters: Row[]): string {
   const headings = Object.keys(COLUMNS);
   const rows = [
     headings,
-    ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster, now) || "-")),
+    ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster) || "-")),
   ];
   return columns(rows);
 }

@@ -30,3 +30,11 @@ export function rotateAfterWarning(text: string): string | undefined {
   const hint = months ? ` "m" means minutes: for ${months} months, write "${Number(months) * 30}d".` : "";
   return `is "${text}", which is less than a day, so nearly every deploy will rotate the cluster.${hint}`;
 }
+
+/**
+ * A CA's age at `now`, which must be by OVH's clock, since that dates the CA. It counts from the start of the CA's
+ * validity. That date may be set back, so a CA never counts as older than its cluster.
+ */
+export function caAgeMs({ caIssuedAt }: { caIssuedAt: Date }, { createdAt }: { createdAt: string }, now: number): number {
+  return Math.max(0, now - Math.max(caIssuedAt.getTime(), Date.parse(createdAt)));
+}

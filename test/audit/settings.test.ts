@@ -17,11 +17,13 @@ const v2 = (cidr: string) => ({
 async function auditSettings(live: { oidc?: object; ips?: string[] }, resources: any[]) {
   const api: any = {
     kubeId: "id",
+    get: async () => ({ createdAt: new Date(0).toISOString() }),
     getOidc: async () => live.oidc,
     getIpRestrictions: async () => live.ips ?? [],
     now: async () => 100 * DAY_MS,
   };
-  const admin: any = { caIssuedAt: new Date(0), caFingerprint: "new" };
+  // The age counts from the cluster's creation, which is later.
+  const admin: any = { caIssuedAt: new Date(-DAY_MS), caFingerprint: "new" };
   const instances: any[] = resources.map(({ type, ...attributes }) => ({
     stack: "main",
     address: `${type}.x`,

@@ -1,5 +1,6 @@
 import { statusCommand } from "../../lib/cli/status";
 import { type Emulator, startEmulator } from "../../lib/emulator";
+import { ClusterApi } from "../../lib/ovh/cluster";
 import { parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 import { run } from "./ovh-commands";
 
@@ -8,6 +9,7 @@ let emulator: Emulator;
 beforeEach(async () => (emulator = await startEmulator({ controlPlanes: false, operationMs: 0 })));
 afterEach(() => {
   process.exitCode = undefined;
+  jest.restoreAllMocks();
   return emulator.stop();
 });
 
@@ -94,6 +96,15 @@ describe("--max-age", () => {
     spoil(id);
     expect(await check("--max-age", "90d", "--json")).toEqual({ code: 3, stderr: expect.stringContaining(reason) });
     expect((await check()).code).toBe(0);
+  });
+
+  test("takes a CA to be no older than its cluster", async () => {
+    const { id } = await createOldCluster();
+    const createdAt = new Date(Date.now() - 10.5 * 86_400_000).toISOString();
+    const cluster = { ...(await emulator.request<any>("GET", `/kube/${id}`)), createdAt };
+    jest.spyOn(ClusterApi.prototype, "find").mockResolvedValue(cluster);
+    expect(await check("--max-age", "11d")).toEqual({ code: 0, stderr: "" });
+    expect(await check("--max-age", "10d")).toEqual({ code: 3, stderr: expect.stringContaining("is 10d old") });
   });
 
   test("goes by OVH's clock", async () => {

@@ -42,6 +42,23 @@ describe("consent to a wipe lasts for one apply", () => {
     await it.paste(" untaint ");
     expect(await it.effects()).toMatchObject(NOTHING);
   });
+
+  // Terraform destroys what depends on the wipe before it destroys the wipe, so this fails first.
+  function blocker(cluster) {
+    const stack = TerraformStack.of(cluster);
+    const resource = new TerraformResource(stack, "blocker", { terraformResourceType: "terraform_data" });
+    resource.addOverride("depends_on", [WIPER]);
+    resource.addOverride("provisioner", [{ "local-exec": { when: "destroy", command: 'test -z "$BLOCKED"' } }]);
+  }
+  story("a taint outlasts an apply that fails before it reaches the wipe", terraform, { more: blocker }, async (it) => {
+    await it.deployment.run("taint", WIPER);
+    it.deployment.env.BLOCKED = "1";
+    expect(await it.fails("-replace=terraform_data.blocker")).toContain("local-exec provisioner error");
+    expect(it.wipes()).toBe(0);
+
+    delete it.deployment.env.BLOCKED;
+    expect(await it.effects()).toMatchObject({ ...ONE_WIPE, output: expect.stringContaining("This plan fires a wipe") });
+  });
 });
 
 describe("a wipe is of particular contents", () => {
@@ -112,6 +129,12 @@ describe("a trigger value wipes at most once", () => {
     }
     it.edit(wipeTrigger(""));
     expect(await it.fails()).toContain('Trigger "a" has an empty value');
+
+    const forgotten = "used trigger values are forgotten";
+    it.edit({ wipes: { renamed: { triggers: { a: "2" } } } });
+    expect((await it.deployment.run("plan")).output).toContain(forgotten);
+    it.edit({ wipes: { renamed: { triggers: { a: "1" }, movedFrom: WIPER } } });
+    expect(await it.effects()).toMatchObject({ ...NOTHING, output: expect.not.stringContaining(forgotten) });
   });
 
   story("an old value is refused even after the wipe was lost from state", terraform, wipeTrigger("1"), async (it) => {

@@ -77,6 +77,12 @@ export class Driven {
     return plan;
   }
 
+  /** The warnings of a plan that destroys it. */
+  async planDestroy() {
+    const request = { typeName: this.typeName, priorState: this.encode(this.stored!.state), config: this.encode(null) };
+    return textOf(checked(await (await this.start()).planResourceChange(request)));
+  }
+
   async destroy() {
     const request = { typeName: this.typeName, priorState: this.encode(this.stored!.state) };
     checked(await (await this.start()).applyResourceChange({ ...request, plannedState: this.encode(null) }));

@@ -106,6 +106,11 @@ export class OvhKubeResetWitness extends blocks.ResourceBlock {
     return cdktf.Token.asString(this.interpolationForAttribute("reset_id"));
   }
 
+  /** The lost rotation that it has sent, if the next apply must look into it. */
+  public get pending(): cdktf.IResolvable {
+    return this.interpolationForAttribute("pending");
+  }
+
   /** The cluster's last known IP restrictions. */
   public get ipRestrictions(): string[] {
     return cdktf.Token.asList(this.interpolationForAttribute("ip_restrictions"));

@@ -8,6 +8,7 @@ import type { ClusterApi } from "../../ovh/cluster";
 import type { AdminKubeconfig } from "../../ovh/kubeconfig";
 import type { OpenIdConnect } from "../../ovh/model";
 import { durationMs } from "../../rules/duration";
+import { caAgeMs } from "../../rules/schedule";
 import type { Instance } from "../project/state";
 
 const DAY_MS = 86_400_000;
@@ -78,7 +79,7 @@ export async function readSettings(
   admin: AdminKubeconfig,
   all: StackResource[],
 ): Promise<OvhSettings> {
-  const [oidc, ips, now] = await Promise.all([api.getOidc(), api.getIpRestrictions(), api.now()]);
+  const [oidc, ips, cluster, now] = await Promise.all([api.getOidc(), api.getIpRestrictions(), api.get(), api.now()]);
   const clusterOf = ({ type, attributes }: Instance): unknown => attributes[type === V2_CLUSTER ? "id" : "kube_id"];
   const resources = all.filter((resource) => resource.mode === "managed" && clusterOf(resource) === api.kubeId);
   return {
@@ -95,7 +96,7 @@ export async function readSettings(
         value: ips.map(word).join(", ") || "none, so any address can reach the API server",
         verdict: verdictOn(IP_RESTRICTIONS, verdicts),
       },
-      authority(admin, now, resources),
+      authority(admin, caAgeMs(admin, cluster, now), resources),
     ],
   };
 }
@@ -110,8 +111,7 @@ function verdictOn(kind: string, verdicts: Verdict[]): string {
   }[status];
 }
 
-function authority({ caIssuedAt, caFingerprint }: AdminKubeconfig, now: number, resources: StackResource[]): Setting {
-  const ageMs = Math.max(0, now - caIssuedAt.getTime());
+function authority({ caIssuedAt, caFingerprint }: AdminKubeconfig, ageMs: number, resources: StackResource[]): Setting {
   const limits = resources.flatMap(({ attributes }) => (attributes.rotate_after as string | null) ?? []);
   const [limit] = limits.sort((a, b) => durationMs(a) - durationMs(b));
   const behind = resources

@@ -40,8 +40,3 @@ export async function takeSnapshot({ api, apiError }: OvhCluster): Promise<Clust
 export function adminClient(admin: AdminKubeconfig, signal?: AbortSignal): KubeClient {
   return new KubeClient(admin, admin, { timeoutMs: CALL_TIMEOUT_MS, signal });
 }
-
-/** By OVH's clock. A CA's validity may be backdated, but it is no older than its cluster. */
-export async function caAgeMs(api: ClusterApi, cluster: Cluster, admin: AdminKubeconfig): Promise<number> {
-  return (await api.now()) - Math.max(admin.caIssuedAt.getTime(), Date.parse(cluster.createdAt));
-}

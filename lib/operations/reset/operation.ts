@@ -1,6 +1,7 @@
 import type { Node } from "../../ovh/model";
 import { nodesInRotation, nodesInWipe } from "../../rules/nodes-in-reset";
 import type { HeldResets } from "../../rules/reset-request";
+import { caAgeMs } from "../../rules/schedule";
 import {
   listChanges,
   NOTHING_CHANGED,
@@ -20,7 +21,7 @@ import type { Stack } from "../project/stacks";
 import { isApiServerDown } from "../project/terraform";
 import type { HeldCredential, MissingCredential } from "../proof/credentials";
 import { requestSample, type SampleToken } from "../proof/other-tokens";
-import { adminClient, caAgeMs, type ClusterSnapshot, takeSnapshot } from "./cluster";
+import { adminClient, type ClusterSnapshot, takeSnapshot } from "./cluster";
 import { TokensOnly } from "./emergency";
 import { WIPE } from "./kinds";
 import { findLosses } from "./losses";
@@ -158,7 +159,7 @@ export class ResetOperation implements Operation<ResetSummary> {
       const message = `Cannot tell the age of the CA of ${titleOf(this.reset.cluster)}: ${error?.message}`;
       throw new OperationError("cannot-tell", message, { cause: error });
     }
-    const age = await caAgeMs(api, cluster, admin);
+    const age = caAgeMs(admin, cluster, await api.now());
     if (age > olderThan) return undefined;
     if (cluster.status === "READY") return `its CA is ${ageInWords(age)} old`;
     throw new OperationError(

@@ -1,7 +1,8 @@
 import { UNKNOWN } from "../../../lib/plugin/values";
 import { NO_CALL } from "../../../lib/ovh/operations/reset-ticket";
-import { decideRotation, isLostRotation } from "../../../lib/provider/resources/rotation/decision";
+import { decideRotation } from "../../../lib/provider/resources/rotation/decision";
 import { decodeRotation } from "../../../lib/provider/resources/rotation/state";
+import { decideLostRotation } from "../../../lib/provider/resources/witness/lost-rotation";
 import { decideWipe, signalsWipe } from "../../../lib/provider/resources/wipe/decision";
 import { decodeWipe, triggerDigest } from "../../../lib/provider/resources/wipe/state";
 
@@ -125,5 +126,6 @@ test.each([
   ["was created anew, and has fired since", "d2", "id", false],
   ["was imported", null, null, false],
 ])("whether a witness fires when its rotation %s", (_name, declaration_id: any, after_reset: any, expected) => {
-  expect(isLostRotation("d1", { declaration_id, after_reset })).toBe(expected);
+  const { fire } = decideLostRotation({ declaration_id: "d1" } as any, { declaration_id, after_reset });
+  expect(fire).toBe(expected ? "missing" : undefined);
 });

@@ -6,6 +6,7 @@ import { coded } from "../../../rules/reasons";
 import { shellAddress, shellWord } from "../../../rules/shell";
 import { Session } from "../../session";
 import { Decision, HoldBack } from "./decision";
+import { ResetState } from "./schema";
 
 /** The words in which the messages of a rotation and a wipe differ. */
 export interface Wording {
@@ -98,16 +99,6 @@ export class ResetMessages {
     return explain(coded(`The ${noun} is not finished`, "unfinished"), what, next);
   }
 
-  /** Once the resource is destroyed, nothing else may know what its unfinished reset took away. */
-  public warnOfRestrictions(ticket: Ticket | null, into: Diagnostics): void {
-    if (!ticket || ticket.stage === "unsent" || ticket.ip_restrictions.length === 0) return;
-    into.warn(
-      "The API server may be open to all",
-      `A ${this.wording.noun} of cluster ${this.config.kube_id} did not finish, and its resource is being destroyed. If ` +
-        `the cluster stays, check that it has its IP restrictions, which were: ${ticket.ip_restrictions.join(", ")}.`,
-    );
-  }
-
   /** Follows "because". */
   public cause({ fire, trigger }: Decision): string | undefined {
     const causes = {
@@ -148,12 +139,8 @@ export class ResetMessages {
     return `To ask for a ${noun}, run:\n\n  ${byCommand}\n\nOr ${byTaint}`;
   }
 
-  /** Such as `cluster "prod" (<id>)`. It never fails, since it is also for the message of a run that was stopped. */
-  public async cluster(): Promise<string> {
-    const { service_name, kube_id } = this.config;
-    if (service_name === undefined || !kube_id) return "the new cluster";
-    const title = this.session.cluster({ service_name, kube_id }).title();
-    return `cluster ${await title.catch(() => kube_id)}`;
+  public cluster(): Promise<string> {
+    return nameCluster(this.config, this.session);
   }
 
   private terraform(command: string): string {
@@ -199,6 +186,23 @@ export class ResetMessages {
         `never had wipes. ${untouched}`,
     }[holdBack];
   }
+}
+
+/** Such as `cluster "prod" (<id>)`. It never fails, since it is also for the message of a run that was stopped. */
+export async function nameCluster({ service_name, kube_id }: Config, session: Session): Promise<string> {
+  if (service_name === undefined || !kube_id) return "the new cluster";
+  const title = session.cluster({ service_name, kube_id }).title();
+  return `cluster ${await title.catch(() => kube_id)}`;
+}
+
+/** Once a resource is destroyed, nothing else may know what its unfinished reset took away. */
+export function warnOfUnfinished(noun: string, { kube_id, pending }: Pick<ResetState, "kube_id" | "pending">, into: Diagnostics): void {
+  if (!pending || pending.stage === "unsent" || pending.ip_restrictions.length === 0) return;
+  into.warn(
+    "The API server may be open to all",
+    `A ${noun} of cluster ${kube_id} did not finish, and its resource is being destroyed. If the cluster stays, ` +
+      `check that it has its IP restrictions, which were: ${pending.ip_restrictions.join(", ")}.`,
+  );
 }
 
 /** A sentence about IP restrictions, or nothing if there are none. */

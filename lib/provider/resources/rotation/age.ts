@@ -4,6 +4,7 @@ import { ConfigOf } from "../../../plugin/schema";
 import { Fields } from "../../../plugin/values";
 import { durationMs } from "../../../rules/duration";
 import { REQUEST_VARIABLE } from "../../../rules/reset-request";
+import { caAgeMs } from "../../../rules/schedule";
 import { LiveCluster } from "../../../ovh/live-cluster";
 import { Session } from "../../session";
 import { RotationFacts } from "./decision";
@@ -25,6 +26,7 @@ export async function noteRefresh(cluster: LiveCluster, notes: Fields): Promise<
   if (Number(notes.rotatedAt) > now) delete notes.rotatedTo;
 }
 
+/** Notes which CA a rotation of ours made, and when. */
 export async function noteRotation(cluster: LiveCluster, notes: Fields): Promise<void> {
   notes.rotatedTo = (await cluster.kubeconfig.get()).caFingerprint;
   notes.rotatedAt = await cluster.api.now();
@@ -42,10 +44,19 @@ export async function judgeAge(
   if (!isScheduleKnown || service_name === undefined || !kube_id) return { age: "unknown" };
 
   const cluster = session.cluster({ service_name, kube_id });
-  const birth = await caBirth(cluster, notes);
-  if (birth === undefined) return { age: "young" };
+  const summary = await cluster.summary.get();
+  if (summary?.status !== "READY" || cluster.memory.created) return { age: "young" };
+  const kubeconfig = await cluster.kubeconfig.get();
   const now = Math.min(Number(notes.refreshedAt ?? Date.parse(declared_at ?? "")), await cluster.api.now());
-  if (!(now - birth > durationMs(rotate_after))) return { age: "young" };
+  const limitMs = durationMs(rotate_after);
+  const isTooOldAt = (time: number): boolean => caAgeMs(kubeconfig, summary, time) > limitMs;
+  if (!isTooOldAt(now)) return { age: "young" };
+
+  // If OVH dates a new CA so far back that it is too old at once, every deploy would rotate. Wait a full period.
+  const rotatedAt = Number(notes.rotatedAt);
+  const wasIssuedTooOld = notes.rotatedTo === kubeconfig.caFingerprint && isTooOldAt(rotatedAt);
+  if (wasIssuedTooOld && now - rotatedAt <= limitMs) return { age: "young" };
+
   const opensAt = window ? nextOpening(window, now) : undefined;
   return opensAt ? { age: "outside-window", opensAt } : { age: "due" };
 }
@@ -54,13 +65,4 @@ export async function judgeAge(
 export async function demandOpenWindow(cluster: LiveCluster, window: Window | null): Promise<void> {
   const opensAt = window && nextOpening(window, await cluster.api.now());
   if (opensAt) throw new Refusal("Its window has closed since the plan was made", `It opens next on ${opensAt}.`);
-}
-
-/** A CA's validity may be backdated, but it is no older than its cluster, or than the reset of ours that made it. */
-async function caBirth(cluster: LiveCluster, notes: Fields): Promise<number | undefined> {
-  const summary = await cluster.summary.get();
-  if (summary?.status !== "READY" || cluster.memory.created) return undefined;
-  const { caIssuedAt, caFingerprint } = await cluster.kubeconfig.get();
-  const rotatedAt = notes.rotatedTo === caFingerprint ? Number(notes.rotatedAt) : 0;
-  return Math.max(caIssuedAt.getTime(), Date.parse(summary.createdAt), rotatedAt);
 }

@@ -1,6 +1,6 @@
 // Whether a rotation fires. When in doubt it does, since a missed one leaves old credentials working.
 // docs/resets.md gives the rules.
-import { UNKNOWN, Unknown } from "../../../plugin/values";
+import { UNKNOWN } from "../../../plugin/values";
 import { Decision, Facts, isAskedByCommand, triggerChanges } from "../reset/decision";
 import { StoredRotation } from "./state";
 
@@ -58,16 +58,4 @@ function byAge({ age, config }: RotationFacts, byUser: Decision): Decision {
 /** Whether the plan tells the rest of the stack that the CA may change in this apply. */
 export function signalsRotation({ fire, undecided, resume }: Decision): boolean {
   return Boolean(fire || undecided) || resume?.stage === "running";
-}
-
-/**
- * Whether a witness fires its rotation, or may have to. A witness is created after its reset. So if the reset has been
- * created anew since, with no earlier state, it was not being declared: a replacement was cut short.
- */
-export function isLostRotation(
-  witnessed: string | null,
-  { declaration_id, after_reset }: Readonly<Record<"declaration_id" | "after_reset", string | null | Unknown>>,
-): boolean {
-  const hasFiredSince = typeof after_reset === "string";
-  return declaration_id !== null && declaration_id !== witnessed && !hasFiredSince;
 }

@@ -6,7 +6,7 @@ import { rotateAfterWarning } from "../../../rules/schedule";
 import { Session } from "../../session";
 import { Decision } from "../reset/decision";
 import { Attempt, factsOf, importReset, isHeldForCheck, notAsPlanned, refuseCheckPlan } from "../reset/lifecycle";
-import { ResetMessages } from "../reset/messages";
+import { ResetMessages, warnOfUnfinished } from "../reset/messages";
 import { planProject } from "../shared/identity";
 import { deadlineFor } from "../shared/timeouts";
 import { demandOpenWindow, judgeAge, noteRefresh, noteRotation } from "./age";
@@ -121,9 +121,7 @@ export const kubeconfigReset: Resource<Session, Attributes> = {
   create: (call) => apply(null, call),
   update: apply,
 
-  planDestroy(state, { session, diagnostics }) {
-    new ResetMessages(ROTATION_WORDING, state, session).warnOfRestrictions(state.pending, diagnostics);
-  },
+  planDestroy: (state, { diagnostics }) => warnOfUnfinished("rotation", state, diagnostics),
   async delete(state, { session }) {
     session.memory.rotations.of(state).destroyed = true;
   },

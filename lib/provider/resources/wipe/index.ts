@@ -1,6 +1,6 @@
 import { LiveCluster } from "../../../ovh/live-cluster";
 import { OvertakenError, wipe, WIPE } from "../../../ovh/operations/wipe";
-import { ApplyCall, PlanCall, Resource } from "../../../plugin/definitions";
+import { ApplyCall, Call, PlanCall, Resource } from "../../../plugin/definitions";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
 import {
@@ -12,11 +12,11 @@ import {
   refreshTicket,
   refuseCheckPlan,
 } from "../reset/lifecycle";
-import { ResetMessages } from "../reset/messages";
+import { ResetMessages, warnOfUnfinished } from "../reset/messages";
 import { planProject } from "../shared/identity";
 import { deadlineFor } from "../shared/timeouts";
 import { decideWipe, signalsWipe, WipeDecision } from "./decision";
-import { DEFAULT_NODES_POLICY, overtaken, refuseUnsafe, wipeWording } from "./messages";
+import { DEFAULT_NODES_POLICY, overtaken, refuseUnsafe, warnOfForgottenTriggers, wipeWording } from "./messages";
 import { Attributes, attributes, decodeWipe, StoredWipe, WipeState, withTriggers } from "./state";
 
 type Apply = ApplyCall<Session, Attributes>;
@@ -26,7 +26,7 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   planProject(call);
   const known = knownParts(config);
   const isHeld = isHeldForCheck(WIPE, known.kube_id);
-  if (call.replacing.size > 0) return;
+  if (prior && call.replacing.size > 0) return warnOfLosses(prior, call);
   // A postcondition demands this of every plan, even one that holds the reset back.
   planned.pending = null;
   if (prior && isHeld) return;
@@ -74,6 +74,12 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   } else if (JSON.stringify(known.triggers) !== JSON.stringify(prior.triggers)) {
     planned.settled_triggers = withTriggers(stored.settledTriggers, known.triggers);
   }
+}
+
+/** Says what is forgotten when the plan destroys the resource, or replaces it for another cluster. */
+function warnOfLosses(state: WipeState, { diagnostics }: Call<Session>): void {
+  warnOfUnfinished("wipe", state, diagnostics);
+  if (decodeWipe(state).settledTriggers.length > 0) warnOfForgottenTriggers(state.guard_key, diagnostics);
 }
 
 function noticeOf({ fire, holdBack }: WipeDecision, consequence: string): string | null {
@@ -198,9 +204,7 @@ export const fullReset: Resource<Session, Attributes> = {
   create: (call) => apply(null, call),
   update: apply,
 
-  planDestroy(state, { session, diagnostics }) {
-    new ResetMessages(wipeWording(state), state, session).warnOfRestrictions(state.pending, diagnostics);
-  },
+  planDestroy: warnOfLosses,
   async delete(state, { session }) {
     session.memory.wipes.of(state).destroyed = true;
   },

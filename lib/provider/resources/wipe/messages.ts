@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from "../../../plugin/diagnostics";
+import { Diagnostics, messageOf, Refusal } from "../../../plugin/diagnostics";
 import { nodesInWipe } from "../../../rules/nodes-in-reset";
 import { coded } from "../../../rules/reasons";
 import { ResetMessages, Wording } from "../reset/messages";
@@ -54,5 +54,14 @@ export async function overtaken(error: unknown, messages: ResetMessages): Promis
     coded("The wipe was held back", "overtaken"),
     `No wipe was sent to ${await messages.cluster()}. ${messageOf(error)}\n\nDeploy again: that puts back the ` +
       `contents and any IP restrictions, and does not wipe. ${messages.askAnew}`,
+  );
+}
+
+export function warnOfForgottenTriggers(address: string | null, into: Diagnostics): void {
+  into.warn(
+    "A wipe's used trigger values are forgotten",
+    `This plan drops the record of the trigger values that ${address ?? "a wipe"} has had. If a wipe stays in the ` +
+      "code, going back to one of them, as a revert does, will wipe the cluster. If you are renaming the wipe, give " +
+      "it movedFrom to keep the record. Otherwise, give its trigger a new key.",
   );
 }

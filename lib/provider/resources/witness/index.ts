@@ -1,139 +1,102 @@
-import { randomUUID } from "node:crypto";
+import { restoreRestrictions } from "../../../ovh/operations/access";
+import { findWipeNote } from "../../../ovh/operations/wipe-note";
 import { ApplyCall, PlanCall, Resource } from "../../../plugin/definitions";
 import { Refusal } from "../../../plugin/diagnostics";
-import { computed, list, nullable, optional, required, StateOf, string } from "../../../plugin/schema";
 import { knownParts, mapFields, UNKNOWN } from "../../../plugin/values";
-import { oneOf } from "../../../rules/checks";
 import { coded } from "../../../rules/reasons";
-import { restoreRestrictions } from "../../../ovh/operations/access";
-import { NO_CALL } from "../../../ovh/operations/reset-ticket";
-import { rotate as sendRotation, ROTATION } from "../../../ovh/operations/rotation";
-import { findWipeNote } from "../../../ovh/operations/wipe-note";
 import { Session } from "../../session";
-import { isHeldForCheck, refuseCheckPlan } from "../reset/lifecycle";
-import { ResetMessages, terraformCommand } from "../reset/messages";
-import { isLostRotation } from "../rotation/decision";
-import { ROTATION_WORDING } from "../rotation/steps";
-import { inCluster, planProject } from "../shared/identity";
-import { deadlineFor, timeouts } from "../shared/timeouts";
-import { lookAtRestrictions, NO_RESTRICTIONS, restrictionRecords } from "./restrictions";
+import { refuseCheckPlan } from "../reset/lifecycle";
+import { nameCluster, warnOfUnfinished } from "../reset/messages";
+import { refreshRotationTicket } from "../rotation/steps";
+import { planProject } from "../shared/identity";
+import { deadlineFor } from "../shared/timeouts";
+import { warnOfForgottenTriggers } from "../wipe/messages";
+import { applyLostRotation, planLostRotation } from "./lost-rotation";
+import { compareRestrictions, NO_RESTRICTIONS } from "./restrictions";
+import { Attributes, attributes, RestrictionRecords, restrictionRecords, WitnessState } from "./schema";
 
-const attributes = {
-  ...inCluster,
-  kind: required(string, "`rotation` or `wipe`.", { check: oneOf("rotation", "wipe"), replaces: true }),
-  guard_key: required(string, "The reset's `guard_key`. A new one replaces it, unless the same rotation has moved."),
-  own_address: optional(string, "Its own address, for the commands in its messages."),
-  after_reset: optional(string, "The reset's `reset_id`."),
-  declaration_id: optional(string, "A rotation's `declaration_id`."),
-  settled_triggers: optional(list(string), "A wipe's `settled_triggers`."),
-  known_triggers: computed(list(string), "All the `settled_triggers` that it has been given."),
-  reset_id: computed(nullable(string), "Changes each time it fires a lost rotation. Null until it has."),
-  ...restrictionRecords,
-  timeouts,
-};
-type Attributes = typeof attributes;
-type State = StateOf<Attributes>;
+type Plan = PlanCall<Session, Attributes>;
 
-async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
+async function plan(call: Plan): Promise<void> {
   const { prior, config, planned, replacing, session, diagnostics } = call;
   planProject(call);
   diagnostics.list.push(...session.memory.hiddenWarnings.splice(0));
   // A reset that is declared anew under another address must not look like a lost rotation.
   const isSameRotation = config.declaration_id !== null && config.declaration_id === prior?.declaration_id;
   if (prior && config.guard_key !== prior.guard_key && !isSameRotation) replacing.add("guard_key");
-  if (replacing.size > 0) return;
+  if (prior && replacing.size > 0) return warnOfLosses(prior, call);
+
   const known = knownParts(planned);
-  const { firingTriggers } = session.memory.wipes.of(known);
-  const messages = new ResetMessages(ROTATION_WORDING, known, session);
-  const isRotation = known.kind === "rotation";
-  if (!prior) {
-    planned.reset_id = null;
-    if (!isRotation || !session.memory.rotations.of(known).declared) return;
-    return messages.announce({ holdBack: "declared" }, diagnostics);
-  }
+  if (!prior) planned.reset_id = planned.pending = null;
+  if (known.kind === "rotation") await planLostRotation(call);
+  if (!prior) return;
+  if (known.kind === "wipe") refuseSettledTriggers(prior, session);
 
-  if (firingTriggers.length > 0 && firingTriggers.every((each) => prior.known_triggers.includes(each))) {
-    throw new Refusal(
-      coded("A wipe's trigger has had this value before", "trigger-refused"),
-      `${known.guard_key} lost its records in an interrupted apply, and would wipe the cluster again. Nothing was ` +
-        "changed. To leave the cluster alone, put the trigger back or give it a new key. To wipe it, give a new value.",
-    );
-  }
-  const isHeldBack = isHeldForCheck(ROTATION, known.kube_id);
-  const isLost = isRotation && !isHeldBack && isLostRotation(prior.declaration_id, config);
-  if (isLost) planned.reset_id = UNKNOWN;
-  if (isLost && config.after_reset === null) {
-    await messages.announce({ fire: "missing" }, diagnostics);
-  }
-
-  const inputs = ["after_reset", "declaration_id", "settled_triggers", "own_address", "timeouts"] as const;
+  const inputs = ["after_reset", "declaration_id", "settled_triggers", "own_address", "timeouts", "pending"] as const;
   const isEdited = inputs.some((name) => JSON.stringify(known[name]) !== JSON.stringify(prior[name]));
   if (!isEdited && !prior.restrictions_lost) return;
-  Object.assign(
-    planned,
-    mapFields(restrictionRecords, () => UNKNOWN),
-    { known_triggers: UNKNOWN },
-  );
-  if (prior.restrictions_lost) await announceLoss(call, prior, !isRotation || isEdited);
+  Object.assign(planned, { known_triggers: UNKNOWN, ...mapFields(restrictionRecords, () => UNKNOWN) });
+  // A wipe always takes the restrictions away. After a rotation that was not ours, they were more likely removed.
+  if (prior.restrictions_lost) await announceOpenServer(call, prior, known.kind === "wipe" || isEdited);
 }
 
-/** A wipe always takes the restrictions away. After a rotation that was not ours, they were more likely removed. */
-async function announceLoss(call: PlanCall<Session, Attributes>, prior: State, restores: boolean): Promise<void> {
-  const memory = call.session.memory.cluster(prior.kube_id);
+/** A wipe that was lost from state has forgotten its settled triggers, and would fire for one of them. */
+function refuseSettledTriggers(prior: WitnessState, session: Session): void {
+  const { firingTriggers } = session.memory.wipes.of(prior);
+  if (firingTriggers.length === 0 || firingTriggers.some((digest) => !prior.known_triggers.includes(digest))) return;
+  throw new Refusal(
+    coded("A wipe's trigger has had this value before", "trigger-refused"),
+    `${prior.guard_key} lost its records in an interrupted apply, and would wipe the cluster again. Nothing was ` +
+      "changed. To leave the cluster alone, put the trigger back or give it a new key. To wipe it, give a new value.",
+  );
+}
+
+async function announceOpenServer({ session, diagnostics }: Plan, prior: WitnessState, restores: boolean): Promise<void> {
+  const memory = session.memory.cluster(prior.kube_id);
   if (memory.missingAccessAnnounced) return;
   memory.missingAccessAnnounced = true;
   const remedy = restores ? "This apply puts them back" : "If you did not remove them, put them back";
-  call.diagnostics.warn(
+  diagnostics.warn(
     coded("The API server is open to all", "restores-access"),
-    `The IP restrictions of ${await new ResetMessages(ROTATION_WORDING, prior, call.session).cluster()} are gone, and a ${prior.kind} may be the ` +
-      `cause. ${remedy}: ${prior.ip_restrictions.join(", ")}.`,
+    `The IP restrictions of ${await nameCluster(prior, session)} are gone, and a ${prior.kind} may be the cause. ` +
+      `${remedy}: ${prior.ip_restrictions.join(", ")}.`,
   );
 }
 
-async function apply(prior: State | null, call: ApplyCall<Session, Attributes>): Promise<Partial<State>> {
+/** Says what only this witness knows, when the plan destroys or replaces it. */
+function warnOfLosses(state: WitnessState, { diagnostics }: Pick<Plan, "diagnostics">): void {
+  const { kube_id, guard_key, known_triggers, settled_triggers } = state;
+  warnOfUnfinished("rotation", state, diagnostics);
+  // The wipe warns about the values that it holds itself.
+  if (known_triggers.some((digest) => !settled_triggers?.includes(digest))) warnOfForgottenTriggers(guard_key, diagnostics);
+  if (!state.restrictions_lost) return;
+  diagnostics.warn(
+    "The API server is open to all",
+    `The IP restrictions of cluster ${kube_id} are gone, and the resource that would put them back is being ` +
+      `destroyed. They were: ${state.ip_restrictions.join(", ")}.`,
+  );
+}
+
+async function apply(prior: WitnessState | null, call: ApplyCall<Session, Attributes>): Promise<Partial<WitnessState>> {
   refuseCheckPlan();
   const { config, session } = call;
   const cluster = session.cluster(config);
   const isWipe = config.kind === "wipe";
   const deadline = deadlineFor("update", config, session);
-  const fires = prior && !isWipe && isLostRotation(prior.declaration_id, config);
-  const reset_id = fires ? await rotate(call) : (prior?.reset_id ?? null);
+  const rotation = prior && !isWipe ? await applyLostRotation(prior, call) : undefined;
 
   // A reset that an interrupted run sent may still be under way.
   const status = prior?.ip_restrictions.length ? (await cluster.idle(deadline)).status : "READY";
-  let records = await lookAtRestrictions(cluster, status, prior ?? NO_RESTRICTIONS, isWipe);
+  const compareWith = (known: RestrictionRecords): Promise<RestrictionRecords> =>
+    compareRestrictions(cluster, { status, ips: cluster.api.getIpRestrictions() }, known, isWipe);
+  let records = await compareWith(prior ?? NO_RESTRICTIONS);
   if (prior && records.restrictions_lost) {
-    const isOurs = isWipe || fires || config.after_reset !== prior.after_reset;
-    if (isOurs) await restoreRestrictions(cluster, records.ip_restrictions, deadline);
-    records = await lookAtRestrictions(cluster, status, isOurs ? records : NO_RESTRICTIONS, isWipe);
+    const isOurLoss = isWipe || rotation?.hasRotated || config.after_reset !== prior.after_reset;
+    if (isOurLoss) await restoreRestrictions(cluster, records.ip_restrictions, deadline);
+    records = await compareWith(isOurLoss ? records : NO_RESTRICTIONS);
   }
   const known_triggers = [...new Set([...(prior?.known_triggers ?? []), ...(config.settled_triggers ?? [])])];
-  return { ...records, reset_id, known_triggers };
-}
-
-async function rotate(call: ApplyCall<Session, Attributes>): Promise<string> {
-  const { config, session } = call;
-  const settled = { reset_id: randomUUID(), declaration_id: config.declaration_id };
-  let ticket = NO_CALL;
-  try {
-    const deadline = deadlineFor("update", config, session);
-    await sendRotation(
-      { cluster: session.cluster(config), deadline, listener: { record: (next) => (ticket = next) } },
-      undefined,
-      {},
-    );
-  } catch (error) {
-    if (ticket.accepted) call.checkpoint(settled);
-    const forget = terraformCommand("state rm", config.own_address);
-    const standing = `The next deploy asks for it again. To call that off, run:\n\n${forget}\n`;
-    throw await new ResetMessages(ROTATION_WORDING, config, session).failure(
-      error,
-      ticket,
-      ticket.accepted ? undefined : standing,
-    );
-  }
-  call.checkpoint(settled);
-  return settled.reset_id;
+  return { ...records, reset_id: rotation?.reset_id ?? null, known_triggers };
 }
 
 export const resetWitness: Resource<Session, Attributes> = {
@@ -147,26 +110,21 @@ export const resetWitness: Resource<Session, Attributes> = {
   async read(state, { session }) {
     const cluster = session.cluster(state);
     const summary = await cluster.summary.get();
-    if (!summary) return NO_RESTRICTIONS;
+    if (!summary) return { ...NO_RESTRICTIONS, pending: null };
+    const pending = await refreshRotationTicket(cluster, state.pending);
     const isWipe = state.kind === "wipe";
     const note = isWipe ? await findWipeNote(state.kube_id) : undefined;
-    // A note is news only to a state that has not been applied since its wipe.
+    // Use the note only if state still has the UID from before the wipe.
     const recorded = session.memory.wipes.of(state).stored?.contents_id;
     const known = recorded && recorded === note?.contents_id ? { ...state, ...note } : state;
-    return lookAtRestrictions(cluster, summary.status, known, isWipe);
+    const live = { status: summary.status, ips: cluster.ipRestrictionsAtRefresh.get() };
+    return { ...(await compareRestrictions(cluster, live, known, isWipe)), pending };
   },
 
   plan,
   create: (call) => apply(null, call),
   update: apply,
 
-  planDestroy({ restrictions_lost, ip_restrictions, kube_id }, { diagnostics }) {
-    if (!restrictions_lost) return;
-    diagnostics.warn(
-      "The API server is open to all",
-      `The IP restrictions of cluster ${kube_id} are gone, and the resource that would put them back is being ` +
-        `destroyed. They were: ${ip_restrictions.join(", ")}.`,
-    );
-  },
+  planDestroy: warnOfLosses,
   delete: async () => undefined,
 };
