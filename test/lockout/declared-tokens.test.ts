@@ -1,4 +1,4 @@
-import { ArgoCdClusterSecret, Cluster, ClusterAccess, OvhKubeProvider } from "../../lib";
+import { ArgoCdClusterSecret, Cluster, ClusterAccess } from "../../lib";
 import { deliveriesOf } from "../../lib/operations/lockout/declared-tokens";
 import { tokenResourcesOf } from "../../lib/operations/pipeline/tokens";
 import { useSynthesis } from "../cli/synthesized";
@@ -8,7 +8,6 @@ const synthesize = useSynthesis();
 test("a token that a construct writes to another cluster is traced to that cluster, and no other token is", () => {
   const stacks = synthesize((addStack) => {
     const stack = addStack("main");
-    new OvhKubeProvider(stack, "ovh");
     const [connection, consumer] = ["prod", "staging"].map((id) =>
       new Cluster(stack, id, { region: "GRA11" }).connect(),
     );

@@ -89,7 +89,11 @@ test("the inventory has each cluster once, and a reset that only its witness rem
 
 describe("the apply after a lockout", () => {
   const clusters = ["a", "b"].map((kubeId) => ({ path: `ovhkube_cluster.${kubeId}`, kubeId }));
-  const stack = { name: "infra", rootModule: { command: "tofu" }, inventory: { clusters } } as unknown as Stack;
+  const stack = {
+    name: "infra",
+    rootModule: { command: "tofu", variableFlags: [] },
+    inventory: { clusters },
+  } as unknown as Stack;
   const lockout = { kubeIds: ["a", "b"], callsOvh: false, hasTokens: true, tokenRequests: ['t.r["x"]'] };
 
   test.each([{}, { kubeIds: ["a"], hasTokens: false }])("is the command's own with %j", (change) =>
