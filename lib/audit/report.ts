@@ -1,6 +1,6 @@
 import type { Finding, SubjectRights } from "./audit";
 import type { Status } from "./model";
-import type { Older } from "./older";
+import type { OldCredential } from "./older";
 import { placeOf } from "./private/findings";
 import { nameOf, printable } from "./text";
 
@@ -38,7 +38,7 @@ export interface AuditReport {
   /** The time that was asked about, if any. */
   readonly since?: string;
   /** The accounts, token Secrets and CA from before `since`. */
-  readonly older: Older[];
+  readonly older: OldCredential[];
   readonly settings: Setting[];
   readonly subjects: SubjectRights[];
   /** How many objects and settings have each status. */
@@ -88,7 +88,7 @@ function problemSections({ findings, baseline, since, older }: AuditReport): str
     "Anyone can choose such a name. Compare these with a new cluster, and do not delete what is OVH's.",
     ...(baseline.acceptAddOns ? [`To accept them: ${baseline.acceptAddOns}`] : []),
   ];
-  const ageOf = (item: Older): string =>
+  const ageOf = (item: OldCredential): string =>
     `${nameOf(item)} ${item.createdAt ? `is from ${item.createdAt}` : "could not be checked: its date is not known"}`;
   return [
     ...section("Unexplained", others.flatMap(withRemedy)),

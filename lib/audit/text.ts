@@ -1,14 +1,11 @@
+import { unicodeEscape } from "../rules/text";
 import type { Identity } from "./model";
 
 const PLAIN = /^[\w*/][\w*/.:@+=-]*$/;
 
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
-
 /** Escapes all but printable ASCII, which leaves no terminal code, and no letter that passes for another. */
 export function ascii(text: string): string {
-  return text.replace(/[^\n -~]/g, escaped);
+  return text.replace(/[^\n -~]/g, unicodeEscape);
 }
 
 export function asciiJson(value: unknown, indent?: number): string {
@@ -22,7 +19,7 @@ export function word(text: string): string {
 
 /** Another program's message, which may quote the cluster. */
 export function printable(message: string): string {
-  return message.replace(/(?!\n)[\p{C}\p{Zl}\p{Zp}]/gu, escaped);
+  return message.replace(/(?!\n)[\p{C}\p{Zl}\p{Zp}]/gu, unicodeEscape);
 }
 
 export function nameOf({ kind, namespace, name }: Identity): string {

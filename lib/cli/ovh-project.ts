@@ -1,17 +1,14 @@
 import { type Command, Option } from "commander";
-import { OvhClient } from "../ovh/client";
+import { COMMAND_TIMING, OvhClient } from "../ovh/client";
 import { loadConfiguration } from "../ovh/configuration";
 import { ProjectApi } from "../ovh/project";
 
-/** Someone is waiting at a terminal, so give up sooner than the provider does. */
-const RETRY_BUDGET_MS = 10_000;
-
-export interface ProjectOptions {
+export interface OvhOptions {
   readonly serviceName?: string;
   readonly profile?: string;
 }
 
-/** Adds the flags of `ProjectOptions`. */
+/** Adds the flags of `OvhOptions`. */
 export function addOvhOptions(command: Command): Command {
   return command
     .addOption(new Option("--service-name <id>", "the Public Cloud project's id").env("OVH_CLOUD_PROJECT_SERVICE"))
@@ -19,10 +16,10 @@ export function addOvhOptions(command: Command): Command {
 }
 
 /** The project, reached with the credentials in `OVH_*` or `ovh.conf`. */
-export function openProject({ serviceName, profile }: ProjectOptions): ProjectApi {
+export function openProject({ serviceName, profile }: OvhOptions): ProjectApi {
   if (!serviceName) throw new Error("No project is named. Give --service-name, or set OVH_CLOUD_PROJECT_SERVICE.");
   const configuration = loadConfiguration({ profile });
   for (const warning of configuration.warnings) console.error(`warning: ${warning}`);
-  const client = new OvhClient(configuration, { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
+  const client = new OvhClient(configuration, { timing: COMMAND_TIMING });
   return new ProjectApi(client, serviceName);
 }

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { titleOf } from "../operations/pipeline/result";
 import { rotate, wipe } from "../operations/reset";
-import { ROTATION, WIPE } from "../operations/reset/kinds";
 import type { ResetSummary } from "../operations/reset/summary";
+import { ROTATION, WIPE } from "../operations/reset/target";
 import { addChangeOptions, type ChangeFlags, type Presentation, runChange } from "./change/command";
 import { durationOption } from "./duration-option";
 import { summarizeResets } from "./reset-summary";

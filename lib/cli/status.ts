@@ -2,13 +2,12 @@ import { Command } from "commander";
 import type { ClusterApi } from "../ovh/cluster";
 import { messageOf } from "../ovh/errors";
 import { type AdminKubeconfig, parseAdminKubeconfig } from "../ovh/kubeconfig";
-import type { Cluster } from "../ovh/model";
-import { isFailedStatus } from "../ovh/status";
+import { type Cluster, isFailedStatus } from "../ovh/model";
+import { clusterIdsOf, readEach } from "../ovh/project";
 import { caAgeMs } from "../rules/schedule";
 import { durationOption } from "./duration-option";
-import { clusterIdsOf, readEach } from "../ovh/listing";
-import { addOvhOptions, openProject, type ProjectOptions } from "./ovh-project";
 import { CHECK_FOUND_SOMETHING } from "./exit";
+import { addOvhOptions, openProject, type OvhOptions } from "./ovh-project";
 import { columns } from "./text";
 
 const DAY_MS = 86_400_000;
@@ -24,7 +23,7 @@ Exit statuses:
   1  failed: the list of clusters, or OVH's clock, could not be read
   3  with --max-age: a CA is older, or a cluster is in error or cannot be read`;
 
-interface StatusOptions extends ProjectOptions {
+interface StatusOptions extends OvhOptions {
   readonly json?: boolean;
   readonly maxAge?: number;
 }
@@ -77,7 +76,14 @@ async function showStatus(options: StatusOptions): Promise<void> {
   const clusters = await readEach(ids, (id) => statusOf(project.cluster(id), now));
   clusters.sort((a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id.localeCompare(b.id));
 
-  if (options.json) console.log(JSON.stringify(clusters.map(({ ageMs, ...status }) => status), null, 2));
+  if (options.json)
+    console.log(
+      JSON.stringify(
+        clusters.map(({ ageMs, ...status }) => status),
+        null,
+        2,
+      ),
+    );
   else console.log(clusters.length > 0 ? table(clusters) : `Project ${project.serviceName} has no cluster.`);
   for (const cluster of clusters) {
     const problems = problemsOf(cluster, options.maxAge);
@@ -102,9 +108,7 @@ function problemsOf({ error, status, ageMs }: Row, maxAge?: number): string[] {
   if (maxAge === undefined) return problems;
   if (status && isFailedStatus(status)) problems.push(`its status is ${status}.`);
   if (ageMs !== undefined && ageMs > maxAge) {
-    problems.push(
-      `its CA is ${formatAge(ageMs)} old, which is over --max-age. Run "kubecreds rotate".`,
-    );
+    problems.push(`its CA is ${formatAge(ageMs)} old, which is over --max-age. Run "kubecreds rotate".`);
   }
   return problems;
 }
@@ -144,9 +148,6 @@ function formatAge(ms: number): string {
 
 function table(clusters: Row[]): string {
   const headings = Object.keys(COLUMNS);
-  const rows = [
-    headings,
-    ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster) || "-")),
-  ];
+  const rows = [headings, ...clusters.map((cluster) => Object.values(COLUMNS).map((cell) => cell(cluster) || "-"))];
   return columns(rows);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import { SharedPromise } from "./concurrency";
 import type { Credentials, OvhConfiguration } from "./configuration";
 import { InterruptedError, messageOf, type OvhApiError } from "./errors";
-import { SharedPromise } from "./shared-promise";
 
 export interface Call {
   readonly method: string;

@@ -1,11 +1,10 @@
 import { setMaxListeners } from "node:events";
+import { exchange, type HttpReply, NetworkError } from "../http/transport";
 import { type Authenticator, type Call, createAuthenticator, createClock, type OvhClock } from "./authentication";
 import type { OvhConfiguration } from "./configuration";
 import { InterruptedError, OutcomeUnknownError, OvhApiError } from "./errors";
-import { reportProgress } from "./progress";
 import { readReply } from "./reply";
-import { exchange, type HttpReply, NetworkError } from "../http/transport";
-import { pause } from "./wait";
+import { pause, reportProgress } from "./wait";
 
 export type Method = "GET" | "POST" | "PUT" | "DELETE";
 
@@ -25,6 +24,9 @@ const DEFAULT_TIMING = {
   /** After an abort, the time left for a non-repeatable call to deliver its reply, which may hold a new id. */
   abortGraceMs: 5_000,
 };
+
+/** For the `kubecreds` command. Someone is waiting at a terminal, so it gives up sooner than the provider does. */
+export const COMMAND_TIMING = { retryBudgetMs: 10_000 };
 
 export interface ClientOptions {
   readonly signal?: AbortSignal;

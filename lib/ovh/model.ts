@@ -1,4 +1,5 @@
-// The API's bodies, under OVH's field names. Enumerations are strings, since OVH adds values without notice.
+// The API's bodies under OVH's field names, and what a status means. Enumerations are strings, since OVH adds values
+// without notice.
 
 export interface PrivateNetworkConfiguration {
   defaultVrackGateway?: string;
@@ -228,4 +229,17 @@ export interface LogOperationReference {
 export interface LogOperation {
   state: string;
   subscriptionId?: string | null;
+}
+
+/**
+ * Whether a cluster, pool or node has stopped in a status that waiting will not end.
+ * The statuses passed on the way to READY vary, so any other one counts as pending.
+ */
+export function isFailedStatus(status: string): boolean {
+  return /(^|_)ERROR$/.test(status) || status === "SUSPENDED" || status === "USER_NODE_SUSPENDED_SERVICE";
+}
+
+/** Whether work is under way, so that waiting will bring another status. */
+export function isTransitional(status: string): boolean {
+  return status !== "READY" && status !== "DELETED" && !isFailedStatus(status);
 }

@@ -1,6 +1,6 @@
+import { channel } from "node:diagnostics_channel";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InterruptedError } from "./errors";
-import { reportProgress } from "./progress";
 
 /** How often a wait that sees nothing new says so. */
 const REPORT_EVERY_MS = 30_000;
@@ -109,4 +109,18 @@ function lastSeenSentence(lastSeen: string | undefined): string {
 function formatDuration(ms: number): string {
   if (ms < 1_000) return `${Math.round(ms)}ms`;
   return ms % 60_000 === 0 ? `${ms / 60_000}m` : `${Math.round(ms / 100) / 10}s`;
+}
+
+const progress = channel("cdktf-kubecreds:progress");
+
+/** Says what is being waited for. It goes nowhere unless the program listens. */
+export function reportProgress(line: string): void {
+  progress.publish(line);
+}
+
+/** Gives the function that stops listening. */
+export function onProgress(listener: (line: string) => void): () => void {
+  const receive = (line: unknown): void => listener(line as string);
+  progress.subscribe(receive);
+  return () => void progress.unsubscribe(receive);
 }

@@ -1,10 +1,10 @@
 import { Mutex } from "async-mutex";
 import { OvhClient } from "../ovh/client";
+import { SharedPromise } from "../ovh/concurrency";
+import { LiveCluster } from "../ovh/live-cluster";
 import { Cluster } from "../ovh/model";
 import { ProjectApi } from "../ovh/project";
-import { LiveCluster } from "../ovh/live-cluster";
 import { RunMemory } from "./run-memory";
-import { SharedPromise } from "../ovh/shared-promise";
 
 /** One OVH project, with the answers that many resources of a run can share. */
 export class LiveProject {

@@ -1,4 +1,4 @@
-import { onProgress } from "../ovh/progress";
+import { onProgress } from "../ovh/wait";
 import type { Endpoint } from "../plugin/wire/handshake";
 import { serve } from "../plugin/wire/server";
 import { showingErrorsEarly } from "./early-errors";

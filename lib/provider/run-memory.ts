@@ -1,4 +1,4 @@
-import { ClusterMemory } from "../ovh/cluster-memory";
+import { ClusterMemory } from "../ovh/live-cluster";
 import type { Diagnostics } from "../plugin/diagnostics";
 import { NameReuse } from "./name-reuse";
 import type { ClusterState } from "./resources/cluster/schema";

@@ -1,13 +1,13 @@
 // `npm run test:live`: reports which assumptions about OVH's API hold, from one small cluster in a real project.
 import { Command } from "commander";
-import { addOvhOptions, type ProjectOptions } from "../../lib/cli/ovh-project";
+import { addOvhOptions, type OvhOptions } from "../../lib/cli/ovh-project";
 import { Interruption } from "../../lib/cli/interruption";
 import { loadConfiguration } from "../../lib/ovh/configuration";
 import { durationMs, durationProblem } from "../../lib/rules/duration";
 import { formatFindings } from "./findings";
 import { LiveRun } from "./run";
 
-interface Options extends ProjectOptions {
+interface Options extends OvhOptions {
   readonly acceptCost?: boolean;
   readonly region: string;
   readonly flavor: string;

@@ -3,7 +3,7 @@ import type { ClusterApi } from "../../lib/ovh/cluster";
 import { OvhApiError } from "../../lib/ovh/errors";
 import { type AdminKubeconfig, parseAdminKubeconfig } from "../../lib/ovh/kubeconfig";
 import { projectPath } from "../../lib/ovh/routes";
-import { isFailedStatus } from "../../lib/ovh/status";
+import { isFailedStatus } from "../../lib/ovh/model";
 import { Deadline } from "../../lib/ovh/wait";
 import type { Findings } from "./findings";
 

@@ -37,7 +37,7 @@ const keyOf = ({ kind, metadata }) => `${kind} ${metadata.namespace} ${metadata.
 
 const NEW_CLUSTER = defaultObjects(34).filter(({ metadata }) => !metadata.name.startsWith("system:controller:"));
 
-/** Audits a new cluster of 1.34, without its controllers, in which `changes` are added, or replace their namesakes. */
+/** Audits a new cluster of 1.34, without its controllers, in which `changes` are added, or replace objects of the same name. */
 export function auditOf(changes: any[], declared: any[] = [], more: Partial<AuditInput> = {}) {
   const objects = [...new Map([...NEW_CLUSTER, ...changes].map((each) => [keyOf(each), each])).values()];
   return audit({ version: "v1.34.3", objects, declared: declaredBy("main", "x.y", declared), ...more });

@@ -1,7 +1,7 @@
 import { Construct } from "constructs";
 import { Cluster, ClusterAccess, KubeconfigReset, ServiceAccountToken } from "../../lib";
 import { chooseResets } from "../../lib/operations/reset/choose";
-import { ROTATION, WIPE } from "../../lib/operations/reset/kinds";
+import { ROTATION, WIPE } from "../../lib/operations/reset/target";
 import { chooseAccount } from "../../lib/operations/revoke";
 import { useSynthesis } from "../cli/synthesized";
 

@@ -9,7 +9,7 @@ import { progressTo } from "../../lib/operations/project";
 import * as ovh from "../../lib/operations/project/ovh";
 import { readsIntoProvider } from "../../lib/operations/project/remote-state";
 import { State } from "../../lib/operations/project/state";
-import { ROTATION } from "../../lib/operations/reset/kinds";
+import { ROTATION } from "../../lib/operations/reset/target";
 import { findStacksUsing } from "../../lib/operations/reset/stacks-using-cluster";
 import { useSynthesis } from "../cli/synthesized";
 import { Team } from "./simulation/history";

@@ -5,7 +5,7 @@ import { statusOf } from "../../lib/operations/pipeline/result";
 import { checkSample } from "../../lib/operations/proof/other-tokens";
 import { CredentialChecker } from "../../lib/operations/proof/verdicts";
 import { endingOf } from "../../lib/operations/reset/ending";
-import { ROTATION, WIPE } from "../../lib/operations/reset/kinds";
+import { ROTATION, WIPE } from "../../lib/operations/reset/target";
 import { NodeProgress } from "../../lib/operations/reset/progress";
 
 describe("asking the server", () => {

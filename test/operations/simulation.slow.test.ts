@@ -3,7 +3,7 @@ import { Deployer } from "../../lib/operations/pipeline/deployer";
 import * as plannedResets from "../../lib/operations/pipeline/planned-resets";
 import * as remoteState from "../../lib/operations/project/remote-state";
 import { ResourceTarget } from "../../lib/operations/reset/resource-target";
-import * as unfinished from "../../lib/operations/reset/unfinished";
+import * as unfinished from "../../lib/operations/reset/stacks-behind";
 import { useSynthesis } from "../cli/synthesized";
 import { isFullRun } from "../support/full";
 import { history, play, Team } from "./simulation/history";

@@ -1,4 +1,4 @@
-import { SharedPromise } from "../../lib/ovh/shared-promise";
+import { SharedPromise } from "../../lib/ovh/concurrency";
 
 /** A shared value whose loads the test ends by hand. */
 function controlled() {

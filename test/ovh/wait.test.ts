@@ -1,5 +1,5 @@
 import { InterruptedError, OutcomeUnknownError } from "../../lib/ovh/errors";
-import { isFailedStatus } from "../../lib/ovh/status";
+import { isFailedStatus } from "../../lib/ovh/model";
 import { Deadline, pollDelayMs, WaitExpiredError } from "../../lib/ovh/wait";
 
 const never = async () => undefined;

@@ -1,8 +1,7 @@
 import { reportedReplies } from "../../lib/emulator/cloud/reported-replies";
 import { OvhApiError } from "../../lib/ovh/errors";
-import { onProgress } from "../../lib/ovh/progress";
+import { Deadline, onProgress } from "../../lib/ovh/wait";
 import { ProjectApi } from "../../lib/ovh/project";
-import { Deadline } from "../../lib/ovh/wait";
 import { whenFree } from "../../lib/ovh/operations/sending";
 import { idOf, standardPlan, useEmulator } from "../emulator/harness";
 import { clientOf, failureOf } from "../ovh/servers";
@@ -29,8 +28,8 @@ describe("after a refused write", () => {
       if (sentAt.push(now) && now >= freeAt) return "accepted";
       throw new OvhApiError({ call: "PUT /x", status: reply.status, ovhMessage: reply.message, queryId: "EU.ext-1" });
     };
-    const addressee = { settleMs: 60_000, api: cluster, poolId: "p" };
-    const outcome = await whenFree(new Deadline(limitMs, undefined, clock), addressee, write).catch((e) => e.message);
+    const target = { settleMs: 60_000, api: cluster, poolId: "p" };
+    const outcome = await whenFree(new Deadline(limitMs, undefined, clock), target, write).catch((e) => e.message);
     return { outcome, sentAt, seconds: now / 1000 };
   }
 

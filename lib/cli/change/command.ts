@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { printable } from "../../audit/text";
 import { listChanges, NOTHING_CHANGED, type PlannedChange } from "../../operations/errors";
@@ -8,7 +9,6 @@ import { CHECK_FOUND_SOMETHING, DEPLOY_MUST_FOLLOW, FAILED, printProgramOutput }
 import { addProjectOptions, inTerminal, type TerminalOptions } from "../project";
 import { sourceArguments, type SourceFlags } from "../source";
 import { columns } from "../text";
-import { ask, demandTerminal, type Question } from "./approval";
 import { describeEnding, describeProof } from "./outcome";
 import { checkWritable, writeReport } from "./report";
 
@@ -137,4 +137,28 @@ function table(noun: string, targets: TargetResult[]): string {
     result === "failed" ? "see below" : note,
   ]);
   return printable(columns([["CLUSTER", noun.toUpperCase(), "RESULT", ""], ...rows]));
+}
+
+/** Refuses before any work is done, where nobody could answer the question. */
+function demandTerminal(noun: string, { yes, dryRun }: { yes?: boolean; dryRun?: boolean }): void {
+  if (yes || dryRun || process.stdin.isTTY) return;
+  throw new Error(`There is no terminal on which to confirm the ${noun}. Give --yes to go on without asking.`);
+}
+
+export interface Question {
+  readonly text: string;
+  /** The one answer that means yes. */
+  readonly answer: string;
+}
+
+/** Asks on the terminal. Any other answer, or the end of input, is a no. */
+async function ask({ text, answer }: Question, signal: AbortSignal): Promise<boolean> {
+  signal.throwIfAborted();
+  process.stderr.write(`${text} Type ${JSON.stringify(answer)} to go on: `);
+  // Not in raw mode, so that Ctrl-C stays a signal.
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+  const { value } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  signal.throwIfAborted();
+  return value?.trim() === answer;
 }

@@ -1,11 +1,9 @@
 import type { ClusterApi } from "../../ovh/cluster";
 import { OvhApiError } from "../../ovh/errors";
 import { parseAdminKubeconfig } from "../../ovh/kubeconfig";
-import type { Cluster } from "../../ovh/model";
-import type { ProjectApi } from "../../ovh/project";
-import { isTransitional } from "../../ovh/status";
+import { type Cluster, isTransitional } from "../../ovh/model";
+import { clusterIdsOf, type ProjectApi, readEach } from "../../ovh/project";
 import { Deadline, WaitExpiredError } from "../../ovh/wait";
-import { clusterIdsOf, readEach } from "../../ovh/listing";
 
 /**
  * The admin kubeconfig, as OVH issues it. A file from before or during a rotation may be dead minutes later, and no

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Credential } from "../../kube/client";
-import type { ProjectOptions as OvhOptions } from "../ovh-project";
+import type { OvhOptions } from "../ovh-project";
 import type { AccessChoice } from "./access";
 
 // A login is the folder behind one `--exec` context. Kubeconfigs name it, so later releases must go on reading it.

@@ -3,7 +3,7 @@ import { acceptingAll, acceptingOnly, inCurrentFormat, verdictsNamed } from "../
 import { acceptCommand, audit } from "../../audit/audit";
 import { renderBaseline } from "../../audit/baseline";
 import { keyOf } from "../../audit/model";
-import { CA, type Older, olderThan } from "../../audit/older";
+import { CA, type OldCredential, olderThan } from "../../audit/older";
 import { type AuditReport, BLIND_SPOTS } from "../../audit/report";
 import type { KubeClient } from "../../kube/client";
 import type { ClusterApi } from "../../ovh/cluster";
@@ -113,7 +113,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
 }
 
 /** Where several CAs are trusted, the oldest counts. */
-function authorityOf({ name, client, ovh }: AuditedCluster): Older {
+function authorityOf({ name, client, ovh }: AuditedCluster): OldCredential {
   const bundle = client.server.clusterCaCertificate?.match(
     /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
   );

@@ -1,11 +1,11 @@
 import { KubeApiError, type KubeClient } from "../../kube/client";
+import { inParallel } from "../../ovh/concurrency";
 import type { Dependents } from "./dependents";
 import type { Journal } from "./journal";
 import {
   find,
   hasStatus,
   inBatches,
-  inParallel,
   nameOf,
   objectPath,
   type ObjectProblem,
@@ -15,7 +15,6 @@ import {
 import { recreate, remove, restoreOwnership, save, type SavedObject, StuckDeletionError } from "./saved-object";
 
 const BATCH_SIZE = 100;
-const AT_ONCE = 16;
 const ATTEMPTS = 5;
 
 /** What the steps that change one cluster share. */
@@ -77,7 +76,7 @@ export async function replaceAccounts(
     await journal.write(client);
 
     const changed: ServiceAccount[] = [];
-    await inParallel(work, AT_ONCE, async ({ account: { metadata }, saved }) => {
+    await inParallel(work, async ({ account: { metadata }, saved }) => {
       signal.throwIfAborted();
       try {
         const refusal = await replace(saved, metadata.resourceVersion);
@@ -116,7 +115,7 @@ export async function replaceAccounts(
 /** Makes again the accounts that an earlier run may have left deleted. Returns those that it cannot. */
 export async function restoreAccounts({ client, journal }: StepContext): Promise<ObjectProblem[]> {
   const problems: ObjectProblem[] = [];
-  await inParallel(journal.saved("serviceaccounts"), AT_ONCE, async (saved) => {
+  await inParallel(journal.saved("serviceaccounts"), async (saved) => {
     try {
       const live = await recreate(client, saved);
       if (live) await restoreOwnership(client, saved, live);

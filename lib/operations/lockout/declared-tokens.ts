@@ -4,8 +4,8 @@ import type { Values } from "../project/plan";
 import { type ChangedValues, withReaders } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
 import { type Instance, tokenIn } from "../project/state";
-import { ROTATION } from "../reset/kinds";
 import type { StackUsingCluster } from "../reset/stacks-using-cluster";
+import { ROTATION } from "../reset/target";
 import { keyOf, type ObjectName } from "./objects";
 import type { DeclaredTokens } from "./source";
 

@@ -1,15 +1,7 @@
 import { KubeApiError, type KubeClient } from "../../kube/client";
 import { discover } from "../../kube/discovery";
-import {
-  hasStatus,
-  inParallel,
-  isTransient,
-  type LiveObject,
-  objectPath,
-  type OwnerReference,
-  retrying,
-  unless,
-} from "./objects";
+import { inParallel } from "../../ovh/concurrency";
+import { hasStatus, isTransient, type LiveObject, objectPath, type OwnerReference, retrying, unless } from "./objects";
 
 const LISTS_AT_ONCE = 8;
 const OWNER_KINDS = ["ServiceAccount", "Secret"];
@@ -39,22 +31,26 @@ export async function findDependents(client: KubeClient): Promise<Dependents> {
   const byOwner = new Map<string, Dependent[]>();
   let isComplete = failures.every(({ apiVersion }) => METRICS_API.test(apiVersion));
 
-  await inParallel(collected, LISTS_AT_ONCE, async ({ path, name }) => {
-    const root = path.slice(0, path.lastIndexOf("/"));
-    const objects = await client.list<LiveObject>(path, { metadataOnly: true }).catch((error: unknown) => {
-      if (!(error instanceof KubeApiError) && !isTransient(error)) throw error;
-      isComplete = false;
-      return [];
-    });
-    for (const { metadata } of objects) {
-      for (const reference of metadata.ownerReferences ?? []) {
-        if (!OWNER_KINDS.includes(reference.kind)) continue;
-        const known = byOwner.get(reference.uid) ?? [];
-        known.push({ path: objectPath(name, metadata, root), reference });
-        byOwner.set(reference.uid, known);
+  await inParallel(
+    collected,
+    async ({ path, name }) => {
+      const root = path.slice(0, path.lastIndexOf("/"));
+      const objects = await client.list<LiveObject>(path, { metadataOnly: true }).catch((error: unknown) => {
+        if (!(error instanceof KubeApiError) && !isTransient(error)) throw error;
+        isComplete = false;
+        return [];
+      });
+      for (const { metadata } of objects) {
+        for (const reference of metadata.ownerReferences ?? []) {
+          if (!OWNER_KINDS.includes(reference.kind)) continue;
+          const known = byOwner.get(reference.uid) ?? [];
+          known.push({ path: objectPath(name, metadata, root), reference });
+          byOwner.set(reference.uid, known);
+        }
       }
-    }
-  });
+    },
+    LISTS_AT_ONCE,
+  );
   return { byOwner, isComplete };
 }
 

@@ -1,11 +1,10 @@
 import type { KubeClient } from "../../kube/client";
+import { inParallel } from "../../ovh/concurrency";
 import { credentialsIn } from "../pipeline/credential-changes";
 import { claimsOf } from "../proof/credentials";
 import { JOURNAL_SECRET } from "./journal";
-import { find, inParallel, keyOf, type LiveObject, objectPath, retrying } from "./objects";
+import { find, keyOf, type LiveObject, objectPath, retrying } from "./objects";
 import { TOKEN_TYPE } from "./token-secrets";
-
-const AT_ONCE = 16;
 
 /** The Secrets that may hold passwords, without their values. */
 export async function listOtherSecrets(client: KubeClient): Promise<LiveObject[]> {
@@ -22,7 +21,7 @@ export async function accountsInChangedSecrets(client: KubeClient, earlier: Live
   const secrets = await listOtherSecrets(client);
   const changed = secrets.filter(({ metadata }) => versions.get(metadata.uid) !== metadata.resourceVersion);
   const accountUids = new Set<string>();
-  await inParallel(changed, AT_ONCE, async ({ metadata }) => {
+  await inParallel(changed, async ({ metadata }) => {
     const secret = await find<LiveObject & { data?: object }>(client, objectPath("secrets", metadata));
     for (const credential of credentialsIn(secret?.data)) {
       const uid = claimsOf(credential)?.accountUid;

@@ -2,7 +2,7 @@ import { KubeClient } from "../../kube/client";
 import { checkApiServer } from "../../ovh/api-server";
 import type { ClusterApi } from "../../ovh/cluster";
 import { type AdminKubeconfig, parseAdminKubeconfig } from "../../ovh/kubeconfig";
-import { isFailedStatus } from "../../ovh/status";
+import { isFailedStatus } from "../../ovh/model";
 import { Deadline } from "../../ovh/wait";
 import type { AdminAccess } from "./source";
 

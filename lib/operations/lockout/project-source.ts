@@ -13,11 +13,10 @@ import type { ChangedValues } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
 import { chooseResets } from "../reset/choose";
 import { takeSnapshot } from "../reset/cluster";
-import { ROTATION } from "../reset/kinds";
 import { whileWatching } from "../reset/progress";
 import { ResourceTarget } from "../reset/resource-target";
 import { findStacksUsing, knownCluster, type StackUsingCluster } from "../reset/stacks-using-cluster";
-import type { PreparedReset, ResetTarget } from "../reset/target";
+import { type PreparedReset, type ResetTarget, ROTATION } from "../reset/target";
 import { closeEarlierRotation, type DirectSettings } from "../sources/direct-target";
 import { applyAfterLockout, openRootRotation } from "../sources/root-rotation";
 import { declaredTokensOf, deliveriesOf, ownTokenRequestsOf, tokenBlocksOf, tokenHoldersOf } from "./declared-tokens";
@@ -120,7 +119,7 @@ export class ProjectSource implements LockoutSource {
         continue;
       }
       const { unrelated: dependencies } = await rotation.prepare({
-        isAlone: true,
+        isTargeted: true,
         snapshot: await takeSnapshot(rotation.cluster),
       });
       deployer.refuseUnrelated(dependencies, NOUN);
@@ -198,7 +197,7 @@ export class ProjectSource implements LockoutSource {
     const { project } = this.deployer;
     const { api } = rotation.cluster;
     const snapshot = await takeSnapshot(rotation.cluster);
-    const prepared: PreparedReset = await rotation.prepare({ isAlone: true, snapshot });
+    const prepared: PreparedReset = await rotation.prepare({ isTargeted: true, snapshot });
     const changes = prepared.unrelated.filter(({ address }) => !this.approvedAddresses.has(address));
     if (changes.length > 0) {
       const addresses = changes.map(({ address }) => address).join(", ");

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeClient } from "../../kube/client";
+import { inParallel } from "../../ovh/concurrency";
 import { isAboutObject } from "./accounts";
 import {
   collectionPath,
   find,
   hasStatus,
   inBatches,
-  inParallel,
   isTransient,
   type LiveObject,
   nameOf,
@@ -56,7 +56,7 @@ interface Controller extends LiveObject {
 export async function restartPods(client: KubeClient, pods: Pod[], options: RestartOptions): Promise<Restarts> {
   const restart = new Restart(client, pods.length, options);
   for (const stage of inRestartOrder(pods, options.criticalNamespaces)) {
-    await inParallel(stage, CONTROLLERS_AT_ONCE, (siblings) => restart.podsOfController(siblings));
+    await inParallel(stage, (siblings) => restart.podsOfController(siblings), CONTROLLERS_AT_ONCE);
   }
   return { restarted: restart.restarted, problems: restart.problems };
 }

@@ -1,11 +1,11 @@
 import type { KubeClient } from "../../kube/client";
+import { inParallel } from "../../ovh/concurrency";
 import type { HeldCredential } from "../proof/credentials";
 import { mayHaveExpired, requestToken } from "../proof/other-tokens";
 import { type Answer, CredentialChecker } from "../proof/verdicts";
 import { isAboutObject } from "./accounts";
-import { inParallel, keyOf, type ObjectName, objectPath, reasonOf, retrying, type ServiceAccount } from "./objects";
+import { keyOf, type ObjectName, objectPath, reasonOf, retrying, type ServiceAccount } from "./objects";
 
-const AT_ONCE = 16;
 const LIFETIME_SECONDS = 3_600;
 /** It has no rights of its own. */
 const CONTROL_ACCOUNT = { namespace: "kube-public", name: "default" };
@@ -33,7 +33,7 @@ export class AccountSamples {
   async request(client: KubeClient, accounts: ServiceAccount[], signal: AbortSignal): Promise<void> {
     const halfLife = Date.now() + (LIFETIME_SECONDS * 1_000) / 2;
     const lacking = accounts.filter(({ metadata }) => (this.samples.get(keyOf(metadata))?.expiresAt ?? 0) < halfLife);
-    await inParallel(lacking, AT_ONCE, async ({ metadata }) => {
+    await inParallel(lacking, async ({ metadata }) => {
       signal.throwIfAborted();
       this.samples.set(keyOf(metadata), await requestSample(client, metadata));
     });

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../../audit/fields";
 import type { KubeClient } from "../../kube/client";
+import { inParallel } from "../../ovh/concurrency";
 import { isAboutObject, notRestored, type StepContext } from "./accounts";
 import type { Dependents } from "./dependents";
 import {
   find,
   hasStatus,
-  inParallel,
   isTransient,
   keyOf,
   type LiveObject,
@@ -33,7 +33,6 @@ import {
 export const TOKEN_TYPE = "kubernetes.io/service-account-token";
 const ACCOUNT_NAME = "kubernetes.io/service-account.name";
 const ACCOUNT_UID = "kubernetes.io/service-account.uid";
-const AT_ONCE = 16;
 const ATTEMPTS = 5;
 const POLL_MS = 100;
 const TOKEN_LIMIT_MS = 60_000;
@@ -65,7 +64,7 @@ export async function removeTokenSecrets(
   const work: { secret: TokenSecret; saved: SavedObject }[] = [];
   const earlier = new Map(journal.saved("secrets").map((saved) => [keyOf(saved.definition.metadata), saved]));
   const wanted = secrets.filter(({ metadata }) => !metadata.deletionTimestamp);
-  await inParallel(wanted, AT_ONCE, async (secret) => {
+  await inParallel(wanted, async (secret) => {
     const key = keyOf(secret.metadata);
     const saved = await saveSecret(client, secret, dependents);
     // Keep an earlier run's definition: it has the finalizers and dependents that its deletion may have taken off.
@@ -78,7 +77,7 @@ export async function removeTokenSecrets(
 
   const problems: ObjectProblem[] = [];
   const changed: TokenSecret[] = [];
-  await inParallel(work, AT_ONCE, async ({ secret: { metadata }, saved }) => {
+  await inParallel(work, async ({ secret: { metadata }, saved }) => {
     signal.throwIfAborted();
     try {
       await remove(client, saved, metadata.resourceVersion, dependents);
@@ -115,7 +114,7 @@ function findAccount(client: KubeClient, secret: Definition | TokenSecret): Prom
 export async function restoreTokenSecrets({ client, journal, signal }: StepContext): Promise<ObjectProblem[]> {
   const problems: ObjectProblem[] = [];
   const lostAccounts = journal.savedKeys("serviceaccounts");
-  await inParallel(journal.saved("secrets"), AT_ONCE, async (saved) => {
+  await inParallel(journal.saved("secrets"), async (saved) => {
     signal.throwIfAborted();
     const name = nameOf(saved.definition.metadata);
     if (lostAccounts.has(keyOf(accountOf(saved.definition)))) {

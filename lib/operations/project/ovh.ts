@@ -1,4 +1,4 @@
-import { OvhClient } from "../../ovh/client";
+import { COMMAND_TIMING, OvhClient } from "../../ovh/client";
 import { ClusterApi } from "../../ovh/cluster";
 import { loadConfiguration, type OvhConfiguration } from "../../ovh/configuration";
 import { defaultConfigurationFiles } from "../../ovh/configuration-file";
@@ -7,9 +7,6 @@ import { hasExpression } from "./expression";
 import type { Values } from "./plan";
 import type { Block, Stack } from "./stacks";
 import type { Terraform } from "./terraform";
-
-/** Someone is waiting at a terminal, so give up sooner than the provider does. */
-export const RETRY_BUDGET_MS = 10_000;
 
 /**
  * The cluster of an `ovhkube_*` resource, reached with the settings of that resource's own provider block.
@@ -35,7 +32,7 @@ export async function ovhConfigurationOf(terraform: Terraform, address: string):
 }
 
 export function clusterWith(configuration: OvhConfiguration, attributes: Values): ClusterApi {
-  const client = new OvhClient(configuration, { timing: { retryBudgetMs: RETRY_BUDGET_MS } });
+  const client = new OvhClient(configuration, { timing: COMMAND_TIMING });
   return new ClusterApi(client, String(attributes.service_name), String(attributes.kube_id ?? attributes.id));
 }
 

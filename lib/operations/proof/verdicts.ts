@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Semaphore } from "async-mutex";
 import type { ApiServer, Credential } from "../../kube/client";
 import { probe } from "../../kube/probe";
+import { CALLS_AT_ONCE } from "../../ovh/concurrency";
 import type { CredentialDescription, HeldCredential, MissingCredential } from "./credentials";
 
-const CALLS_AT_ONCE = 16;
 const POLL_MS = 500;
 /** An API server remembers a good token for ten seconds. */
 const PATIENCE_MS = 30_000;

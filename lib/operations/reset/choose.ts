@@ -2,7 +2,7 @@ import type { ClusterEntry, ResetEntry } from "../../core/inventory-format";
 import { clusterNames, clustersOf, type Listed } from "../project/catalogue";
 import { choose, matching } from "../project/choose";
 import type { Stack } from "../project/stacks";
-import type { Kind } from "./kinds";
+import type { Kind } from "./target";
 
 /** One reset of the project. */
 export interface Reset extends Listed<Omit<ResetEntry, "kind" | "cluster">> {

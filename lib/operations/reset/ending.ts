@@ -1,6 +1,5 @@
 import type { ClusterSnapshot } from "./cluster";
-import { type Kind, WIPE } from "./kinds";
-import { wasSent } from "./target";
+import { type Kind, wasSent, WIPE } from "./target";
 
 /** What became of a reset that its resource does not record as done. */
 export type Ending = "unfinished" | "failed" | "overtaken" | "not-carried-out" | "unknown";

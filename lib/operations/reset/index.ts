@@ -8,11 +8,10 @@ import { findOvhCluster } from "../sources/ovh-cluster";
 import { withRootModule } from "../sources/root-module";
 import { chooseClusters, openRootRotation } from "../sources/root-rotation";
 import { chooseResets } from "./choose";
-import { type Kind, ROTATION, WIPE } from "./kinds";
 import { ResetOperation, type ResetRun, type ResetSettings } from "./operation";
 import { ResourceTarget } from "./resource-target";
 import type { ResetSummary } from "./summary";
-import type { ResetTarget } from "./target";
+import { type Kind, type ResetTarget, ROTATION, WIPE } from "./target";
 
 export interface RotateOptions extends ChangeOptions<ResetSummary>, SourceOptions {
   /** Each rotation's construct path, address, stack or cluster, in the order wanted. @default - the project's only one */

@@ -5,7 +5,7 @@ import { declaredObjects, MANIFESTS_TYPE } from "../../kube/manifests-state";
 import type { Values } from "../project/plan";
 import type { Instance } from "../project/state";
 
-const CALLS_AT_ONCE = 8;
+const LISTS_AT_ONCE = 8;
 /** OVH installs its add-ons while it sets the cluster up, and does so again after a wipe. */
 const SETUP_MS = 15 * 60_000;
 const SYSTEM_NAMESPACES = ["kube-system", "kube-public", "kube-node-lease"];
@@ -63,7 +63,7 @@ export interface Losses {
 export async function findLosses(client: KubeClient, declared: Instance[]): Promise<Losses> {
   const { resources, failures } = await discover(client);
   const unread = failures.map(({ apiVersion }) => apiVersion);
-  const semaphore = new Semaphore(CALLS_AT_ONCE);
+  const semaphore = new Semaphore(LISTS_AT_ONCE);
   const list = <T>(path: string, metadataOnly = false): Promise<T[]> =>
     semaphore.runExclusive(() => client.list<T>(path, { metadataOnly }).catch(() => (unread.push(path), [])));
 

@@ -2,6 +2,7 @@ import type { Node } from "../../ovh/model";
 import { nodesInRotation, nodesInWipe } from "../../rules/nodes-in-reset";
 import type { HeldResets } from "../../rules/reset-request";
 import { caAgeMs } from "../../rules/schedule";
+import { counted } from "../../rules/text";
 import {
   listChanges,
   NOTHING_CHANGED,
@@ -22,15 +23,14 @@ import { isApiServerDown } from "../project/terraform";
 import type { HeldCredential, MissingCredential } from "../proof/credentials";
 import { requestSample, type SampleToken } from "../proof/other-tokens";
 import { adminClient, type ClusterSnapshot, takeSnapshot } from "./cluster";
-import { TokensOnly } from "./emergency";
-import { WIPE } from "./kinds";
 import { findLosses } from "./losses";
 import { whileWatching } from "./progress";
 import { proveReset } from "./proof";
+import { stacksBehind } from "./stacks-behind";
 import { findStacksUsing, knownCluster, type StackUsingCluster } from "./stacks-using-cluster";
 import type { ResetSummary, UncheckedStack } from "./summary";
-import { type PreparedReset, type ResetTarget, wasSent } from "./target";
-import { stacksBehind } from "./unfinished";
+import { type PreparedReset, type ResetTarget, wasSent, WIPE } from "./target";
+import { TokensOnly } from "./tokens-only";
 
 const HOUR_MS = 3_600_000;
 
@@ -62,7 +62,7 @@ export class ResetOperation implements Operation<ResetSummary> {
   /** Absent if this run only finishes the rotation of an earlier one. */
   private prepared?: PreparedReset;
   /** Whether the reset is applied by itself, before anything that follows from it. */
-  private isAlone = false;
+  private isTargeted = false;
   /** The stacks that an earlier rotation has left behind. */
   private behind: Stack[] = [];
   private readonly tokensOnly?: TokensOnly;
@@ -176,7 +176,7 @@ export class ResetOperation implements Operation<ResetSummary> {
     const followers: ChangedValues = run.settings.allStacks ? await this.followers() : new Map();
     const stacks = [...(reset.stack ? [reset.stack] : []), ...followers.keys()];
 
-    this.isAlone = Boolean(tokensOnly);
+    this.isTargeted = Boolean(tokensOnly);
     if (tokensOnly) {
       for (const stack of stacks) await tokensOnly.check(this.usageOf(stack), held(stack));
       return tokensOnly.unrelatedChanges;
@@ -222,7 +222,7 @@ export class ResetOperation implements Operation<ResetSummary> {
       // The plan may have been stopped by another cluster's server, which this reset does not bring back.
       const isOwnServerDown = isApiServerDown(error) && (this.before.error !== undefined || !this.before.admin);
       if (!isOwnServerDown) throw error;
-      this.isAlone = true;
+      this.isTargeted = true;
       const stacks = [...(own ? [own] : []), ...followers.keys()];
       this.uncheckedStacks = stacks.map(({ name }) => ({ stack: name, reason: "The API server does not answer." }));
     }
@@ -231,8 +231,8 @@ export class ResetOperation implements Operation<ResetSummary> {
 
   /** Plans the reset itself. `earlier` are the resets of its stack that will have been sent by then. */
   private async prepare(earlier: HeldResets[]): Promise<void> {
-    const { reset, isAlone, before } = this;
-    this.prepared = await reset.prepare({ isAlone, earlier, snapshot: before }).catch((cause: unknown) => {
+    const { reset, isTargeted, before } = this;
+    this.prepared = await reset.prepare({ isTargeted, earlier, snapshot: before }).catch((cause: unknown) => {
       throw reset.stack ? cannotPlan(reset.stack, cause) : cause;
     });
     this.run.deployer.refuseUnrelated(this.prepared.unrelated, reset.kind.name);
@@ -435,6 +435,5 @@ function inOneLine(error: Error): string {
 
 function ageInWords(ms: number): string {
   const hours = Math.max(0, Math.floor(ms / HOUR_MS));
-  const [count, unit] = hours >= 48 ? [Math.floor(hours / 24), "day"] : [hours, "hour"];
-  return `${count} ${unit}${count === 1 ? "" : "s"}`;
+  return hours >= 48 ? counted(Math.floor(hours / 24), "day") : counted(hours, "hour");
 }

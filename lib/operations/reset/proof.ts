@@ -3,9 +3,8 @@ import type { HeldCredential, MissingCredential } from "../proof/credentials";
 import { checkSample, type SampleToken } from "../proof/other-tokens";
 import { CredentialChecker } from "../proof/verdicts";
 import { adminClient, type ClusterSnapshot, takeSnapshot } from "./cluster";
-import { WIPE } from "./kinds";
 import { isIssuedUnder } from "./stacks-using-cluster";
-import type { ResetTarget } from "./target";
+import { type ResetTarget, WIPE } from "./target";
 
 /** What was collected before a reset, and what is known of the deploys after it. */
 export interface ResetEvidence {

@@ -13,8 +13,7 @@ import type { SavedPlan } from "../project/terraform";
 import type { Reset } from "./choose";
 import { type ClusterSnapshot, type OvhCluster, takeSnapshot } from "./cluster";
 import { endingOf, explain } from "./ending";
-import { type Kind, WIPE } from "./kinds";
-import type { PreparedReset, PrepareOptions, ResetTarget } from "./target";
+import { type Kind, type PreparedReset, type PrepareOptions, type ResetTarget, WIPE } from "./target";
 
 /** A reset that Terraform sends, through a deployed resource. */
 export class ResourceTarget implements ResetTarget {
@@ -63,7 +62,7 @@ export class ResourceTarget implements ResetTarget {
     this.earlierStage = stageOf(state.find(reset.address)?.attributes);
   }
 
-  async prepare({ isAlone, earlier = [], snapshot }: PrepareOptions): Promise<PreparedReset> {
+  async prepare({ isTargeted, earlier = [], snapshot }: PrepareOptions): Promise<PreparedReset> {
     const { deployer, reset, stack } = this;
     deployer.project.progress({ type: "step", message: `Planning the ${reset.kind.name} of ${titleOf(this.cluster)}` });
     // A low-level resource may have no guard_key, and then cannot tell that a request is for it.
@@ -73,7 +72,7 @@ export class ResourceTarget implements ResetTarget {
     // The provider finds the request in its environment, plans the reset, and sends it in the apply (lib/ovh/operations).
     const plan = await deployer.project.terraform(stack).plan({
       replace: requestId ? guards : [reset.address],
-      targets: isAlone ? this.resources : undefined,
+      targets: isTargeted ? this.resources : undefined,
       request: requestId && requestValue(requestId, reset.guardKey as string),
     });
 
@@ -88,7 +87,7 @@ export class ResourceTarget implements ResetTarget {
     refuseResets(resetsIn(plan, stack, isExpected));
     return {
       plan,
-      unrelated: isAlone
+      unrelated: isTargeted
         ? deployer.unrelatedIn(plan, stack).filter(({ address }) => !address.startsWith("output."))
         : [],
       workerNodesPolicy: (entryOf(plan, reset)?.change.after?.worker_nodes_policy as string | null) ?? undefined,
@@ -96,7 +95,7 @@ export class ResourceTarget implements ResetTarget {
         const isOurs = (state: State): boolean => requestId !== undefined && this.stored(state)?.reset_id === requestId;
         const applied = await deployer.apply(stack, plan, isOurs);
         await this.demandDone(applied, requestId, before);
-        return { isStackApplied: !applied.error && !isAlone };
+        return { isStackApplied: !applied.error && !isTargeted };
       },
     };
   }

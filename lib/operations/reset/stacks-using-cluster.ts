@@ -12,7 +12,7 @@ import type { Stack } from "../project/stacks";
 import { type Instance, State, tokenIn } from "../project/state";
 import { claimsOf, type HeldCredential, tokensIn } from "../proof/credentials";
 import { adminClient } from "./cluster";
-import { type Kind, WIPE } from "./kinds";
+import { type Kind, WIPE } from "./target";
 
 /** What OVH drops in a wipe. */
 const SETTINGS = ["ovhkube_node_pool", "ovhkube_ip_restrictions", "ovhkube_oidc", "ovhkube_log_subscription"];

@@ -1,10 +1,19 @@
-import type { PlannedChange } from "../errors";
 import type { HeldResets } from "../../rules/reset-request";
+import type { PlannedChange } from "../errors";
 import type { PendingStack } from "../pipeline/result";
 import type { Stack } from "../project/stacks";
 import type { SavedPlan } from "../project/terraform";
 import type { ClusterSnapshot, OvhCluster } from "./cluster";
-import type { Kind } from "./kinds";
+
+/** What differs between a rotation and a wipe, in words. */
+export interface Kind {
+  readonly name: "rotation" | "wipe";
+  readonly command: string;
+  readonly construct: string;
+}
+
+export const ROTATION: Kind = { name: "rotation", command: "rotate", construct: "KubeconfigReset" };
+export const WIPE: Kind = { name: "wipe", command: "wipe", construct: "ClusterReset" };
 
 /** A cluster to reset, and the way to send the reset. */
 export interface ResetTarget {
@@ -46,7 +55,7 @@ export interface EarlierReset {
 
 export interface PrepareOptions {
   /** Whether to leave out what follows from the reset, such as new tokens. */
-  readonly isAlone: boolean;
+  readonly isTargeted: boolean;
   /** The resets of the same stack that the run deals with before this one. */
   readonly earlier?: HeldResets[];
   readonly snapshot: ClusterSnapshot;

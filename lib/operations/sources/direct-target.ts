@@ -1,20 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
 import { OvhClient } from "../../ovh/client";
 import { ClusterApi } from "../../ovh/cluster";
-import { ClusterMemory } from "../../ovh/cluster-memory";
 import type { OvhConfiguration } from "../../ovh/configuration";
-import { LiveCluster } from "../../ovh/live-cluster";
+import { ClusterMemory, LiveCluster } from "../../ovh/live-cluster";
+import { isFailedStatus } from "../../ovh/model";
 import type { ResetListener } from "../../ovh/operations/reset-steps";
 import type { Ticket } from "../../ovh/operations/reset-ticket";
-import { rotate, type RotationOrder } from "../../ovh/operations/rotation";
-import { isFailedStatus } from "../../ovh/status";
+import { rotateCluster, type RotationRequest } from "../../ovh/operations/rotation";
 import { type Clock, Deadline, pause } from "../../ovh/wait";
 import { durationMs, durationProblem } from "../../rules/duration";
 import { NOTHING_CHANGED, OperationError } from "../errors";
 import { type PendingStack, titleOf } from "../pipeline/result";
 import { type OvhCluster, takeSnapshot } from "../reset/cluster";
-import { ROTATION } from "../reset/kinds";
-import type { EarlierReset, PreparedReset, PrepareOptions, ResetTarget } from "../reset/target";
+import {
+  type EarlierReset,
+  type PreparedReset,
+  type PrepareOptions,
+  type ResetTarget,
+  ROTATION,
+} from "../reset/target";
 import { type StoredTicket, TicketFile } from "./ticket-file";
 
 /** As the provider's. On the Free plan, nodes are reinstalled one at a time. */
@@ -78,15 +82,15 @@ export class DirectTarget implements ResetTarget {
     this.store(undefined);
   }
 
-  /** With no order, it sends a rotation only if the earlier one proves never to have arrived. */
-  private async run(order: RotationOrder | undefined, caOnArrival?: string): Promise<void> {
+  /** With no request, it sends a rotation only if the earlier one proves never to have arrived. */
+  private async run(request: RotationRequest | undefined, caAtStart?: string): Promise<void> {
     const { api, configuration } = this.cluster;
     const { signal } = this.settings;
     // Another run may have begun while the question was open.
-    this.stored = this.file.read() ?? (order ? undefined : this.stored);
+    this.stored = this.file.read() ?? (request ? undefined : this.stored);
     const earlier = this.stored?.ticket;
     const memory = new ClusterMemory();
-    memory.caOnArrival = order ? caOnArrival : (earlier?.ca_fingerprint ?? undefined);
+    memory.caAtStart = request ? caAtStart : (earlier?.ca_fingerprint ?? undefined);
     // This client retries for longer than the one for the checks.
     const patientApi = new ClusterApi(new OvhClient(configuration, { signal }), api.serviceName, api.kubeId);
     const live = new LiveCluster(patientApi, this.settleMs, memory);
@@ -101,7 +105,11 @@ export class DirectTarget implements ResetTarget {
       record: (ticket) => this.record(ticket),
     };
     try {
-      await rotate({ cluster: live, deadline: new Deadline(LIMIT_MS, signal, EAGER_CLOCK), listener }, earlier, order);
+      await rotateCluster(
+        { cluster: live, deadline: new Deadline(LIMIT_MS, signal, EAGER_CLOCK), listener },
+        earlier,
+        request,
+      );
     } catch (cause) {
       throw this.explain(cause as Error);
     }

@@ -68,7 +68,7 @@ export async function lockoutSourceAtOvh(
   const rotation = options.keepCa ? undefined : new DirectTarget(wanted, found, leftToDeploy, options);
   const rotate = async (target: DirectTarget): Promise<void> => {
     const snapshot = await takeSnapshot(found);
-    const prepared = await target.prepare({ isAlone: true, snapshot });
+    const prepared = await target.prepare({ isTargeted: true, snapshot });
     const watched = { title: `The rotation of ${titleOf(found)}`, api, nodes: await api.listNodes().catch(() => []) };
     await whileWatching(watched, emptyProject(options).progress, () => prepared.send(snapshot));
     target.close();

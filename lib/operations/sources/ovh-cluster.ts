@@ -1,16 +1,14 @@
 import { resolve } from "node:path";
 import { printable } from "../../audit/text";
-import { OvhClient } from "../../ovh/client";
+import { COMMAND_TIMING, OvhClient } from "../../ovh/client";
 import { loadConfiguration } from "../../ovh/configuration";
 import { defaultConfigurationFiles } from "../../ovh/configuration-file";
 import { messageOf } from "../../ovh/errors";
-import { clusterIdsOf, readEach } from "../../ovh/listing";
 import { orNotFound } from "../../ovh/live-cluster";
 import type { Cluster } from "../../ovh/model";
-import { ProjectApi } from "../../ovh/project";
+import { clusterIdsOf, ProjectApi, readEach } from "../../ovh/project";
 import { list } from "../../ovh/routes";
 import { progressTo, type ProjectOptions } from "../project";
-import { RETRY_BUDGET_MS } from "../project/ovh";
 import type { ReachableCluster } from "./direct-target";
 import type { SourceOptions } from "./options";
 
@@ -27,7 +25,7 @@ export async function findOvhCluster(
   const configuration = loadConfiguration({ profile }, { files: defaultConfigurationFiles(resolve(directory ?? ".")) });
   for (const warning of configuration.warnings)
     progressTo(onProgress)({ type: "step", message: `Warning: ${warning}` });
-  const timing = { retryBudgetMs: RETRY_BUDGET_MS };
+  const timing = COMMAND_TIMING;
   const listed = await listClusters(
     new OvhClient(configuration, { timing, signal }),
     serviceName || process.env.OVH_CLOUD_PROJECT_SERVICE,

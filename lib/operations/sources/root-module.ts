@@ -1,13 +1,14 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { shellWord } from "../../rules/shell";
-import { type Project, type ProjectOptions, withStacks } from "../project";
+import { type Project, type ProjectOptions, withProject, withStacks } from "../project";
 import type { Block, Stack } from "../project/stacks";
 import { type Instance, State } from "../project/state";
 import { findEngine } from "../project/terraform";
 import { namedVariables, type VariableFlag } from "../project/terraform-arguments";
 import { childModuleFiles, configurationFiles, readConfiguration } from "./configuration";
 import { inventoryOf } from "./inventory";
+import type { SourceOptions } from "./options";
 
 /** Runs `work` on a project whose one stack is the root module in `folder`, with an inventory from its state. */
 export async function withRootModule<T>(
@@ -86,4 +87,13 @@ function engineThatInitialized(directory: string): string {
 
 function providerOf({ type, providerAlias }: Instance, { configuration }: Stack): Block {
   return configuration.provider?.[type.split("_")[0]]?.find(({ alias }) => alias === providerAlias) ?? {};
+}
+
+/** Runs `work` on the root module that the options name, or else on the cdktf project. */
+export function withDeclarations<T>(
+  options: SourceOptions & ProjectOptions,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const { rootModule } = options;
+  return rootModule === undefined ? withProject(options, work) : withRootModule(rootModule, options, work);
 }

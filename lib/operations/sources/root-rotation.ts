@@ -9,9 +9,8 @@ import { clusterWith, ovhConfigurationOf } from "../project/ovh";
 import { applyCommand, type Stack } from "../project/stacks";
 import type { Instance, State } from "../project/state";
 import { chooseResets, type Reset } from "../reset/choose";
-import { ROTATION } from "../reset/kinds";
 import { ResourceTarget } from "../reset/resource-target";
-import type { ResetTarget } from "../reset/target";
+import { type ResetTarget, ROTATION } from "../reset/target";
 import { type DirectSettings, DirectTarget } from "./direct-target";
 import { OFFICIAL_CLUSTER } from "./inventory";
 

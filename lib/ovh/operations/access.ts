@@ -3,11 +3,11 @@ import { OvhApiError } from "../errors";
 import { LiveCluster } from "../live-cluster";
 import { OpenIdConnect } from "../model";
 import { Deadline } from "../wait";
-import { Baseline } from "./reset-ticket";
+import { BeforeReset } from "./reset-ticket";
 import { sendOnce, whenFree } from "./sending";
 
 /** Puts back the settings that a reset has removed. */
-export async function restoreAccess(cluster: LiveCluster, before: Baseline, deadline: Deadline): Promise<void> {
+export async function restoreAccess(cluster: LiveCluster, before: BeforeReset, deadline: Deadline): Promise<void> {
   await restoreRestrictions(cluster, before.ip_restrictions, deadline);
   if (!before.oidc || (await cluster.api.getOidc())) return;
   await createOidc(cluster, JSON.parse(before.oidc) as OpenIdConnect, deadline);
@@ -16,7 +16,7 @@ export async function restoreAccess(cluster: LiveCluster, before: Baseline, dead
 
 /** Leaves alone a cluster that has restrictions, or that this run has opened on purpose. */
 export async function restoreRestrictions(cluster: LiveCluster, ips: string[], deadline: Deadline): Promise<void> {
-  if (ips.length === 0 || cluster.memory.opened) return;
+  if (ips.length === 0 || cluster.memory.restrictionsRemoved) return;
   if ((await cluster.api.getIpRestrictions()).length > 0) return;
   await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ips));
   cluster.memory.restarted = true;

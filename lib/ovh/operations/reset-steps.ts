@@ -1,11 +1,10 @@
 // What a rotation and a wipe do alike: record the call in a ticket, wait for its effect, and restore access.
 import { OutcomeUnknownError } from "../errors";
 import { describeCluster, LiveCluster } from "../live-cluster";
-import { Cluster } from "../model";
-import { isFailedStatus } from "../status";
+import { Cluster, isFailedStatus } from "../model";
 import { Deadline } from "../wait";
 import { restoreAccess } from "./access";
-import { Baseline, NO_CALL, Ticket } from "./reset-ticket";
+import { BeforeReset, NO_CALL, Ticket } from "./reset-ticket";
 
 export interface ResetKind {
   readonly noun: "rotation" | "wipe";
@@ -17,7 +16,7 @@ export interface ResetListener {
   /** Called whenever the ticket changes, so that an interrupted run can be resumed. */
   record?(ticket: Ticket): void;
   /** Called once the tickets that follow are for this run's request, and not only for an earlier one. */
-  adopt?(): void;
+  callServesRequest?(): void;
   /** Gets the ticket that a later run needs if this one is killed during the call. It throws to stop the call. */
   beforeCall?(ticket: Ticket): void;
   /** The call that `beforeCall` announced certainly had no effect. */
@@ -78,18 +77,23 @@ export class ResetSteps {
   }
 
   /** Makes the call once. A lost reply is no error: the ticket then says that OVH has not `accepted` it. */
-  public async send(call: () => Promise<unknown>, current: Cluster, baseline: Baseline, owed = false): Promise<Ticket> {
+  public async send(
+    call: () => Promise<unknown>,
+    current: Cluster,
+    before: BeforeReset,
+    owed = false,
+  ): Promise<Ticket> {
     const { cluster, listener } = this.context;
     const { failed = NO_CALL } = this;
     const unanswered: Ticket = {
       ...NO_CALL,
-      ...baseline,
+      ...before,
       stage: "running",
       owed,
       status: current.status,
       updated_at: current.updatedAt,
-      ip_restrictions: baseline.ip_restrictions.length > 0 ? baseline.ip_restrictions : failed.ip_restrictions,
-      oidc: baseline.oidc ?? failed.oidc,
+      ip_restrictions: before.ip_restrictions.length > 0 ? before.ip_restrictions : failed.ip_restrictions,
+      oidc: before.oidc ?? failed.oidc,
     };
     listener.beforeCall?.(unanswered);
     listener.report?.(`Sending the ${this.kind.noun}.`);
@@ -105,7 +109,7 @@ export class ResetSteps {
       this.lostReply = error.message;
     }
     cluster.forgetCredentials();
-    listener.adopt?.();
+    listener.callServesRequest?.();
     listener.record?.(sent);
     return sent;
   }
@@ -151,7 +155,7 @@ export class ResetSteps {
         [lastStatus, lastChange] = [current.status, lookedAt];
         listener.report?.(`The cluster is ${current.status}.`);
       }
-      const ended = endingOf(ticket, current, happened, lookedAt - lastChange > cluster.settleMs);
+      const ended = finalTicket(ticket, current, happened, lookedAt - lastChange > cluster.settleMs);
       if (ended) listener.record?.(ended);
       return ended;
     });
@@ -159,7 +163,7 @@ export class ResetSteps {
 }
 
 /** How a reset has ended whose effect does not show. Undefined while it may still be under way. */
-function endingOf(
+function finalTicket(
   ticket: Ticket,
   current: Cluster,
   happened: false | undefined,

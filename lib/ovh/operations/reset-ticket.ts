@@ -1,5 +1,5 @@
 /** What a cluster had just before a reset was sent. */
-export interface Baseline {
+export interface BeforeReset {
   ca_fingerprint: string | null;
   /** The UID of `kube-system`. */
   contents_id: string | null;
@@ -11,7 +11,7 @@ export interface Baseline {
  * The record of one call for a reset. OVH gives no task id, so a later run needs this to tell whether the reset happened.
  * State holds it as `pending`, whose attributes describe each field.
  */
-export interface Ticket extends Baseline {
+export interface Ticket extends BeforeReset {
   stage: "unsent" | "running" | "failed" | "finished";
   accepted: boolean;
   seen_busy: boolean;

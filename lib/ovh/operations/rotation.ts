@@ -2,7 +2,7 @@
 import { isIdle, LiveCluster } from "../live-cluster";
 import { unlessForbidden } from "./access";
 import { ResetContext, ResetKind, ResetSteps } from "./reset-steps";
-import { Baseline, Ticket } from "./reset-ticket";
+import { BeforeReset, Ticket } from "./reset-ticket";
 import { MAX_SENDS, whenFree } from "./sending";
 
 /** An older refresh may be that of an earlier run, which a plan with -refresh=false has kept. */
@@ -13,7 +13,7 @@ export const ROTATION: ResetKind = {
   hasHappened: async (cluster, ticket) => (await cluster.kubeconfig.get()).caFingerprint !== ticket.ca_fingerprint,
 };
 
-export interface RotationOrder {
+export interface RotationRequest {
   /** Whether a later run sends it again, should it prove never to have arrived. */
   readonly isOwed?: boolean;
   /** The command's plan may have waited for approval, and a kubeconfig that was fetched meanwhile must die too. */
@@ -23,50 +23,58 @@ export interface RotationOrder {
 }
 
 /**
- * Finishes the `earlier` rotation, if any, and gives how the last call ended. With an order, it throws unless the
+ * Finishes the `earlier` rotation, if any, and gives how the last call ended. With a request, it throws unless the
  * cluster ends up with a newer CA than this run found.
  */
-export function rotate(context: ResetContext, earlier?: Ticket, order?: RotationOrder): Promise<Ticket | undefined> {
+export function rotateCluster(
+  context: ResetContext,
+  earlier?: Ticket,
+  request?: RotationRequest,
+): Promise<Ticket | undefined> {
   const { cluster, listener } = context;
   const steps = new ResetSteps(ROTATION, context);
   return cluster.lock.runExclusive(async () => {
-    if (order) await noteCaOnArrival(cluster, earlier, order);
-    // If the earlier rotation's CA is already being served, the order may be about a leak of that very CA.
-    const isYetToChangeCa = earlier?.stage === "running" && earlier.ca_fingerprint === cluster.memory.caOnArrival;
-    const joinsEarlier = order !== undefined && isYetToChangeCa;
-    if (joinsEarlier) listener.adopt?.();
+    if (request) await noteCaAtStart(cluster, earlier, request);
+    // If the earlier rotation's CA is already being served, the request may be about a leak of that very CA.
+    const isYetToChangeCa = earlier?.stage === "running" && earlier.ca_fingerprint === cluster.memory.caAtStart;
+    const joinsEarlier = request !== undefined && isYetToChangeCa;
+    if (joinsEarlier) listener.callServesRequest?.();
 
-    const ended = await steps.resume(earlier, { isNewOneWanted: order !== undefined });
+    const ended = await steps.resume(earlier, { isNewOneWanted: request !== undefined });
     if (joinsEarlier && ended?.stage === "finished") return ended;
-    if (order) return sendUntilDone(steps, context, order);
+    if (request) return sendUntilDone(steps, context, request);
     return ended?.stage === "unsent" && ended.owed ? sendUntilDone(steps, context, { isOwed: true }) : ended;
   });
 }
 
-async function noteCaOnArrival(cluster: LiveCluster, earlier: Ticket | undefined, order: RotationOrder): Promise<void> {
+async function noteCaAtStart(
+  cluster: LiveCluster,
+  earlier: Ticket | undefined,
+  request: RotationRequest,
+): Promise<void> {
   const { memory } = cluster;
-  if (memory.caOnArrival) return;
+  if (memory.caAtStart) return;
   if (earlier?.stage === "running") {
     // A plan with a connection waits for a running rotation to end, so only its refresh saw the old CA.
-    const seenAt = order.needsCaChangeAfterApplyBegan ? null : earlier.old_ca_seen_at;
+    const seenAt = request.needsCaChangeAfterApplyBegan ? null : earlier.old_ca_seen_at;
     if (seenAt && (await cluster.api.now()) - seenAt < RECENT_REFRESH_MS) {
-      memory.caOnArrival = earlier.ca_fingerprint ?? undefined;
+      memory.caAtStart = earlier.ca_fingerprint ?? undefined;
       return;
     }
   } else if (isIdle((await cluster.current())?.status ?? "READY")) {
-    // The baseline of the call will note it, which saves a fetch.
+    // `send` reads the CA anyway, so this saves a fetch.
     return;
   }
-  memory.caOnArrival = (await cluster.freshKubeconfig().catch(() => undefined))?.caFingerprint;
+  memory.caAtStart = (await cluster.freshKubeconfig().catch(() => undefined))?.caFingerprint;
 }
 
 async function sendUntilDone(
   steps: ResetSteps,
   context: ResetContext,
-  order: RotationOrder,
+  request: RotationRequest,
 ): Promise<Ticket | undefined> {
   for (let sends = 1; sends <= MAX_SENDS; sends++) {
-    const sent = await whenFree(context.deadline, context.cluster, () => send(steps, context, order));
+    const sent = await whenFree(context.deadline, context.cluster, () => send(steps, context, request));
     const ended = sent && (await steps.wait(sent));
     if (ended?.stage === "unsent") continue;
     await steps.restoreAccess(ended);
@@ -76,18 +84,18 @@ async function sendUntilDone(
 }
 
 /** Sends nothing if the CA has changed since this run arrived. Whatever kept the cluster busy may have done that. */
-async function send(steps: ResetSteps, context: ResetContext, order: RotationOrder): Promise<Ticket | undefined> {
+async function send(steps: ResetSteps, context: ResetContext, request: RotationRequest): Promise<Ticket | undefined> {
   const { cluster, deadline } = context;
   const current = await cluster.ready(deadline);
-  const baseline = await readBaseline(cluster);
-  cluster.memory.caOnArrival ??= baseline.ca_fingerprint ?? undefined;
-  if (baseline.ca_fingerprint !== cluster.memory.caOnArrival) return undefined;
-  await order.check?.();
-  return steps.send(() => cluster.api.resetKubeconfig(), current, baseline, order.isOwed);
+  const before = await readBeforeReset(cluster);
+  cluster.memory.caAtStart ??= before.ca_fingerprint ?? undefined;
+  if (before.ca_fingerprint !== cluster.memory.caAtStart) return undefined;
+  await request.check?.();
+  return steps.send(() => cluster.api.resetKubeconfig(), current, before, request.isOwed);
 }
 
 /** OVH only implies that access settings survive, so they are noted too, where the credentials may read them. */
-async function readBaseline(cluster: LiveCluster): Promise<Baseline> {
+async function readBeforeReset(cluster: LiveCluster): Promise<BeforeReset> {
   const oidc = await unlessForbidden(cluster.api.getOidc());
   return {
     ip_restrictions: (await unlessForbidden(cluster.api.getIpRestrictions())) ?? [],

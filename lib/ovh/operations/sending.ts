@@ -1,6 +1,6 @@
 import { ClusterApi } from "../cluster";
 import { InterruptedError, isRefusal, OutcomeUnknownError, OvhApiError } from "../errors";
-import { isTransitional } from "../status";
+import { isTransitional } from "../model";
 import { Deadline } from "../wait";
 
 export const MAX_SENDS = 3;

@@ -2,7 +2,7 @@
 import { LiveCluster } from "../live-cluster";
 import { Cluster, ClusterReset } from "../model";
 import { ResetContext, ResetKind, ResetSteps } from "./reset-steps";
-import { Baseline, Ticket } from "./reset-ticket";
+import { BeforeReset, Ticket } from "./reset-ticket";
 import { whenFree } from "./sending";
 import { leaveWipeNote, removeWipeNote } from "./wipe-note";
 
@@ -20,30 +20,38 @@ export const WIPE: ResetKind = {
 /** The cluster no longer holds the contents that a wipe was meant for. Nothing was sent. */
 export class OvertakenError extends Error {}
 
-export interface WipeOrder {
+export interface WipeRequest {
   readonly workerNodesPolicy: string;
   /** The UID of `kube-system` in the contents that it is meant for, if that is known. */
   readonly contentsId?: string | null;
 }
 
-/** Finishes the `earlier` wipe, if any, and gives how the last call ended. With an order, it throws unless that is done. */
-export function wipe(context: ResetContext, earlier?: Ticket, order?: WipeOrder): Promise<Ticket | undefined> {
+/** Finishes the `earlier` wipe, if any, and gives how the last call ended. With a request, it throws unless that is done. */
+export function wipeCluster(
+  context: ResetContext,
+  earlier?: Ticket,
+  request?: WipeRequest,
+): Promise<Ticket | undefined> {
   const steps = new ResetSteps(WIPE, context);
   return context.cluster.lock.runExclusive(async () => {
-    const joinsEarlier = order !== undefined && earlier?.stage === "running" && mayBeSameContents(order, earlier);
-    if (joinsEarlier) context.listener.adopt?.();
+    const joinsEarlier = request !== undefined && earlier?.stage === "running" && mayBeSameContents(request, earlier);
+    if (joinsEarlier) context.listener.callServesRequest?.();
 
-    const ended = await steps.resume(earlier, { isNewOneWanted: order !== undefined });
-    if (!order || (joinsEarlier && ended?.stage === "finished")) return ended;
-    return sendAndWait(steps, context, order);
+    const ended = await steps.resume(earlier, { isNewOneWanted: request !== undefined });
+    if (!request || (joinsEarlier && ended?.stage === "finished")) return ended;
+    return sendAndWait(steps, context, request);
   });
 }
 
-function mayBeSameContents({ contentsId }: WipeOrder, { contents_id }: Baseline): boolean {
+function mayBeSameContents({ contentsId }: WipeRequest, { contents_id }: BeforeReset): boolean {
   return !contentsId || !contents_id || contentsId === contents_id;
 }
 
-async function sendAndWait(steps: ResetSteps, context: ResetContext, order: WipeOrder): Promise<Ticket | undefined> {
+async function sendAndWait(
+  steps: ResetSteps,
+  context: ResetContext,
+  request: WipeRequest,
+): Promise<Ticket | undefined> {
   const { cluster, deadline } = context;
   // One wipe serves every request of a run.
   if (cluster.memory.wipe === "done") return void (await steps.restoreAccess());
@@ -53,17 +61,17 @@ async function sendAndWait(steps: ResetSteps, context: ResetContext, order: Wipe
   try {
     const sent = await whenFree(deadline, cluster, async () => {
       const current = await cluster.idle(deadline);
-      const baseline = await readBaseline(cluster);
-      if (order.contentsId && current.status === "READY") baseline.contents_id ??= await contentsAfterRestart(context);
-      if (!mayBeSameContents(order, baseline)) {
+      const before = await readBeforeReset(cluster);
+      if (request.contentsId && current.status === "READY") before.contents_id ??= await contentsAfterRestart(context);
+      if (!mayBeSameContents(request, before)) {
         throw new OvertakenError("It has been wiped since this state was last applied.");
       }
-      if (baseline.ip_restrictions.length > 0) {
+      if (before.ip_restrictions.length > 0) {
         hasLeftNote = true;
-        await leaveWipeNote(cluster.api.kubeId, baseline);
+        await leaveWipeNote(cluster.api.kubeId, before);
       }
-      const body = { ...settingsToKeep(current), workerNodesPolicy: order.workerNodesPolicy };
-      return steps.send(() => cluster.api.reset(body), current, baseline);
+      const body = { ...settingsToKeep(current), workerNodesPolicy: request.workerNodesPolicy };
+      return steps.send(() => cluster.api.reset(body), current, before);
     });
     cluster.memory.wipe = "sent";
     const ended = await steps.wait(sent);
@@ -77,7 +85,7 @@ async function sendAndWait(steps: ResetSteps, context: ResetContext, order: Wipe
   }
 }
 
-async function readBaseline(cluster: LiveCluster): Promise<Baseline> {
+async function readBeforeReset(cluster: LiveCluster): Promise<BeforeReset> {
   // A broken cluster is a reason to wipe, so it may have no kubeconfig to give.
   const kubeconfig = await cluster.freshKubeconfig().catch(() => undefined);
   return {

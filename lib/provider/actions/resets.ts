@@ -1,8 +1,8 @@
 // An action has no state. It cannot tell that someone else has reset the cluster, or resume a reset that it has sent.
 import { ResetContext } from "../../ovh/operations/reset-steps";
 import { NO_CALL } from "../../ovh/operations/reset-ticket";
-import { rotate } from "../../ovh/operations/rotation";
-import { wipe } from "../../ovh/operations/wipe";
+import { rotateCluster } from "../../ovh/operations/rotation";
+import { wipeCluster } from "../../ovh/operations/wipe";
 import { Action, Call } from "../../plugin/definitions";
 import { messageOf } from "../../plugin/diagnostics";
 import { bool, ConfigOf, optional, string } from "../../plugin/schema";
@@ -38,7 +38,7 @@ export const kubeconfigResetAction: Action<Session, typeof common> = {
   attributes: common,
   plan: (config, call) => announce(ROTATION_WORDING, config, call),
   async invoke(config, { session }, report) {
-    await send(config, session, report, (context) => rotate(context, undefined, {}));
+    await send(config, session, report, (context) => rotateCluster(context, undefined, {}));
     report("The rotation is done.");
     report(FOLLOW_UP);
   },
@@ -53,8 +53,8 @@ export const fullResetAction: Action<Session, typeof wipeAttributes> = {
   },
   async invoke(config, { session }, report) {
     demandPermission(config.allow_full_reset);
-    const order = { workerNodesPolicy: config.worker_nodes_policy ?? DEFAULT_NODES_POLICY };
-    await send(config, session, report, (context) => wipe(context, undefined, order));
+    const request = { workerNodesPolicy: config.worker_nodes_policy ?? DEFAULT_NODES_POLICY };
+    await send(config, session, report, (context) => wipeCluster(context, undefined, request));
     report("The wipe is done.");
     report(FOLLOW_UP);
   },

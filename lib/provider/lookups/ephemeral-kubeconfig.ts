@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { AddressInfo } from "node:net";
 import { checkApiServer } from "../../ovh/api-server";
 import { AdminKubeconfig } from "../../ovh/kubeconfig";
 import { isIdle, LiveCluster } from "../../ovh/live-cluster";
@@ -7,7 +10,6 @@ import { bool, list, optional, string } from "../../plugin/schema";
 import { coded } from "../../rules/reasons";
 import { shellAddress } from "../../rules/shell";
 import { Session } from "../session";
-import { emptyClusterUrl } from "./empty-cluster";
 import { kubeconfigParts, partsOf } from "./kubeconfig";
 import { noSuchCluster, target } from "./target";
 
@@ -74,3 +76,20 @@ export const ephemeralKubeconfig: Lookup<Session, typeof attributes> = {
     }
   },
 };
+
+/** Stands in for a deleted cluster, for as long as this process lives: whatever is asked for is not found. */
+async function emptyClusterUrl(kubeId: string): Promise<string> {
+  const notFound = JSON.stringify({
+    kind: "Status",
+    apiVersion: "v1",
+    status: "Failure",
+    reason: "NotFound",
+    code: 404,
+    message: `cluster ${kubeId} was deleted`,
+  });
+  const server = createServer((_request, response) => {
+    response.writeHead(404, { "content-type": "application/json" }).end(notFound);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}

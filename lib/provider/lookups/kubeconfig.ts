@@ -1,6 +1,6 @@
 import { AdminKubeconfig } from "../../ovh/kubeconfig";
 import { computed, StateOf, string } from "../../plugin/schema";
-import { dataSource } from "./data-source";
+import { dataSource } from "./target";
 
 export const kubeconfigParts = {
   raw: computed(string, "The whole kubeconfig file.", { sensitive: true }),

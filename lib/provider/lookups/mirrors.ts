@@ -1,14 +1,14 @@
-import { NodePool } from "../../ovh/model";
-import { idProblem } from "../../rules/cluster";
 import { LiveCluster } from "../../ovh/live-cluster";
+import { NodePool } from "../../ovh/model";
 import { Refusal } from "../../plugin/diagnostics";
 import { asOutputs, required, string } from "../../plugin/schema";
+import { idProblem } from "../../rules/cluster";
 import * as clusterSchema from "../resources/cluster/schema";
 import { ipRestrictionsSetting } from "../resources/ip-restrictions";
 import * as logSubscription from "../resources/log-subscription";
 import * as poolSchema from "../resources/node-pool/schema";
 import { oidcSetting } from "../resources/oidc";
-import { dataSource } from "./data-source";
+import { dataSource } from "./target";
 
 export const poolName = { name: required(string, "The pool's name.") };
 

@@ -1,7 +1,7 @@
 import { bool, computed, list, object, string } from "../../plugin/schema";
 import { fromApi } from "../resources/shared/api-names";
-import { dataSource } from "./data-source";
 import { poolByName, poolName } from "./mirrors";
+import { dataSource } from "./target";
 
 const node = {
   id: computed(string, "The node's id."),

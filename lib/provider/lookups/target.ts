@@ -1,7 +1,8 @@
-import { idProblem } from "../../rules/cluster";
 import { LiveCluster } from "../../ovh/live-cluster";
+import { Lookup } from "../../plugin/definitions";
 import { Refusal } from "../../plugin/diagnostics";
-import { chosen, required, string } from "../../plugin/schema";
+import { Attributes, chosen, ConfigOf, required, StateOf, string } from "../../plugin/schema";
+import { idProblem } from "../../rules/cluster";
 import { ClusterAddress, Session } from "../session";
 
 /** What names the cluster that a lookup or an action is about. */
@@ -22,4 +23,20 @@ export async function existingCluster(address: ClusterAddress, session: Session)
   const cluster = session.cluster(address);
   if (!(await cluster.summary.get())) throw noSuchCluster(cluster);
   return cluster;
+}
+
+/** A data source about one existing cluster. */
+export function dataSource<A extends Attributes>(
+  description: string,
+  attributes: A,
+  read: (cluster: LiveCluster, config: ConfigOf<A>) => Promise<Partial<StateOf<A>>>,
+): Lookup<Session> {
+  return {
+    description,
+    attributes: { ...target, ...attributes },
+    async read(config, { session }) {
+      const cluster = await existingCluster(config as unknown as ClusterAddress, session);
+      return { service_name: cluster.api.serviceName, ...(await read(cluster, config as ConfigOf<A>)) };
+    },
+  };
 }

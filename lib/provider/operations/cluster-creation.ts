@@ -1,22 +1,22 @@
 import { Cluster, ClusterCreation } from "../../ovh/model";
+import { sendOnce } from "../../ovh/operations/sending";
 import { Deadline } from "../../ovh/wait";
 import { LiveProject } from "../live-project";
 import { nameTaken } from "../name-reuse";
 import { Session } from "../session";
-import { sendOnce } from "../../ovh/operations/sending";
 
-interface Likeness {
+interface NameAndRegion {
   readonly name?: string | null;
   readonly region: string;
 }
 
-interface NewCluster extends Likeness {
+interface NewCluster extends NameAndRegion {
   /** The cluster that it replaces, where the plan shows that. */
   readonly predecessorId?: string;
   readonly address?: unknown;
 }
 
-async function lookalikes(project: LiveProject, ids: string[], { name, region }: Likeness): Promise<Cluster[]> {
+async function clustersNamed(project: LiveProject, ids: string[], { name, region }: NameAndRegion): Promise<Cluster[]> {
   return (await project.summaries(ids)).filter(
     (cluster) => cluster.region === region && cluster.status !== "DELETING" && (!name || cluster.name === name),
   );
@@ -30,20 +30,20 @@ function isBeingCreated({ status, createdAt, updatedAt }: Cluster): boolean {
 /** State may know nothing of a cluster, as after a run that was killed. Never pay for a second one unasked. */
 export async function refuseDuplicate(session: Session, serviceName: string, wanted: NewCluster): Promise<void> {
   const project = session.project(serviceName);
-  for (const twin of await lookalikes(project, await project.earlierIds.get(), wanted)) {
-    const isInState = session.memory.trackedIds.has(twin.id);
-    if (twin.id === wanted.predecessorId || (!wanted.name && (isInState || !isBeingCreated(twin)))) continue;
+  for (const existing of await clustersNamed(project, await project.earlierIds.get(), wanted)) {
+    const isInState = session.memory.trackedIds.has(existing.id);
+    if (existing.id === wanted.predecessorId || (!wanted.name && (isInState || !isBeingCreated(existing)))) continue;
     const refusal = nameTaken(
       "This cluster may exist already",
       {
-        importId: `${serviceName}/${twin.id}`,
-        description: `Project ${serviceName} has a cluster named ${JSON.stringify(twin.name)} in ${twin.region}`,
+        importId: `${serviceName}/${existing.id}`,
+        description: `Project ${serviceName} has a cluster named ${JSON.stringify(existing.name)} in ${existing.region}`,
       },
       wanted.address,
       "choose another name, or set allow_duplicate_name (allowDuplicateName on the construct)",
     );
     if (!isInState || wanted.predecessorId) throw refusal;
-    session.memory.nameReuse.planCreation(twin.id, refusal);
+    session.memory.nameReuse.planCreation(existing.id, refusal);
   }
 }
 
@@ -63,7 +63,7 @@ export function createCluster(
       async findEffect() {
         const newIds = (await project.api.listClusterIds()).filter((id) => !earlierIds.has(id));
         for (const id of newIds) project.cluster(id).summary.forget();
-        return (await lookalikes(project, newIds, creation)).find(({ id }) => !session.memory.trackedIds.has(id));
+        return (await clustersNamed(project, newIds, creation)).find(({ id }) => !session.memory.trackedIds.has(id));
       },
     });
     session.memory.trackedIds.add(created.id);

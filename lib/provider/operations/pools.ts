@@ -1,10 +1,9 @@
-import { NodePool, NodePoolCreation, NodePoolUpdate } from "../../ovh/model";
-import { isFailedStatus } from "../../ovh/status";
+import { failedStatusError, LiveCluster, orNotFound } from "../../ovh/live-cluster";
+import { isFailedStatus, NodePool, NodePoolCreation, NodePoolUpdate } from "../../ovh/model";
+import { sendOnce, whenFree, WriteTarget } from "../../ovh/operations/sending";
 import { Deadline } from "../../ovh/wait";
 import { Refusal } from "../../plugin/diagnostics";
-import { failedStatusError, LiveCluster, orNotFound } from "../../ovh/live-cluster";
 import { nameTaken } from "../name-reuse";
-import { sendOnce, whenFree, WriteTarget } from "../../ovh/operations/sending";
 
 function poolOf({ api, settleMs }: LiveCluster, poolId: string): WriteTarget {
   return { api, settleMs, poolId };

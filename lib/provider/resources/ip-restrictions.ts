@@ -1,9 +1,9 @@
-import { Deadline } from "../../ovh/wait";
-import { each } from "../../rules/checks";
-import { ipRangeProblem } from "../../rules/cluster";
 import { LiveCluster } from "../../ovh/live-cluster";
 import { whenFree } from "../../ovh/operations/sending";
+import { Deadline } from "../../ovh/wait";
 import { required, set, string } from "../../plugin/schema";
+import { each } from "../../rules/checks";
+import { ipRangeProblem } from "../../rules/cluster";
 import { ClusterSetting, settingResource } from "./shared/cluster-setting";
 
 /** OVH may read a bare address back with `/32`. */
@@ -22,7 +22,7 @@ const attributes = {
 async function put(cluster: LiveCluster, { ips }: { ips: string[] }, deadline: Deadline): Promise<void> {
   await whenFree(deadline, cluster, () => cluster.api.setIpRestrictions(ips));
   cluster.memory.restarted = true;
-  cluster.memory.opened = ips.length === 0;
+  cluster.memory.restrictionsRemoved = ips.length === 0;
   await deadline.poll(`the IP restrictions of cluster ${cluster.api.kubeId} to change`, async (saw) => {
     const actual = spelling(await cluster.api.getIpRestrictions());
     saw(actual ? `they are ${actual}` : "there are none");

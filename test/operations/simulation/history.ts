@@ -4,7 +4,7 @@ import { OperationError, ProgramError } from "../../../lib/operations/errors";
 import type { Stack } from "../../../lib/operations/project/stacks";
 import { claimsOf } from "../../../lib/operations/proof/credentials";
 import { resetInProject } from "../../../lib/operations/reset";
-import { ROTATION, WIPE } from "../../../lib/operations/reset/kinds";
+import { ROTATION, WIPE } from "../../../lib/operations/reset/target";
 import { revokeInProject } from "../../../lib/operations/revoke";
 import { Shape, STACKS } from "./project";
 import { Checkout, Fault, ModelTerraform } from "./terraform";

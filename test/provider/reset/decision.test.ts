@@ -3,7 +3,7 @@ import { NO_CALL } from "../../../lib/ovh/operations/reset-ticket";
 import { decideRotation } from "../../../lib/provider/resources/rotation/decision";
 import { decodeRotation } from "../../../lib/provider/resources/rotation/state";
 import { decideLostRotation } from "../../../lib/provider/resources/witness/lost-rotation";
-import { decideWipe, signalsWipe } from "../../../lib/provider/resources/wipe/decision";
+import { decideWipe, willWipe } from "../../../lib/provider/resources/wipe/decision";
 import { decodeWipe, triggerDigest } from "../../../lib/provider/resources/wipe/state";
 
 const STORED = {
@@ -116,7 +116,7 @@ test.each([
 ])("whether an earlier wipe signals that the contents are lost, when %s", (_name, stored, expected) => {
   const facts = factsOf(decodeWipe, { stored });
   expect(decideWipe(facts).resume).toBe(stored.pending);
-  expect(signalsWipe(decideWipe(facts), facts.stored)).toBe(expected);
+  expect(willWipe(decideWipe(facts), facts.stored)).toBe(expected);
 });
 
 test.each([

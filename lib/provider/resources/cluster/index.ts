@@ -1,10 +1,9 @@
-import { ClusterCreation } from "../../../ovh/model";
-import { isFailedStatus } from "../../../ovh/status";
 import { describeCluster, LiveCluster } from "../../../ovh/live-cluster";
-import { createCluster } from "../../operations/cluster-creation";
+import { ClusterCreation, isFailedStatus } from "../../../ovh/model";
 import { whenFree } from "../../../ovh/operations/sending";
 import { messageOf } from "../../../plugin/diagnostics";
 import { Fields } from "../../../plugin/values";
+import { createCluster } from "../../operations/cluster-creation";
 import { Session } from "../../session";
 import { toApi } from "../shared/api-names";
 import { isEmpty, unmet } from "../shared/changes";

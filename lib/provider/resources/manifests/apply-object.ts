@@ -1,7 +1,6 @@
 import { KubeApiError } from "../../../kube/client";
 import { isDefinition, JOB, typeOf } from "../../../kube/object-id";
 import { isFields } from "../../../plugin/values";
-import { TimeLimit } from "./concurrency";
 import { Context } from "./context";
 import { Declared, requestBody } from "./declared";
 import { hasDeployedSpec, installedByHelm } from "./helm-upgrade";
@@ -9,6 +8,7 @@ import { at, isMarkedKeep, LiveObject, Mapping } from "./live-object";
 import { immutableFields, refusesOnlyImmutableFields } from "./messages";
 import { hasStatus, ignoring } from "./object-api";
 import { conditionOf } from "./readiness";
+import { TimeLimit } from "./time-limit";
 import { waitUntilGone } from "./wait";
 
 /** Refusals that end once a webhook's pod or a controller has caught up with this apply. */

@@ -1,8 +1,8 @@
 import { KubeApiError } from "../../../kube/client";
 import { CRD, JOB, ObjectRef, typeOf } from "../../../kube/object-id";
+import { inParallel } from "../../../ovh/concurrency";
 import { Refusal } from "../../../plugin/diagnostics";
 import { applyObject, retryWhileTransient, Unblock } from "./apply-object";
-import { inParallel } from "./concurrency";
 import { Context } from "./context";
 import { Declared, deletesItself } from "./declared";
 import { deleteHelmRecords, hasDeployedSpec, inheritFromHelm, installedByHelm } from "./helm-upgrade";

@@ -1,9 +1,8 @@
 import { KubeClient } from "../../../kube/client";
+import { SharedPromise } from "../../../ovh/concurrency";
 import { Refusal } from "../../../plugin/diagnostics";
 import { isWhollyKnown } from "../../../plugin/values";
 import { Session } from "../../session";
-import { SharedPromise } from "../../../ovh/shared-promise";
-import { TimeLimit } from "./concurrency";
 import { connect } from "./connect";
 import { findHelmReleases } from "./helm-records";
 import { EVERY_OBJECT, Inventory } from "./inventory";
@@ -12,6 +11,7 @@ import { ObjectApi } from "./object-api";
 import { Ownership } from "./ownership";
 import { KubernetesSettings, ManifestsState } from "./schema";
 import { StackObjects } from "./stack-objects";
+import { TimeLimit } from "./time-limit";
 
 export type Settings = Pick<
   ManifestsState,

@@ -1,6 +1,6 @@
 import { KubeApiError } from "../../../kube/client";
 import { JOB, typeOf } from "../../../kube/object-id";
-import { inParallel } from "./concurrency";
+import { inParallel } from "../../../ovh/concurrency";
 import { Context } from "./context";
 import { Declared, deletesItself, requestBody } from "./declared";
 import { EVERY_OBJECT } from "./inventory";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { objectId, ObjectRef } from "../../../kube/object-id";
-import { inParallel } from "./concurrency";
+import { inParallel } from "../../../ovh/concurrency";
 import { at, LiveObject, Mapping } from "./live-object";
 import { append, ignoring, ObjectApi } from "./object-api";
 import { HelmReleases } from "./stack-objects";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { objectId } from "../../../kube/object-id";
+import { inParallel } from "../../../ovh/concurrency";
 import { Diagnostics, Refusal } from "../../../plugin/diagnostics";
-import { inParallel } from "./concurrency";
 import { Context } from "./context";
 import { Declared } from "./declared";
 import { HelmRelease, InstalledObject } from "./helm-records";

@@ -2,8 +2,9 @@ import { KubeApiError, KubeClient, ListOptions, NetworkError } from "../../../ku
 import { ApiResource, discover } from "../../../kube/discovery";
 import { isBuiltIn } from "../../../kube/kinds";
 import { objectId, ObjectRef, typeOf } from "../../../kube/object-id";
-import { inParallel, pause } from "./concurrency";
+import { inParallel } from "../../../ovh/concurrency";
 import { LiveObject, Mapping } from "./live-object";
+import { pause } from "./time-limit";
 
 /** From this many objects of one collection, one list is quicker than a request for each. */
 const LIST_FROM = 5;

@@ -1,5 +1,5 @@
 import { CRD, isDefinition, NAMESPACE, objectId, typeName, typeOf } from "../../../kube/object-id";
-import { inParallel } from "./concurrency";
+import { inParallel } from "../../../ovh/concurrency";
 import { Context } from "./context";
 import { Entry } from "./inventory";
 import { at, isMarkedKeep, LiveObject } from "./live-object";

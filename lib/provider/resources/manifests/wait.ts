@@ -1,12 +1,12 @@
 import { objectId, ObjectRef, typeOf } from "../../../kube/object-id";
 import { Refusal } from "../../../plugin/diagnostics";
-import { TimeLimit } from "./concurrency";
 import { Context } from "./context";
 import { Entry } from "./inventory";
 import { at, LiveObject, Mapping } from "./live-object";
 import { listed } from "./messages";
 import { ignoring, ObjectApi } from "./object-api";
 import { conditionOf, Unready, whyUnready } from "./readiness";
+import { TimeLimit } from "./time-limit";
 
 const MOST_EXPLAINED = 20;
 

@@ -58,7 +58,7 @@ export function importReset(id: string): Partial<ResetState> {
 
 /** Follows what one apply tells OVH, so that state can record it wherever the apply stops. */
 export class Attempt implements ResetListener {
-  private isAdopted = false;
+  private servesRequest = false;
 
   constructor(
     private ticket: Ticket = NO_CALL,
@@ -70,9 +70,9 @@ export class Attempt implements ResetListener {
     this.ticket = ticket;
   }
 
-  public adopt(): void {
-    if (!this.isAdopted) this.resetId = this.command ?? randomUUID();
-    this.isAdopted = true;
+  public callServesRequest(): void {
+    if (!this.servesRequest) this.resetId = this.command ?? randomUUID();
+    this.servesRequest = true;
   }
 
   public get ids(): Pick<ResetState, "reset_id" | "fired"> {
@@ -87,7 +87,7 @@ export class Attempt implements ResetListener {
 
   /** Whether OVH may have a call for this apply's request. */
   public get mayHaveArrived(): boolean {
-    return this.isAdopted && this.ticket.stage !== "unsent";
+    return this.servesRequest && this.ticket.stage !== "unsent";
   }
 
   /** Whether it certainly has. */

@@ -196,7 +196,11 @@ export async function nameCluster({ service_name, kube_id }: Config, session: Se
 }
 
 /** Once a resource is destroyed, nothing else may know what its unfinished reset took away. */
-export function warnOfUnfinished(noun: string, { kube_id, pending }: Pick<ResetState, "kube_id" | "pending">, into: Diagnostics): void {
+export function warnOfUnfinished(
+  noun: string,
+  { kube_id, pending }: Pick<ResetState, "kube_id" | "pending">,
+  into: Diagnostics,
+): void {
   if (!pending || pending.stage === "unsent" || pending.ip_restrictions.length === 0) return;
   into.warn(
     "The API server may be open to all",

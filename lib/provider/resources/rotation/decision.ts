@@ -56,6 +56,6 @@ function byAge({ age, config }: RotationFacts, byUser: Decision): Decision {
 }
 
 /** Whether the plan tells the rest of the stack that the CA may change in this apply. */
-export function signalsRotation({ fire, undecided, resume }: Decision): boolean {
+export function mayRotate({ fire, undecided, resume }: Decision): boolean {
   return Boolean(fire || undecided) || resume?.stage === "running";
 }

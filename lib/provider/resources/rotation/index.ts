@@ -10,7 +10,7 @@ import { ResetMessages, warnOfUnfinished } from "../reset/messages";
 import { planProject } from "../shared/identity";
 import { deadlineFor } from "../shared/timeouts";
 import { demandOpenWindow, judgeAge, noteRefresh, noteRotation } from "./age";
-import { decideRotation, signalsRotation } from "./decision";
+import { decideRotation, mayRotate } from "./decision";
 import { Attributes, attributes, decodeRotation, RotationState } from "./state";
 import { carryOutRotation, isRequestUsedUp, refreshRotationTicket, ROTATION_WORDING } from "./steps";
 
@@ -37,11 +37,11 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   session.memory.notePlan(memory, call);
 
   // The rest of the stack reads an unknown reset_id as "this very plan rotates the cluster".
-  const signals = signalsRotation(decision);
-  planned.reset_id = signals ? UNKNOWN : stored.resetId;
-  planned.fired = signals ? UNKNOWN : stored.resetId !== null;
+  const hasNewId = mayRotate(decision);
+  planned.reset_id = hasNewId ? UNKNOWN : stored.resetId;
+  planned.fired = hasNewId ? UNKNOWN : stored.resetId !== null;
   if (prior) return;
-  if (signals || decision.resume) planned.pending = UNKNOWN;
+  if (hasNewId || decision.resume) planned.pending = UNKNOWN;
   // Under create_before_destroy only the plan sees a taint, and apply would give a witnessed rotation another notice.
   const hasNotice = decision.fire && config.witnessed !== true;
   const notice = hasNotice ? `Fires a rotation. ${ROTATION_WORDING.consequence}` : null;
@@ -70,15 +70,15 @@ async function apply(
     if (hasRotated) await noteRotation(cluster, notes).catch(() => undefined);
     return { ...attempt.ids, declaration_id, pending: null };
   } catch (error) {
-    const standing = isRequestUsedUp(attempt) ? undefined : decision.fire;
-    const triggers = prior && standing ? prior.triggers : config.triggers;
+    const openRequest = isRequestUsedUp(attempt) ? undefined : decision.fire;
+    const triggers = prior && openRequest ? prior.triggers : config.triggers;
     call.checkpoint({ ...attempt.ids, declaration_id, triggers, pending: attempt.pending });
 
     // Terraform taints a creation that ends in an error. That keeps a request which the creation itself made.
-    const isAskedByCreation = standing === "taint" || standing === "missing" || standing === "creation";
+    const isAskedByCreation = openRequest === "taint" || openRequest === "missing" || openRequest === "creation";
     const taints = !prior && (isAskedByCreation || !config.resumable);
     const messages = new ResetMessages(ROTATION_WORDING, config, session);
-    const retry = prior && standing ? retryOf(decision, messages) : undefined;
+    const retry = prior && openRequest ? retryOf(decision, messages) : undefined;
     const failure = await messages.failure(error, attempt.pending, taints ? messages.retryByTaint : retry);
     if (prior || taints) throw failure;
     call.diagnostics.warn(failure.summary, failure.detail);

@@ -1,7 +1,7 @@
 // How a rotation is followed and carried out, by its resource or by its witness.
 import { LiveCluster } from "../../../ovh/live-cluster";
 import { Ticket } from "../../../ovh/operations/reset-ticket";
-import { rotate, ROTATION } from "../../../ovh/operations/rotation";
+import { rotateCluster, ROTATION } from "../../../ovh/operations/rotation";
 import { Deadline } from "../../../ovh/wait";
 import { nodesInRotation } from "../../../rules/nodes-in-reset";
 import { Decision } from "../reset/decision";
@@ -37,18 +37,18 @@ export async function carryOutRotation(
   if (fire) {
     // The command reports its own failure, and a CA that is too old asks again by itself.
     const isOwed = fire !== "command" && fire !== "age";
-    await rotate(context, resume, { isOwed, needsCaChangeAfterApplyBegan: fire === "command", check });
-    context.listener.adopt();
+    await rotateCluster(context, resume, { isOwed, needsCaChangeAfterApplyBegan: fire === "command", check });
+    context.listener.callServesRequest();
     return true;
   }
-  const ended = resume && (await rotate(context, resume));
+  const ended = resume && (await rotateCluster(context, resume));
   if (resume?.stage === "running" && ended?.stage === "unsent") {
     throw new Error("Nothing shows that the earlier call took effect.");
   }
   return ended?.stage === "finished";
 }
 
-/** After a failure, a request stands until OVH has it, or until the stored ticket makes sure that it will. */
+/** After a failure, a request stays open until OVH has it, or until the stored ticket makes sure that it will. */
 export function isRequestUsedUp(attempt: Attempt): boolean {
   return attempt.hasArrived || (attempt.mayHaveArrived && attempt.pending.owed === true);
 }

@@ -66,7 +66,7 @@ function byTriggers({ settledTriggers }: StoredWipe, changes: TriggerChange[]): 
  * Whether the plan tells the rest of the stack that this apply wipes the cluster. Terraform then deletes what it takes
  * for the old contents, so a wipe that may not happen, or whose result refresh has seen, must not say so.
  */
-export function signalsWipe({ fire, resume }: WipeDecision, { liveContentsId }: StoredWipe): boolean {
+export function willWipe({ fire, resume }: WipeDecision, { liveContentsId }: StoredWipe): boolean {
   if (fire) return true;
   if (resume?.stage !== "running" || !resume.accepted) return false;
   return liveContentsId === null || liveContentsId === resume.contents_id;

@@ -1,5 +1,5 @@
 import { LiveCluster } from "../../../ovh/live-cluster";
-import { OvertakenError, wipe, WIPE } from "../../../ovh/operations/wipe";
+import { OvertakenError, wipeCluster, WIPE } from "../../../ovh/operations/wipe";
 import { ApplyCall, Call, PlanCall, Resource } from "../../../plugin/definitions";
 import { isWhollyKnown, knownParts, UNKNOWN } from "../../../plugin/values";
 import { Session } from "../../session";
@@ -15,7 +15,7 @@ import {
 import { ResetMessages, warnOfUnfinished } from "../reset/messages";
 import { planProject } from "../shared/identity";
 import { deadlineFor } from "../shared/timeouts";
-import { decideWipe, signalsWipe, WipeDecision } from "./decision";
+import { decideWipe, willWipe, WipeDecision } from "./decision";
 import { DEFAULT_NODES_POLICY, overtaken, refuseUnsafe, warnOfForgottenTriggers, wipeWording } from "./messages";
 import { Attributes, attributes, decodeWipe, StoredWipe, WipeState, withTriggers } from "./state";
 
@@ -54,11 +54,11 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   session.memory.notePlan(memory, call);
 
   // The rest of the stack reads an unknown reset_id as "this very plan wipes the cluster".
-  const signals = signalsWipe(decision, stored);
-  const callsOvh = signals || resume !== undefined;
-  planned.reset_id = signals ? UNKNOWN : stored.resetId;
+  const hasNewId = willWipe(decision, stored);
+  const callsOvh = hasNewId || resume !== undefined;
+  planned.reset_id = hasNewId ? UNKNOWN : stored.resetId;
   // It is known, so that Terraform stops if apply comes to another decision than the plan that was approved.
-  planned.fired = signals || stored.resetId !== null;
+  planned.fired = hasNewId || stored.resetId !== null;
   if (!prior) {
     if (callsOvh) planned.pending = UNKNOWN;
     const notice = noticeOf(decision, wording.consequence);
@@ -98,11 +98,11 @@ async function apply(prior: WipeState | null, call: Apply): Promise<Partial<Wipe
 
   const cluster = session.cluster(config);
   const attempt = new Attempt(decision.resume, stored.resetId, facts.command);
-  const wasSignalled = call.planned.reset_id === undefined;
-  if (decision.fire && !wasSignalled) throw notAsPlanned(WIPE);
+  const wasWipePlanned = call.planned.reset_id === undefined;
+  if (decision.fire && !wasWipePlanned) throw notAsPlanned(WIPE);
   // After the signal of a wipe that does not come, Terraform would delete the contents of a live cluster.
   const hasWork = Boolean(decision.fire || decision.resume);
-  if (wasSignalled && !hasWork) throw notAsPlanned(WIPE);
+  if (wasWipePlanned && !hasWork) throw notAsPlanned(WIPE);
 
   try {
     const hasWiped = hasWork && (await carryOut(decision, attempt, call, prior ? "update" : "create"));
@@ -113,8 +113,8 @@ async function apply(prior: WipeState | null, call: Apply): Promise<Partial<Wipe
     const { pending } = attempt;
     const isOvertaken = error instanceof OvertakenError;
     // Until OVH is known to have the request, a changed trigger keeps asking. No other kind of request does.
-    const standing = isOvertaken || attempt.hasArrived ? undefined : decision.fire;
-    const triggers = prior && standing ? prior.triggers : config.triggers;
+    const openRequest = isOvertaken || attempt.hasArrived ? undefined : decision.fire;
+    const triggers = prior && openRequest ? prior.triggers : config.triggers;
     const settled_triggers = withTriggers(stored.settledTriggers, triggers);
     // While a wipe may yet take effect, state keeps the old UID, by which the next run will notice that it has.
     const isOver = isOvertaken || pending.stage === "failed";
@@ -127,7 +127,7 @@ async function apply(prior: WipeState | null, call: Apply): Promise<Partial<Wipe
     const isCreationUnsent = config.guard_key === null && pending.stage === "unsent";
     let retry: string | undefined;
     if (taints && isCreationUnsent) retry = messages.retryByTaint;
-    if (standing === "trigger") retry = messages.retryByTrigger(decision);
+    if (openRequest === "trigger") retry = messages.retryByTrigger(decision);
     const failure = await (isOvertaken ? overtaken(error, messages) : messages.failure(error, pending, retry));
     if (prior || taints) throw failure;
     call.diagnostics.warn(failure.summary, failure.detail);
@@ -150,15 +150,18 @@ async function carryOut(
     listener: attempt,
   };
   if (fire) {
-    await wipe(context, resume, { contentsId, workerNodesPolicy: config.worker_nodes_policy ?? DEFAULT_NODES_POLICY });
-    attempt.adopt();
+    await wipeCluster(context, resume, {
+      contentsId,
+      workerNodesPolicy: config.worker_nodes_policy ?? DEFAULT_NODES_POLICY,
+    });
+    attempt.callServesRequest();
     return true;
   }
 
-  const hasWiped = (await wipe(context, resume))?.stage === "finished";
+  const hasWiped = (await wipeCluster(context, resume))?.stage === "finished";
   // The rest of the plan counts on the outcome that was signalled.
-  const wasSignalled = call.planned.reset_id === undefined;
-  if (resume?.stage !== "running" || hasWiped === wasSignalled) return hasWiped;
+  const wasWipePlanned = call.planned.reset_id === undefined;
+  if (resume?.stage !== "running" || hasWiped === wasWipePlanned) return hasWiped;
   throw new Error(
     hasWiped ? "It has ended since this plan was made." : "Nothing shows that the earlier call took effect.",
   );

@@ -51,7 +51,11 @@ function refuseSettledTriggers(prior: WitnessState, session: Session): void {
   );
 }
 
-async function announceOpenServer({ session, diagnostics }: Plan, prior: WitnessState, restores: boolean): Promise<void> {
+async function announceOpenServer(
+  { session, diagnostics }: Plan,
+  prior: WitnessState,
+  restores: boolean,
+): Promise<void> {
   const memory = session.memory.cluster(prior.kube_id);
   if (memory.missingAccessAnnounced) return;
   memory.missingAccessAnnounced = true;
@@ -68,7 +72,8 @@ function warnOfLosses(state: WitnessState, { diagnostics }: Pick<Plan, "diagnost
   const { kube_id, guard_key, known_triggers, settled_triggers } = state;
   warnOfUnfinished("rotation", state, diagnostics);
   // The wipe warns about the values that it holds itself.
-  if (known_triggers.some((digest) => !settled_triggers?.includes(digest))) warnOfForgottenTriggers(guard_key, diagnostics);
+  if (known_triggers.some((digest) => !settled_triggers?.includes(digest)))
+    warnOfForgottenTriggers(guard_key, diagnostics);
   if (!state.restrictions_lost) return;
   diagnostics.warn(
     "The API server is open to all",

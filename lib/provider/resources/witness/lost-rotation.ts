@@ -7,7 +7,7 @@ import { Session } from "../../session";
 import { Decision } from "../reset/decision";
 import { Attempt, isHeldForCheck } from "../reset/lifecycle";
 import { ResetMessages, terraformCommand } from "../reset/messages";
-import { signalsRotation } from "../rotation/decision";
+import { mayRotate } from "../rotation/decision";
 import { carryOutRotation, isRequestUsedUp, ROTATION_WORDING } from "../rotation/steps";
 import { deadlineFor } from "../shared/timeouts";
 import { Attributes, WitnessState } from "./schema";
@@ -33,7 +33,7 @@ export async function planLostRotation(call: PlanCall<Session, Attributes>): Pro
 
   const decision = decideLostRotation(prior, config);
   planned.pending = null;
-  if (signalsRotation(decision)) planned.reset_id = UNKNOWN;
+  if (mayRotate(decision)) planned.reset_id = UNKNOWN;
   // With an unknown id, the rotation's own resource has announced that it fires or may fire.
   if (config.after_reset !== UNKNOWN) await messages.announce(decision, diagnostics);
 }
@@ -45,19 +45,25 @@ export async function applyLostRotation(
 ): Promise<{ reset_id: string | null; hasRotated: boolean }> {
   const decision = decideLostRotation(prior, config);
   const attempt = new Attempt(decision.resume, prior.reset_id);
-  const context = { cluster: session.cluster(config), deadline: deadlineFor("update", config, session), listener: attempt };
+  const context = {
+    cluster: session.cluster(config),
+    deadline: deadlineFor("update", config, session),
+    listener: attempt,
+  };
   try {
     const hasRotated = await carryOutRotation(decision, context);
     const { reset_id } = attempt.ids;
     checkpoint({ reset_id, declaration_id: config.declaration_id, pending: null });
     return { reset_id, hasRotated };
   } catch (error) {
-    // The request stands for as long as state keeps the old declaration_id.
-    const stands = decision.fire && !isRequestUsedUp(attempt);
-    const { declaration_id } = stands ? prior : config;
+    // The request stays open for as long as state keeps the old declaration_id.
+    const isRequestOpen = decision.fire && !isRequestUsedUp(attempt);
+    const { declaration_id } = isRequestOpen ? prior : config;
     checkpoint({ reset_id: attempt.ids.reset_id, declaration_id, pending: attempt.pending });
     const forget = terraformCommand("state rm", config.own_address);
-    const retry = stands ? `The next deploy asks for it again. To call that off, run:\n\n${forget}\n` : undefined;
+    const retry = isRequestOpen
+      ? `The next deploy asks for it again. To call that off, run:\n\n${forget}\n`
+      : undefined;
     throw await new ResetMessages(ROTATION_WORDING, config, session).failure(error, attempt.pending, retry);
   }
 }

@@ -21,7 +21,7 @@ export async function compareRestrictions(
 ): Promise<RestrictionRecords> {
   const ips = await unlessForbidden(live.ips);
   if (!ips) return { ...known, restrictions_lost: false };
-  const isMeantToBeOpen = known.ip_restrictions.length === 0 || cluster.memory.opened;
+  const isMeantToBeOpen = known.ip_restrictions.length === 0 || cluster.memory.restrictionsRemoved;
   if (ips.length === 0 && isMeantToBeOpen) return NO_RESTRICTIONS;
 
   const ca = (await cluster.kubeconfig.get().catch(() => undefined))?.caFingerprint ?? null;

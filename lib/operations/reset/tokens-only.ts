@@ -8,8 +8,8 @@ import { consumersOf, placeOf, staleOutputs } from "../pipeline/tokens";
 import { accountsOf } from "../project/catalogue";
 import { isApiServerDown, isStateLocked } from "../project/terraform";
 import { adminClient } from "./cluster";
-import { ROTATION } from "./kinds";
 import type { StackUsingCluster } from "./stacks-using-cluster";
+import { ROTATION } from "./target";
 
 /** With `only`, a stack gets its new tokens and nothing else. An account whose token cannot be reissued is deleted. */
 export class TokensOnly {

@@ -30,3 +30,22 @@ export class SharedPromise<T> {
     if (this.loaded && this.loaded.value === stale) this.forget();
   }
 }
+
+export const CALLS_AT_ONCE = 16;
+
+/** Runs `action` for several items at a time. After an error it starts no more, and throws once the others have ended. */
+export async function inParallel<T>(
+  items: Iterable<T>,
+  action: (item: T) => Promise<unknown>,
+  atOnce = CALLS_AT_ONCE,
+): Promise<void> {
+  const queue = [...items].values();
+  const errors: unknown[] = [];
+  const work = async (): Promise<void> => {
+    for (let next = queue.next(); !next.done && errors.length === 0; next = queue.next()) {
+      await action(next.value).catch((error: unknown) => errors.push(error));
+    }
+  };
+  await Promise.all(Array.from({ length: atOnce }, work));
+  if (errors.length > 0) throw errors[0];
+}
