@@ -34,13 +34,13 @@ export function explain(
   const reset = `The ${kind.name} of ${title}`;
   const reissued = kind === WIPE ? "contents" : "tokens";
   const putBack = `puts back any ${reissued} that Terraform had already removed`;
-  const unarmed = `This command left nothing armed, so there is nothing to call off. Run ${deploy}: it ${putBack}, and sends no ${kind.name} unless a trigger, a taint or a schedule asks for one.`;
+  const nothingPending = `This command left nothing armed, so there is nothing to call off. Run ${deploy}: it ${putBack}, and sends no ${kind.name} unless a trigger, a taint or a schedule asks for one.`;
   const anew = `To ask anew, run ${again} after that.`;
   switch (ending) {
     case "not-carried-out":
-      return `${reset} was not carried out. ${unarmed} ${anew}`;
+      return `${reset} was not carried out. ${nothingPending} ${anew}`;
     case "overtaken":
-      return `${reset} was not sent, because someone else has wiped the cluster since the plan. ${unarmed} ${anew}`;
+      return `${reset} was not sent, because someone else has wiped the cluster since the plan. ${nothingPending} ${anew}`;
     case "unfinished":
       return (
         `${reset} is unfinished: it was sent, and cannot be called off. Run ${deploy}: it waits for this ` +

@@ -45,7 +45,7 @@ export interface ResetRun {
   readonly settings: ResetSettings;
   /** Every target that has been checked so far, the skipped ones too. */
   readonly checked: ResetTarget[];
-  /** Those of them that will be sent or finished. */
+  /** The checked targets whose reset this run will send or finish. */
   readonly scheduled: ResetTarget[];
   /** Every target of the run. */
   all(): Promise<ResetTarget[]>;
@@ -63,7 +63,7 @@ export class ResetOperation implements Operation<ResetSummary> {
   private prepared?: PreparedReset;
   /** Whether the reset is applied by itself, before anything that follows from it. */
   private isTargeted = false;
-  /** The stacks that an earlier rotation has left behind. */
+  /** The stacks that have not been deployed since an earlier rotation. */
   private behind: Stack[] = [];
   private readonly tokensOnly?: TokensOnly;
   private unrelatedChanges: PlannedChange[] = [];
@@ -104,14 +104,15 @@ export class ResetOperation implements Operation<ResetSummary> {
   async apply(): Promise<void> {
     const { reset, run } = this;
     const { deployer } = run;
-    if (this.prepared && run.scheduled[0] !== reset) await this.checkAgain();
-    // A kubeconfig or a token that was handed out while the question was open must be in the proof too.
-    const couldProve = this.before.admin !== undefined;
+    const isFirstOfRun = run.scheduled[0] === reset;
+    if (this.prepared && !isFirstOfRun) await this.checkAgain();
+    const hadKubeconfigAtCheck = this.before.admin !== undefined;
+    // A kubeconfig or a token that was issued while the command waited for approval must be in the proof too.
     deployer.forgetStates();
     await this.readClusterAndStates();
     if (!this.prepared) return this.finishEarlierRotation();
 
-    if (couldProve && !this.before.admin) {
+    if (hadKubeconfigAtCheck && !this.before.admin) {
       const cause = this.before.error;
       throw this.notSent("cannot-tell", `Its kubeconfig cannot be fetched for the proof: ${cause?.message}`, { cause });
     }
@@ -126,9 +127,10 @@ export class ResetOperation implements Operation<ResetSummary> {
     const { reset, before, sample, pending } = this;
     const { project } = this.run.deployer;
     project.progress({ type: "step", message: "Presenting the old credentials" });
-    const isDue = (stack?: string): boolean =>
+    const expectsRefusal = (stack?: string): boolean =>
       !pending.some((each) => each.stack === stack) || Boolean(this.tokensOnly?.stacksWithDeadTokens.has(stack ?? ""));
-    const evidence = { reset, before, tokens: this.tokens(), sample, pending, isDue, wasSentEarlier: !this.prepared };
+    const wasSentEarlier = !this.prepared;
+    const evidence = { reset, before, tokens: this.tokens(), sample, pending, expectsRefusal, wasSentEarlier };
     return proveReset(evidence, project.signal);
   }
 
@@ -229,17 +231,17 @@ export class ResetOperation implements Operation<ResetSummary> {
     return unrelated;
   }
 
-  /** Plans the reset itself. `earlier` are the resets of its stack that will have been sent by then. */
-  private async prepare(earlier: HeldResets[]): Promise<void> {
+  /** Plans the reset itself. `preceding` are the resets of its stack that this run sends before it. */
+  private async prepare(preceding: HeldResets[]): Promise<void> {
     const { reset, isTargeted, before } = this;
-    this.prepared = await reset.prepare({ isTargeted, earlier, snapshot: before }).catch((cause: unknown) => {
+    this.prepared = await reset.prepare({ isTargeted, preceding, snapshot: before }).catch((cause: unknown) => {
       throw reset.stack ? cannotPlan(reset.stack, cause) : cause;
     });
     this.run.deployer.refuseUnrelated(this.prepared.unrelated, reset.kind.name);
     this.unrelatedChanges = [...this.unrelatedChanges, ...this.prepared.unrelated];
   }
 
-  /** A check cannot tell what follows from these, and so lists it as unrelated. */
+  /** A hint for a refusal: a check lists the changes that follow from an unfinished reset or a taint as unrelated. */
   private async whyChangesMayFollow(): Promise<string> {
     const { kind, stack, resources, earlierStage } = this.reset;
     if (earlierStage) return ` An earlier ${kind.name} is unfinished, and a deploy finishes it.`;
@@ -421,7 +423,7 @@ export class ResetOperation implements Operation<ResetSummary> {
   }
 }
 
-/** The resets among `targets` whose resource is in this stack. */
+/** The resets among `targets` whose resource is in this stack. A check plans the stack with them held back. */
 export function heldIn(stack: Stack | undefined, targets: ResetTarget[]): HeldResets[] {
   return targets
     .filter((each) => stack && each.stack === stack)

@@ -17,7 +17,7 @@ export interface ResetEvidence {
   /** Whether an earlier run sent the reset, so that some of what was collected may be new already. */
   readonly wasSentEarlier: boolean;
   /** Whether the tokens of this stack should be dead by now, so that their refusal is worth waiting for. */
-  isDue(stack?: string): boolean;
+  expectsRefusal(stack?: string): boolean;
 }
 
 /** Presents the old credentials to the API server. */
@@ -29,11 +29,11 @@ export async function proveReset(evidence: ResetEvidence, signal: AbortSignal): 
     if (!admin) throw after.error;
     return { server: admin, current: admin };
   }, signal);
-  const isDue = ({ stack }: HeldCredential): boolean => stack !== undefined && evidence.isDue(stack);
+  const expectsRefusal = ({ stack }: HeldCredential): boolean => stack !== undefined && evidence.expectsRefusal(stack);
   const outcome = {
     caFingerprintBefore: reset.earlier?.caFingerprintBefore ?? before.admin?.caFingerprint,
     caFingerprintAfter: admin?.caFingerprint,
-    credentials: await checker.check(oldCredentials(evidence, after), isDue),
+    credentials: await checker.check(oldCredentials(evidence, after), expectsRefusal),
     otherTokens: sample && (await checkSample(sample, checker, admin && adminClient(admin))),
     stacksToDeploy: pending,
     manualSteps: reset.manualSteps?.length ? reset.manualSteps : undefined,

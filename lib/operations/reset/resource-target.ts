@@ -62,14 +62,15 @@ export class ResourceTarget implements ResetTarget {
     this.earlierStage = stageOf(state.find(reset.address)?.attributes);
   }
 
-  async prepare({ isTargeted, earlier = [], snapshot }: PrepareOptions): Promise<PreparedReset> {
+  async prepare({ isTargeted, preceding = [], snapshot }: PrepareOptions): Promise<PreparedReset> {
     const { deployer, reset, stack } = this;
     deployer.project.progress({ type: "step", message: `Planning the ${reset.kind.name} of ${titleOf(this.cluster)}` });
     // A low-level resource may have no guard_key, and then cannot tell that a request is for it.
     const requestId = reset.guardKey === undefined ? undefined : randomUUID();
-    // A change of the guard makes Terraform save its state before the reset is sent.
+    // Replacing the `terraform_data` before the reset makes Terraform save its state before the call to OVH.
     const guards = reset.resources.filter((address) => /(^|\.)terraform_data\./.test(address));
-    // The provider finds the request in its environment, plans the reset, and sends it in the apply (lib/ovh/operations).
+    // The provider reads the request from KUBECREDS_REQUEST, plans the reset, and sends it in the apply. That code is in
+    // lib/provider/resources/rotation and wipe, which call lib/ovh/operations.
     const plan = await deployer.project.terraform(stack).plan({
       replace: requestId ? guards : [reset.address],
       targets: isTargeted ? this.resources : undefined,
@@ -83,7 +84,7 @@ export class ResourceTarget implements ResetTarget {
         cause: new ProgramError("The plan has no reset.", warningsOf(plan)),
       });
     }
-    const isExpected = (entry: ResourceChange): boolean => this.isOwn(entry) || isOneOf(entry, earlier);
+    const isExpected = (entry: ResourceChange): boolean => this.isOwn(entry) || isOneOf(entry, preceding);
     refuseResets(resetsIn(plan, stack, isExpected));
     return {
       plan,
@@ -126,7 +127,7 @@ export class ResourceTarget implements ResetTarget {
   private async demandDone(applied: Applied, requestId: string | undefined, before: ClusterSnapshot): Promise<void> {
     const { reset, kind, cluster } = this;
     const stored = this.stored(applied.state);
-    // With no request to tell by, a new reset_id may be that of someone else's apply unless this one succeeded.
+    // Without a request id, only a successful apply shows that a new reset_id is not someone else's.
     const isOurs = requestId === undefined ? !applied.error : stored?.reset_id === requestId;
     const stage = stageOf(stored);
     if (isOurs && stored && !stage) return;

@@ -57,14 +57,14 @@ export interface PrepareOptions {
   /** Whether to leave out what follows from the reset, such as new tokens. */
   readonly isTargeted: boolean;
   /** The resets of the same stack that the run deals with before this one. */
-  readonly earlier?: HeldResets[];
+  readonly preceding?: HeldResets[];
   readonly snapshot: ClusterSnapshot;
 }
 
 /** A reset that waits for approval. */
 export interface PreparedReset {
   readonly plan?: SavedPlan;
-  /** What a reset that goes alone still takes along, because it depends on it. */
+  /** The pending changes that a targeted plan still includes, because the reset depends on their resources. */
   readonly unrelated: PlannedChange[];
   readonly workerNodesPolicy?: string;
   /**

@@ -1,4 +1,4 @@
-// A rotation happens at least once: when in doubt, it is sent again.
+// Sends a rotation and waits for the new CA. A call that shows no effect is sent again, since a second rotation loses no data.
 import { isIdle, LiveCluster } from "../live-cluster";
 import { unlessForbidden } from "./access";
 import { ResetContext, ResetKind, ResetSteps } from "./reset-steps";
@@ -16,7 +16,7 @@ export const ROTATION: ResetKind = {
 export interface RotationRequest {
   /** Whether a later run sends it again, should it prove never to have arrived. */
   readonly isOwed?: boolean;
-  /** The command's plan may have waited for approval, and a kubeconfig that was fetched meanwhile must die too. */
+  /** The command's plan may have waited for approval, and a kubeconfig that was fetched meanwhile must stop working too. */
   readonly needsCaChangeAfterApplyBegan?: boolean;
   /** Runs just before each call, and throws to stop it. */
   check?(): Promise<void>;
@@ -43,7 +43,8 @@ export function rotateCluster(
     const ended = await steps.resume(earlier, { isNewOneWanted: request !== undefined });
     if (joinsEarlier && ended?.stage === "finished") return ended;
     if (request) return sendUntilDone(steps, context, request);
-    return ended?.stage === "unsent" && ended.owed ? sendUntilDone(steps, context, { isOwed: true }) : ended;
+    const mustSendAgain = ended?.stage === "unsent" && ended.owed;
+    return mustSendAgain ? sendUntilDone(steps, context, { isOwed: true }) : ended;
   });
 }
 
@@ -83,7 +84,7 @@ async function sendUntilDone(
   return steps.giveUp();
 }
 
-/** Sends nothing if the CA has changed since this run arrived. Whatever kept the cluster busy may have done that. */
+/** Sends nothing if the CA has changed since this run first read it, as when it waited for someone else's rotation. */
 async function send(steps: ResetSteps, context: ResetContext, request: RotationRequest): Promise<Ticket | undefined> {
   const { cluster, deadline } = context;
   const current = await cluster.ready(deadline);

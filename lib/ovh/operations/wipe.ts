@@ -1,4 +1,4 @@
-// A wipe happens at most once: when in doubt, it is not sent.
+// Sends a wipe and waits for it. A call whose reply was lost is not sent again, since a second wipe would delete new data.
 import { LiveCluster } from "../live-cluster";
 import { Cluster, ClusterReset } from "../model";
 import { ResetContext, ResetKind, ResetSteps } from "./reset-steps";

@@ -1,4 +1,4 @@
-// Whether a rotation fires. When in doubt it does, since a missed one leaves old credentials working.
+// Decides whether a rotation fires. An unclear case fires, since a missed rotation leaves old credentials working.
 // docs/resets.md gives the rules.
 import { UNKNOWN } from "../../../plugin/values";
 import { Decision, Facts, isAskedByCommand, triggerChanges } from "../reset/decision";
@@ -50,7 +50,7 @@ function byTriggers({ config, stored }: RotationFacts): Decision {
 function byAge({ age, config }: RotationFacts, byUser: Decision): Decision {
   if (age === "due") return { fire: "age" };
   if (age === "unknown") return { ...byUser, undecided: byUser.undecided ?? "rotate_after" };
-  // A plan gives one reason for holding back. A witness announces a declaration itself, so the window can be it.
+  // A decision holds one reason for not firing. The witness reports "declared" itself, so "window" may replace that.
   const canNameWindow = !byUser.holdBack || config.witnessed;
   return age === "outside-window" && canNameWindow ? { ...byUser, holdBack: "window" } : byUser;
 }

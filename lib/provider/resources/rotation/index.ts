@@ -20,7 +20,7 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   const known = knownParts(config);
   const isHeld = isHeldForCheck(ROTATION, known.kube_id);
   if (call.replacing.size > 0) return;
-  // A postcondition demands this of every plan, even one that holds the reset back.
+  // The constructs add the postcondition `self.pending == null`, which a plan that holds the reset back must meet too.
   planned.pending = null;
   if (prior && isHeld) return;
 
@@ -57,7 +57,9 @@ async function apply(
   const state = prior ?? session.memory.rotations.beingReplaced(config, "apply");
   const facts = factsOf(call, prior, decodeRotation(state));
   const decision = decideRotation({ ...facts, age: (await judgeAge(config, call)).age });
-  if (decision.fire && call.planned.reset_id !== undefined) throw notAsPlanned(ROTATION);
+  // The plan left reset_id unknown if it allowed for a rotation.
+  const wasRotationPlanned = call.planned.reset_id === undefined;
+  if (decision.fire && !wasRotationPlanned) throw notAsPlanned(ROTATION);
 
   const cluster = session.cluster(config);
   const deadline = deadlineFor(prior ? "update" : "create", config, session);

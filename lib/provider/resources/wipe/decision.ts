@@ -1,4 +1,4 @@
-// Whether a wipe fires. When in doubt it does not, since it destroys data. docs/resets.md gives the rules.
+// Decides whether a wipe fires. An unclear case does not fire, since a wipe destroys data. docs/resets.md gives the rules.
 import { UNKNOWN } from "../../../plugin/values";
 import { Decision, Facts, isAskedByCommand, TriggerChange, triggerChanges } from "../reset/decision";
 import { StoredWipe, triggerDigest } from "./state";

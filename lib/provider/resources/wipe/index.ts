@@ -27,7 +27,7 @@ async function plan(call: PlanCall<Session, Attributes>): Promise<void> {
   const known = knownParts(config);
   const isHeld = isHeldForCheck(WIPE, known.kube_id);
   if (prior && call.replacing.size > 0) return warnOfLosses(prior, call);
-  // A postcondition demands this of every plan, even one that holds the reset back.
+  // The constructs add the postcondition `self.pending == null`, which a plan that holds the reset back must meet too.
   planned.pending = null;
   if (prior && isHeld) return;
 
