@@ -76,14 +76,8 @@ async function showStatus(options: StatusOptions): Promise<void> {
   const clusters = await readEach(ids, (id) => statusOf(project.cluster(id), now));
   clusters.sort((a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id.localeCompare(b.id));
 
-  if (options.json)
-    console.log(
-      JSON.stringify(
-        clusters.map(({ ageMs, ...status }) => status),
-        null,
-        2,
-      ),
-    );
+  const statuses = clusters.map(({ ageMs, ...status }): ClusterStatus => status);
+  if (options.json) console.log(JSON.stringify(statuses, null, 2));
   else console.log(clusters.length > 0 ? table(clusters) : `Project ${project.serviceName} has no cluster.`);
   for (const cluster of clusters) {
     const problems = problemsOf(cluster, options.maxAge);

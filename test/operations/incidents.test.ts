@@ -107,6 +107,22 @@ test.each(["ERROR", "REDEPLOYING"])("a scheduled job does not skip a young CA wh
   });
 });
 
+test.each([
+  ["running", null, "running"],
+  ["finished", null, "finished"],
+  ["running", "unsent", "running"],
+  [null, "failed", "failed"],
+  [null, null, undefined],
+])("with a witness whose rotation is %s and a reset that is %s, a run finds %s", async (ofWitness, ofReset, found) => {
+  const [{ address, resources }] = stacks.find(({ name }) => name === "main").inventory.resets;
+  const witness = resources.find((each) => each.startsWith("ovhkube_reset_witness."));
+  const stored = team.world.stateOf("main").resources;
+  stored[witness] = { kube_id: "a", pending: ofWitness && { stage: ofWitness } };
+  stored[address].pending = ofReset && { stage: ofReset };
+  const { summaries }: any = await team.run({ ...rotate, dryRun: true });
+  expect(summaries).toMatchObject([{ earlierStage: found }]);
+});
+
 describe("a job that finishes an earlier rotation", () => {
   beforeEach(async () => {
     await team.run({ name: "rotate" });

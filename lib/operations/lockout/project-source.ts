@@ -16,7 +16,7 @@ import { takeSnapshot } from "../reset/cluster";
 import { whileWatching } from "../reset/progress";
 import { ResourceTarget } from "../reset/resource-target";
 import { findStacksUsing, knownCluster, type StackUsingCluster } from "../reset/stacks-using-cluster";
-import { type PreparedReset, type ResetTarget, ROTATION } from "../reset/target";
+import { type PreparedReset, type ResetTarget, ROTATION, wasSent } from "../reset/target";
 import { closeEarlierRotation, type DirectSettings } from "../sources/direct-target";
 import { applyAfterLockout, openRootRotation } from "../sources/root-rotation";
 import { declaredTokensOf, deliveriesOf, ownTokenRequestsOf, tokenBlocksOf, tokenHoldersOf } from "./declared-tokens";
@@ -218,8 +218,7 @@ export class ProjectSource implements LockoutSource {
     { stack, resources, earlierStage }: ResetTarget,
     earlier: Record<string, string>,
   ): Promise<void> {
-    const isUnfinished = earlierStage === "running" || earlierStage === "finished";
-    if (!stack || !isUnfinished || this.selection.dryRun) return;
+    if (!stack || !wasSent(earlierStage) || this.selection.dryRun) return;
     // This run has not been approved yet, so only the code that the earlier one was approved for may be applied.
     if (this.deployer.project.terraform(stack).configurationDigest() !== earlier[stack.name]) return;
     await this.deployer.catchUp(stack, { targets: resources, resumed: this.rotationsIn(stack) });

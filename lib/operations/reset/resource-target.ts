@@ -13,7 +13,7 @@ import type { SavedPlan } from "../project/terraform";
 import type { Reset } from "./choose";
 import { type ClusterSnapshot, type OvhCluster, takeSnapshot } from "./cluster";
 import { endingOf, explain } from "./ending";
-import { type Kind, type PreparedReset, type PrepareOptions, type ResetTarget, WIPE } from "./target";
+import { type Kind, type PreparedReset, type PrepareOptions, type ResetTarget, wasSent, WIPE } from "./target";
 
 /** A reset that Terraform sends, through a deployed resource. */
 export class ResourceTarget implements ResetTarget {
@@ -59,7 +59,9 @@ export class ResourceTarget implements ResetTarget {
     this.resources = [
       ...new Set([reset, ...(reset.kind === WIPE ? [] : ofSameCluster)].flatMap(({ resources }) => resources)),
     ];
-    this.earlierStage = stageOf(state.find(reset.address)?.attributes);
+    // The witness holds the ticket of a lost rotation that it has sent.
+    const stageAt = (address: string): string | undefined => stageOf(state.find(address)?.attributes);
+    this.earlierStage = reset.resources.map(stageAt).find(wasSent) ?? stageAt(reset.address);
   }
 
   async prepare({ isTargeted, preceding = [], snapshot }: PrepareOptions): Promise<PreparedReset> {

@@ -1,3 +1,4 @@
+import { NO_CALL } from "../../../lib/ovh/operations/reset-ticket";
 import { checkValue, REQUEST_VARIABLE } from "../../../lib/rules/reset-request";
 import { idOf, useEmulator } from "../../emulator/harness";
 import { Driven } from "../../support/provider-driver";
@@ -12,7 +13,7 @@ beforeEach(async () => {
   kube_id = idOf(await api.cluster());
   api.emulator.calls.length = 0;
 });
-afterEach(() => delete process.env[REQUEST_VARIABLE]);
+afterEach(() => Reflect.deleteProperty(process.env, REQUEST_VARIABLE));
 
 async function deployed(typeName: string, config: object) {
   const resource = new Driven(api.emulator, typeName);
@@ -69,6 +70,25 @@ describe("a lost rotation that its witness has sent", () => {
     hold.release();
     await witness.apply(config("second"));
     expect([rotations(), (await witness.plan(config("second"))).changes]).toEqual([1, false]);
+  });
+
+  test.each([
+    ["is sent again if it never arrived", { accepted: false }, 1],
+    ["is not sent again if the CA has changed", { accepted: false, ca_fingerprint: "older" }, 0],
+    ["is not sent again once it was reported as unsent", { stage: "unsent", owed: false }, 0],
+  ])("%s", async (_name, ticket, sent) => {
+    const witness = await deployed("ovhkube_reset_witness", config("second"));
+    const { ca_fingerprint } = await witness.lookUp("ovhkube_kubeconfig", { kube_id });
+    witness.stored!.state.pending = {
+      ...NO_CALL,
+      stage: "running",
+      status: "READY",
+      owed: true,
+      ca_fingerprint,
+      ...ticket,
+    };
+    await witness.apply(config("second"));
+    expect([rotations(), witness.stored!.state.pending]).toEqual([sent, null]);
   });
 
   test("is reported if it fails after the time-out", async () => {
