@@ -4,8 +4,11 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { pathToFileURL } from "node:url";
 import ts from "typescript";
+import { findProgram } from "../../lib/emulator";
 import { name, version } from "../../package.json";
+import { withBase64Decoded } from "../support/base64";
 import { isFullRun } from "../support/full";
+import { Guide } from "../support/guide";
 import { UserCloud } from "./user-cloud";
 import { firstBlock, repository, UserProject } from "./user-project";
 
@@ -31,6 +34,22 @@ function edited(text: string, from: string, to: string) {
   return text.replace(from, to);
 }
 
+/** Runs a block of the tutorial, and gives each line's output. A line must fail if its comment says so. */
+async function follow(block: string) {
+  const outputs: string[] = [];
+  for (const line of block.trim().split("\n")) {
+    const [typed, comment] = line.split(/ +# /);
+    // There is no terminal on which to answer a question.
+    const command = typed
+      .replace(/^npx cdktf (deploy|destroy)$/, "$& --auto-approve")
+      .replace(/^npx kubecreds (rotate|wipe)$/, "$& --yes");
+    const { code, output } = await project.start(command).finished;
+    if (code !== (comment === "fails" ? 1 : 0)) throw new Error(`${command} exited with ${code}:\n${output}`);
+    outputs.push(output);
+  }
+  return outputs;
+}
+
 beforeAll(async () => {
   project = await UserProject.create();
   const output = await project.npm("install", await source());
@@ -47,7 +66,7 @@ beforeEach(() => project.write("main.ts", example));
 afterEach(async () => {
   await cloud?.stop();
   cloud = undefined;
-  for (const left of ["cdktf.out", "terraform.prod.tfstate"]) {
+  for (const left of ["cdktf.out", "terraform.prod.tfstate", "terraform.demo.tfstate"]) {
     fs.rmSync(path.join(project.directory, left), { recursive: true, force: true });
   }
 });
@@ -97,19 +116,40 @@ describe("the installed package", () => {
 });
 
 describe("a project that uses it", () => {
-  test("deploys the README's example and rotates it, and in a full run destroys it", async () => {
+  test("follows the tutorial through its rotation, and in a full run to its end", async () => {
+    const tutorial = new Guide("docs/tutorial.md");
+    const app = tutorial.block("1. Make a project", "ts");
+    project.write("cdktf.json", tutorial.block("1. Make a project", "json"));
+    project.write("main.ts", app);
+    project.env.PATH += path.delimiter + path.dirname(await findProgram("kubectl"));
     cloud = await UserCloud.start(project, "npx kubecreds");
-    await project.run("npx cdktf deploy --auto-approve");
+
+    await follow(tutorial.block("2. Deploy"));
+    await follow(tutorial.block("2. Deploy", "sh", 1));
     expect(await cloud.rotations()).toBe(0);
 
-    await cloud.expectRotation("npx kubecreds rotate --yes");
+    const [proof] = await follow(tutorial.block("3. Rotate"));
+    expect(proof).toMatch(/refused +admin certificate/);
+    expect(proof).toMatch(/refused +token .*\bci\b/);
+    const [withOldFile, , withNewFile] = await follow(tutorial.block("3. Rotate", "sh", 1));
+    expect(withOldFile).toContain("certificate signed by unknown authority");
+    expect(withNewFile).toContain("by-hand");
+    expect(await cloud.rotations()).toBe(1);
+    expect(withBase64Decoded(project.read("terraform.demo.tfstate"))).not.toMatch(/PRIVATE KEY|client-key-data/);
+
+    const [wipe, destroy] = [tutorial.block("4. Wipe"), tutorial.block("5. Destroy")];
+    expect(tutorial.skipped()).toEqual([]);
     if (!isFullRun) return;
 
-    project.write("main.ts", edited(example, 'region: "GRA11"', 'region: "GRA11", deletionProtection: false'));
-    await project.run("npx cdktf deploy --auto-approve");
-    await project.run("npx cdktf destroy --auto-approve");
+    const [summary, , objects] = await follow(wipe);
+    expect(summary).toContain("by-hand");
+    expect(objects).toMatch(/^serviceaccount\/ci\b/m);
+    expect(objects).not.toContain("by-hand");
+
+    project.write("main.ts", edited(app, 'region: "GRA11"', 'region: "GRA11", deletionProtection: false'));
+    await follow(destroy);
     expect(await cloud.clusterIds()).toEqual([]);
-  });
+  }, 600_000);
 
   test("is told why cdktf synth --hcl cannot work", async () => {
     const { code, output } = await project.start("npx cdktf synth --hcl --output hcl.out").finished;
@@ -124,7 +164,7 @@ describe("a project that uses it", () => {
   });
 
   // The cdktn command needs Node 22, so the app and Terraform are run directly. current-tools.test.ts runs that command.
-  test("deploys and rotates from cdktn, with no alias", async () => {
+  test("deploys the README's example and rotates it from cdktn, with no alias", async () => {
     await project.npm("install", "cdktn@^0.24.0");
     project.write("main.ts", edited(example, 'from "cdktf";', 'from "cdktn";'));
     await project.run("npx tsx main.ts");
