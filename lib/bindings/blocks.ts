@@ -13,7 +13,8 @@ import { blockFragment, Fragment, withSettings } from "../core/fragments";
 import { listReset } from "../core/inventory";
 import { addressOf } from "../core/references";
 import { Layout, toArguments } from "./arguments";
-import { installAtSynth, PROVIDER_SOURCE, providerVersion } from "./install";
+import { PROVIDER_SOURCE, providerVersion } from "./install";
+import { installAtSynth } from "./install/at-synth";
 
 const PROVIDER_NAME = "ovhkube";
 const RESET_KINDS: Partial<Record<string, "rotation" | "wipe">> = {

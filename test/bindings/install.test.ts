@@ -2,7 +2,8 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import { App, TerraformProvider, TerraformStack } from "cdktf";
-import { installAtSynth, installProvider, PROVIDER_SOURCE, providerVersion } from "../../lib/bindings/install";
+import { installProvider, PROVIDER_SOURCE, providerVersion } from "../../lib/bindings/install";
+import { installAtSynth } from "../../lib/bindings/install/at-synth";
 import * as bundles from "../../lib/bindings/install/bundle";
 import { meetsConstraint } from "../../lib/bindings/install/constraints";
 

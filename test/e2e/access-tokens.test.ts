@@ -119,12 +119,14 @@ test("a token that the cluster cannot give fails the apply with the reason, and 
   const output = await deployment.refused("apply", "-auto-approve");
   expect(output).toContain("main/unfilled: the Secret got no token. If the wait of 2 seconds ran out");
   expect(output).toContain("The API server limits tokens to 3600 seconds");
-  expect(output).toMatch(/"Unexpected Identity Change", run it once with -refresh=false/);
+  expect(output).toContain('"Unexpected Identity Change", deploy once with TF_CLI_ARGS_apply=-refresh=false');
 
   expect(await deployment.refused("plan")).toContain("Unexpected Identity Change");
   await deployment.run("plan", "-destroy", "-refresh=false");
   configure({ tokenLifetimeSeconds: 600 }, 3600);
-  await deployment.apply("-refresh=false");
+  deployment.env.TF_CLI_ARGS_apply = "-refresh=false";
+  await deployment.apply();
+  delete deployment.env.TF_CLI_ARGS_apply;
   expect(await deployment.plannedChanges()).toEqual([]);
   await deployment.destroy();
   const left = await kubernetesRequest<any>(server.kubeconfig, "GET", "/api/v1/namespaces/default/secrets");
