@@ -125,7 +125,7 @@ project.deps.removeDependency("jsii-diff");
 project.addDevDeps("jsii-pacmak@^1", "jsii-rosetta@5.9.72"); // Some later versions of 5.9 need Node 22.
 project.npmrc.addConfig("omit-lockfile-registry-resolved", "true");
 
-project.package.addVersion("0.2.0");
+project.package.addVersion("0.3.0");
 project.package.addField("files", ["dist", "!dist/plugin", "!dist/provider", "bundle", ".jsii"]);
 project.package.addField("exports", {
   ".": "./dist/index.js",
