@@ -8,6 +8,8 @@ export default typescript.config(
   {
     rules: {
       "no-undef": "off",
+      // jsii exports no free functions.
+      "@typescript-eslint/no-extraneous-class": ["error", { allowStaticOnly: true }],
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
     },
   },

@@ -35,6 +35,10 @@ export function rotateAfterWarning(text: string): string | undefined {
  * A CA's age at `now`, which must be by OVH's clock, since that dates the CA. It counts from the start of the CA's
  * validity. That date may be set back, so a CA never counts as older than its cluster.
  */
-export function caAgeMs({ caIssuedAt }: { caIssuedAt: Date }, { createdAt }: { createdAt: string }, now: number): number {
+export function caAgeMs(
+  { caIssuedAt }: { caIssuedAt: Date },
+  { createdAt }: { createdAt: string },
+  now: number,
+): number {
   return Math.max(0, now - Math.max(caIssuedAt.getTime(), Date.parse(createdAt)));
 }

@@ -106,8 +106,13 @@ test("revoke replaces one account and serves its consumer, while the rest of the
   const old = tokens();
   synth({ isBroken: true });
 
-  expect(await kubecreds.run("revoke", "ci", "-y", "--report", "proof.json")).toEqual(success(/refused +token of main\/team\/ci/));
-  expect(kubecreds.report().targets[0].cluster).toEqual({ id: cloud.deployment.attributes("ovhkube_cluster.prod").id, name: "prod" });
+  expect(await kubecreds.run("revoke", "ci", "-y", "--report", "proof.json")).toEqual(
+    success(/refused +token of main\/team\/ci/),
+  );
+  expect(kubecreds.report().targets[0].cluster).toEqual({
+    id: cloud.deployment.attributes("ovhkube_cluster.prod").id,
+    name: "prod",
+  });
   expect(await working({ ci: old.ci, kept: old.kept, boss: old.boss })).toEqual(["kept", "boss"]);
   expect(tokens()).toEqual({ ...old, ci: expect.not.stringContaining(old.ci) });
   expect(JSON.stringify(cloud.deployment.attributes("terraform_data.pipeline").input)).toContain(tokens().ci);
@@ -133,7 +138,10 @@ test("--only kills even the tokens that cannot be reissued", async () => {
   synth({ isBroken: true, nodes: 2 });
 
   expect(await kubecreds.run("rotate", "-y", "--only", "--all-stacks")).toEqual(
-    failure(/Deleted +The account of main\/team\/ci.*not all has caught up.\nStack main: .*ovhkube_node_pool.*Its accounts were deleted instead/s, 2),
+    failure(
+      /Deleted +The account of main\/team\/ci.*not all has caught up.\nStack main: .*ovhkube_node_pool.*Its accounts were deleted instead/s,
+      2,
+    ),
   );
   expect(await working(old)).toEqual(["kept"]);
   expect(cloud.writes()).toEqual([ROTATION]);

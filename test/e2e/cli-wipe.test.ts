@@ -83,7 +83,9 @@ test("a wipe says what it loses, and goes on until modules and createBeforeDestr
 test("with the API server down, a wipe goes first and the contents follow", async () => {
   await cloud.emulator.stopApiServer(kubeId());
 
-  expect(await kubecreds.run("wipe", "--yes")).toEqual(success(/could not be listed.*Not checked +The API server does not answer.*is done\./s));
+  expect(await kubecreds.run("wipe", "--yes")).toEqual(
+    success(/could not be listed.*Not checked +The API server does not answer.*is done\./s),
+  );
   expect(wipes()).toEqual([WIPE]);
   expect(await contents()).toHaveLength(2);
 });

@@ -57,7 +57,10 @@ describe("consent to a wipe lasts for one apply", () => {
     expect(it.wipes()).toBe(0);
 
     delete it.deployment.env.BLOCKED;
-    expect(await it.effects()).toMatchObject({ ...ONE_WIPE, output: expect.stringContaining("This plan fires a wipe") });
+    expect(await it.effects()).toMatchObject({
+      ...ONE_WIPE,
+      output: expect.stringContaining("This plan fires a wipe"),
+    });
   });
 });
 

@@ -79,7 +79,8 @@ export class ModelTerraform {
     const [[connection], [account]] = [stack.inventory.connections, stack.inventory.accounts];
     const hasApp = !targets || targets.includes(APP);
     const hasAccount = account !== undefined && (hasApp || targets.includes(account.address));
-    if (hasAccount && cluster.isDown) throw new ProgramError("The plan failed.", coded("Error: Down", "api-server-down"));
+    if (hasAccount && cluster.isDown)
+      throw new ProgramError("The plan failed.", coded("Error: Down", "api-server-down"));
 
     const prior = copyOf(stored.resources);
     const isLive = (attributes: any) => !attributes.uid || cluster.accounts.has(attributes.uid);
@@ -97,7 +98,12 @@ export class ModelTerraform {
       };
       return { entry: { address, type, name, mode: "managed", change, action_reason: reason }, run };
     };
-    const write = (address: string, planned: any, actual: (resources: any) => any = () => planned, isReplaced = false) => {
+    const write = (
+      address: string,
+      planned: any,
+      actual: (resources: any) => any = () => planned,
+      isReplaced = false,
+    ) => {
       const isSame = isDeepStrictEqual(prior[address], planned);
       const verb = !prior[address] ? "create" : isReplaced ? "replace" : isSame ? "no-op" : "update";
       return step(address, verb, planned, (resources) => void (resources[address] = actual(resources)));
@@ -140,14 +146,17 @@ export class ModelTerraform {
 
       const record = account.resources.find((address) => address.startsWith("terraform_data"))!;
       const name = account.address.split(".")[1];
-      const isReplaced = !prior[account.address] || prior[record]?.input.value !== ca || replace.includes(account.address);
+      const isReplaced =
+        !prior[account.address] || prior[record]?.input.value !== ca || replace.includes(account.address);
       const input = (value: unknown) => ({ input: value === UNKNOWN ? value : { value } });
       steps.push(write(record, input(ca), () => input(caNow())));
-      const removing = (address: string): Step["run"] => (resources) => {
-        cluster.accounts.delete(resources[address]?.uid);
-        Reflect.deleteProperty(resources, address);
-        return true;
-      };
+      const removing =
+        (address: string): Step["run"] =>
+        (resources) => {
+          cluster.accounts.delete(resources[address]?.uid);
+          Reflect.deleteProperty(resources, address);
+          return true;
+        };
       if (isReplaced) first.push(...[secret!, account.address].map((address) => ({ run: removing(address) })));
       const createAccount = () => {
         const uid = world.newUid();
@@ -160,9 +169,15 @@ export class ModelTerraform {
         type: "kubernetes.io/service-account-token",
         data: { token: tokenFor(name, uid) },
       });
-      steps.push(isReplaced ? write(account.address, { uid: UNKNOWN }, createAccount, true) : write(account.address, prior[account.address]));
+      steps.push(
+        isReplaced
+          ? write(account.address, { uid: UNKNOWN }, createAccount, true)
+          : write(account.address, prior[account.address]),
+      );
       if (isReplaced || !prior[secret!]) token = UNKNOWN;
-      steps.push(token === UNKNOWN ? write(secret!, { data: UNKNOWN }, createSecret, true) : write(secret!, prior[secret!]));
+      steps.push(
+        token === UNKNOWN ? write(secret!, { data: UNKNOWN }, createSecret, true) : write(secret!, prior[secret!]),
+      );
 
       const declared = [APP, ...[...stack.inventory.resets, connection, account].flatMap(({ resources }) => resources)];
       for (const address of targets ? [] : Object.keys(prior).filter((each) => !declared.includes(each))) {
@@ -176,7 +191,9 @@ export class ModelTerraform {
     let action_invocations: object[] = [];
     if (hasApp) {
       const remote = source && source !== stack.name ? Object.values(world.stateOf(source).outputs)[0] : "none";
-      const values = (given: unknown) => ({ input: given === UNKNOWN ? given : `setting: ${setting}\ntoken: ${String(given)}\n` });
+      const values = (given: unknown) => ({
+        input: given === UNKNOWN ? given : `setting: ${setting}\ntoken: ${String(given)}\n`,
+      });
       const app = write(APP, values(isOwnToken ? token : remote), (resources) => {
         if (!resources[APP]?.input.startsWith(`setting: ${setting}\n`)) edit(APP);
         return values(isOwnToken ? tokenNow(resources) : remote);
