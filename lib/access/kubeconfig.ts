@@ -1,6 +1,7 @@
 import { Annotations, Fn, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { clusterKey, IClusterConnection } from "../connection/connection";
+import { clusterKey } from "../connection/cluster-key";
+import { IClusterConnection } from "../connection/connection";
 import { perApp } from "../core/per-stack";
 import { encoded } from "../core/values";
 import { kubeconfigDocument } from "../kube/kubeconfig";

@@ -1,6 +1,7 @@
 import { Annotations, IAspect, TerraformStack, Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { clusterKey, IClusterConnection } from "../connection/connection";
+import { clusterKey } from "../connection/cluster-key";
+import { IClusterConnection } from "../connection/connection";
 import { addAspect } from "../core/synthesis";
 import { perApp, perStack } from "../core/per-stack";
 import { ESCALATIONS } from "../kube/rbac";

@@ -1,6 +1,6 @@
 import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { TerraformProvider, TerraformStack, Token } from "cdktf";
+import { TerraformProvider, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { prebuilt } from "../bindings/prebuilt";
 import { constructError } from "../core/errors";
@@ -124,17 +124,4 @@ export function checkConnection(scope: IConstruct, prop: string, connection: ICl
       `${prop} ${connection.node.path} belongs to another stack. Make one in this stack, as \`cluster.connect(this)\` does.`,
     );
   }
-}
-
-const CLUSTER_KEY = Symbol.for("cdktf-kubecreds/cluster-key");
-type Connection = IConstruct & { readonly host: string; [CLUSTER_KEY]?: string };
-
-/** Notes which cluster a connection leads to, since each stack has a connection of its own. */
-export function noteCluster(connection: Connection, cluster: IConstruct & { readonly kubeId: string }): void {
-  connection[CLUSTER_KEY] = Token.isUnresolved(cluster.kubeId) ? cluster.node.path : cluster.kubeId;
-}
-
-/** Equal for two connections if synth can tell that they lead to one cluster. */
-export function clusterKey(connection: Connection): string {
-  return connection[CLUSTER_KEY] ?? connection.host;
 }

@@ -68,6 +68,7 @@ test("the CA is held against rotateAfter, and against each stack's", async () =>
   const { settings } = await auditSettings({}, [rotation, { type: "ovhkube_connection", ca_fingerprint: "old" }]);
   expect(settings[2]).toMatchObject({
     value: expect.stringMatching(/^100 days old/),
-    verdict: "NOT as declared: older than 90d; stack main still has an earlier CA, so deploy it",
+    verdict:
+      "NOT as declared: older than 90d; stack main last saw an earlier CA, so deploy it if it gives out tokens or kubeconfigs",
   });
 });

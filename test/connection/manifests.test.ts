@@ -44,6 +44,17 @@ function read(files: Record<string, string>, props = {}): any[] {
   return Object.values(resourcesOf(declare({ files: [folderWith(files)], ...props }))).flatMap(declaredObjects);
 }
 
+test("the provider is told what other stacks declare in the same cluster, and in no other", () => {
+  const { stack, cluster } = stackWithCluster();
+  const [apps, staging] = ["apps", "staging"].map((id) => new TerraformStack(stack.node.scope!, id));
+  cluster.connect();
+  const objects = [object("ConfigMap", "a"), object("ConfigMap", new TerraformVariable(apps, "name", {}).stringValue)];
+  new Manifests(apps, "app", { connection: cluster.connect(apps), objects });
+  const elsewhere = new Cluster(stack, "staging", { region: "GRA11" }).connect(staging);
+  new Manifests(staging, "app", { connection: elsewhere, objects: [object("ConfigMap", "b")] });
+  expect(declarationsOf(stack)).toEqual([{ name: "stack apps", objects: ["ConfigMap default/a"] }]);
+});
+
 describe("reading", () => {
   test.each([
     ["CRLF and a byte-order mark", `\ufeff${MAP.replaceAll("\n", "\r\n")}`],

@@ -136,6 +136,31 @@ describe("an object is deleted only if it is ours and nothing declares it", () =
     expect(await get("configmaps/shared")).toBeDefined();
   });
 
+  test.each([
+    ["the construct", { app: { objects: [] } }],
+    ["the stack's last construct", {}],
+  ])("one that leaves %s for another stack of the app stays, whichever is deployed first", async (_case, rest) => {
+    const objects = [configMap("moving")];
+    await deploy(objects);
+    const { uid } = (await get("configmaps/moving")).metadata;
+    stack.neighbour = { app: { objects, takeOwnership: true } };
+    await stack.deploy(rest);
+    expect(stack.warnings).toEqual([expect.stringContaining("moving: stack neighbour declares it")]);
+    await new DrivenStack(file, { namespace: here }, "99999999").deploy(stack.neighbour);
+    expect((await get("configmaps/moving")).metadata).toMatchObject({
+      uid,
+      annotations: { "kubecreds/owner": "99999999" },
+    });
+  });
+
+  test("the plan warns of each deletion, a claim's first, since Terraform counts none", async () => {
+    await deploy([configMap("a"), configMap("b"), configMap("kept", {}, KEEP), claim("data")]);
+    await plan([configMap("b")]);
+    expect(stack.warnings[0]).toContain(
+      `deleted:   PersistentVolumeClaim ${here}/data\n  ConfigMap ${here}/a\nAn object`,
+    );
+  });
+
   test("one that a killed apply created goes when the code is reverted", async () => {
     await deploy([configMap("old")]);
     const objects = [configMap("old"), configMap("new"), deployment("web", "web:1")];
@@ -179,7 +204,7 @@ describe("an object is deleted only if it is ours and nothing declares it", () =
     await deploy([namespace(here, metadata), ...before], props);
     await deploy(after, props);
     expect(Boolean(await call("GET", `/api/v1/namespaces/${here}`))).toBe(Boolean(reasonToStay));
-    expect(stack.warnings.at(-1)).toEqual(reasonToStay && expect.stringContaining(reasonToStay));
+    expect(stack.warnings.at(-1)).toContain(reasonToStay ?? "will be deleted");
   });
 
   test.each<[string, string, boolean, object, boolean, string | undefined]>([
@@ -192,9 +217,8 @@ describe("an object is deleted only if it is ours and nothing declares it", () =
     await deploy([crdOf(kind), object], { deleteCrds });
     await deploy(isObjectDeclared ? [object] : [], { deleteCrds });
     expect(Boolean(await call("GET", `${CRDS}/${kind.toLowerCase()}s.example.com`))).toBe(Boolean(reasonToStay));
-    expect(stack.warnings.filter((warning) => warning.includes("CustomResourceDefinition"))).toEqual(
-      reasonToStay ? [expect.stringContaining(reasonToStay)] : [],
-    );
+    const last = stack.warnings.findLast((warning) => warning.includes("CustomResourceDefinition"));
+    expect(last).toContain(reasonToStay ?? "will be deleted");
   });
 
   test("constructs that share a namespace keep each other's labels", async () => {

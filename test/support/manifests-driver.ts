@@ -30,6 +30,8 @@ export interface DeployOptions {
 export class DrivenStack {
   state: Record<string, any> = {};
   warnings: string[] = [];
+  /** What another stack of the same app declares in the same cluster. */
+  neighbour: Constructs = {};
 
   constructor(
     private readonly kubeconfigFile: string,
@@ -82,11 +84,15 @@ export class DrivenStack {
   }
 
   private synthesize(constructs: Constructs) {
-    const stack = new TerraformStack(Testing.app(), "main");
-    const connection = ClusterConnection.fromKubeconfig(stack, "k8s", { path: this.kubeconfigFile });
-    for (const [id, props] of Object.entries(constructs)) {
-      new Manifests(stack, id, { connection, ...this.defaults, ...props });
-    }
+    const app = Testing.app();
+    const [stack] = Object.entries({ main: constructs, neighbour: this.neighbour }).map(([name, declared]) => {
+      const each = new TerraformStack(app, name);
+      const connection = ClusterConnection.fromKubeconfig(each, "k8s", { path: this.kubeconfigFile });
+      for (const [id, props] of Object.entries(declared)) {
+        new Manifests(each, id, { connection, ...this.defaults, ...props });
+      }
+      return each;
+    });
     const json = JSON.parse(Testing.synth(stack).replace(/\$\{substr\([^)]*\)\}/g, this.owner));
     return { configs: json.resource?.[typeName] ?? {}, settings: json.provider.ovhkube[0] };
   }

@@ -89,6 +89,9 @@ export async function runChange<Summary>(
     if (!result.finishedAt) return;
     for (const { cause } of result.stacksToDeploy ?? []) printProgramOutput(cause);
     console.log(`\n${presentation.describe?.(result) ?? describeProof(result, sourceArguments(flags))}\n`);
+    const pointsToLockout = result.otherTokens !== undefined && result.otherTokens.verdict !== "refused";
+    // The values may be secret, so the suggested command leaves them out.
+    if (pointsToLockout && (flags.var || flags.varFile)) console.log("Give that command the same variables.\n");
     const ending =
       presentation.ending?.(result) ??
       describeEnding(result, presentation.achieved(result, shown), sourceArguments(flags));

@@ -47,7 +47,9 @@ export class ClusterObjects implements IAspect {
     private readonly connection: IClusterConnection,
   ) {
     addAspect(stack, this);
-    manifestsProviderOf(connection).declarations = () => this.declarations();
+    const provider = manifestsProviderOf(connection);
+    provider.declarations = () => this.declarations();
+    provider.plainIds = () => [...this.declaredById.keys()].filter((id) => !Token.isUnresolved(id)).map(literal);
   }
 
   public add(parts: ManifestsParts): void {

@@ -46,7 +46,7 @@ export class Manifests extends Construct implements ITerraformDependable {
     for (const secret of all.filter(({ type, body }) => type === "Secret" && hasData(body))) {
       Annotations.of(this).addWarning(
         `The data of ${secret.id} (${secret.source}) will be in Terraform's state, where anyone who can read ` +
-          "state can read it. Unless it is a token, it is in the synthesized JSON too.",
+          "state can read it. Unless it is a Terraform token, it is in the synthesized JSON too.",
       );
     }
     return all;

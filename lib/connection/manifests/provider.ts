@@ -1,21 +1,25 @@
 import type { KubernetesProvider, KubernetesProviderExec } from "@cdktf/provider-kubernetes/lib/provider";
-import { Lazy, TerraformProvider } from "cdktf";
+import { Lazy, TerraformProvider, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { OvhKubeProviderBinding } from "../../bindings/generated/provider";
 import { terraformNameOf } from "../../core/naming";
-import { perStack } from "../../core/per-stack";
+import { perApp, perStack } from "../../core/per-stack";
+import { clusterKey } from "../cluster-key";
+
+type Connection = IConstruct & { readonly host: string; readonly kubernetes: KubernetesProvider };
 
 /** The `ovhkube` provider that reaches one connection's cluster, and needs no OVH credentials. */
 export interface ManifestsProvider {
   readonly block: TerraformProvider;
-  /** Gives its `manifests` argument at synth, under Terraform's names. */
+  readonly connection: Connection;
+  /** Gives this stack's part of its `manifests` argument at synth, under Terraform's names. */
   declarations?: () => object[];
+  /** The ids of this stack's objects, but for those that hold a Terraform token. */
+  plainIds?: () => string[];
 }
 
 /** It takes the settings of the connection's Kubernetes provider, so it serves any `IClusterConnection`. */
-export function manifestsProviderOf(
-  connection: IConstruct & { readonly kubernetes: KubernetesProvider },
-): ManifestsProvider {
+export function manifestsProviderOf(connection: Connection): ManifestsProvider {
   const { kubernetes: source } = connection;
   const providers = providersOf(connection);
   const known = providers.get(source);
@@ -25,6 +29,7 @@ export function manifestsProviderOf(
   const exec = Array.isArray(source.exec) ? (source.exec[0] as KubernetesProviderExec) : undefined;
   const file = { configPath: source.configPath, configContext: source.configContext };
   const provider: ManifestsProvider = {
+    connection,
     block: new OvhKubeProviderBinding(connection, "ovhkube", {
       alias: source.alias ?? terraformNameOf(connection),
       kubernetes: {
@@ -38,11 +43,32 @@ export function manifestsProviderOf(
         tlsServerName,
         ...file,
       },
-      manifests: Lazy.anyValue({ produce: () => provider.declarations?.() }) as never,
+      manifests: Lazy.anyValue({ produce: () => manifestsArgumentOf(provider) }) as never,
     }),
   };
   providers.set(source, provider);
+  providersOfApp(connection).push(provider);
   return provider;
+}
+
+/**
+ * It also lists what the app's other stacks declare in the same cluster. cdktf deploys stacks at the same time, so
+ * the one that loses an object would otherwise delete it before the other has taken it over.
+ */
+function manifestsArgumentOf(provider: ManifestsProvider): object[] | undefined {
+  const { connection } = provider;
+  const ofOtherStacks = providersOfApp(connection).flatMap((other) => {
+    const stack = TerraformStack.of(other.connection);
+    const isSameCluster = clusterKey(other.connection) === clusterKey(connection);
+    if (stack === TerraformStack.of(connection) || !isSameCluster || !other.plainIds) return [];
+    return [{ name: `stack ${stack.node.id}`, objects: other.plainIds() }];
+  });
+  const all = [...(provider.declarations?.() ?? []), ...ofOtherStacks];
+  return all.length > 0 ? all : undefined;
+}
+
+function providersOfApp(scope: IConstruct): ManifestsProvider[] {
+  return perApp(scope, "all-manifests-providers", () => []);
 }
 
 export function isManifestsProvider(construct: IConstruct): boolean {

@@ -116,7 +116,7 @@ function authority({ caIssuedAt, caFingerprint }: AdminKubeconfig, ageMs: number
   const [limit] = limits.sort((a, b) => durationMs(a) - durationMs(b));
   const behind = resources
     .filter(({ type, attributes }) => type === "ovhkube_connection" && attributes.ca_fingerprint !== caFingerprint)
-    .map(({ stack }) => `; stack ${stack} still has an earlier CA, so deploy it`);
+    .map(({ stack }) => `; stack ${stack} last saw an earlier CA, so deploy it if it gives out tokens or kubeconfigs`);
   const isOverdue = limit !== undefined && ageMs > durationMs(limit);
   const age = limit
     ? `${isOverdue ? "NOT as declared: older than" : "as declared: within"} ${limit}`

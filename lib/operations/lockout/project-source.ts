@@ -207,6 +207,7 @@ export class ProjectSource implements LockoutSource {
     }
     const title = `The rotation of ${rotation.clusterPath ?? rotation.path}`;
     const nodes = (await api?.listNodes().catch(() => [])) ?? [];
+    project.progress({ type: "step", message: `${rotation.clusterPath ?? rotation.path}: Rotating the CA` });
     await whileWatching({ title, api, nodes }, project.progress, () => prepared.send(snapshot));
     rotation.close?.();
     const { admin } = await takeSnapshot(rotation.cluster);

@@ -49,7 +49,9 @@ export async function plan({
   // The owner is unknown in a stack's first plan, and the warnings below do not depend on it.
   const context = new Context(run, { name: "", owner: "", ...knownParts(planned) } as Settings, prior);
   if (prior && isWhollyKnown([planned.objects, planned.secrets])) {
-    warnOfStaying(context, context.inventory.leaving(declared), diagnostics);
+    const leaving = context.inventory.leaving(declared);
+    warnOfDeleting(context, leaving, diagnostics);
+    warnOfStaying(context, leaving, diagnostics);
   }
   // A creation needs no cluster at plan: the same apply may make it, or start it.
   const isClusterKept = run.knowsCluster && planned.restore_after !== UNKNOWN;
@@ -62,6 +64,19 @@ export function planDestroy(state: ManifestsState, { session, diagnostics, notes
   notes.isDestroyed = true;
   const context = new Context(ProviderRun.of(session), state, state);
   warnOfStaying(context, [...context.inventory.entries.values()], diagnostics);
+}
+
+/** Terraform counts such a plan as "0 to destroy". */
+function warnOfDeleting(context: Context, leaving: Entry[], diagnostics: Diagnostics): void {
+  const deleted = leaving.filter((entry) => !reasonToStay(context, entry));
+  if (deleted.length === 0) return;
+  // These hold data, and the list is cut short.
+  const holdsData = ({ kind }: Entry): number => Number(/^(PersistentVolume(Claim)?|StatefulSet)$/.test(kind));
+  const ids = deleted.sort((a, b) => holdsData(b) - holdsData(a)).map(objectId);
+  diagnostics.warn(
+    `Objects leave ${context.settings.name}, and will be deleted`,
+    `${listed(ids)}\nAn object stays if it is no longer this stack's, or if deleting it would delete one that must stay.`,
+  );
 }
 
 function warnOfStaying(context: Context, leaving: Entry[], diagnostics: Diagnostics): void {
