@@ -31,7 +31,7 @@ export interface Setting {
 export interface AuditReport {
   readonly cluster: { readonly name: string; readonly host: string; readonly version: string };
   readonly auditedAt: string;
-  /** Whether there is no finding, and nothing is older than `since`. */
+  /** Whether there is no finding, nothing is older than `since`, and no lockout is unfinished. */
   readonly passed: boolean;
   /** All that is unexplained, including what could not be checked and what looks like OVH's add-ons. */
   readonly findings: Finding[];
@@ -39,6 +39,8 @@ export interface AuditReport {
   readonly since?: string;
   /** The accounts, token Secrets and CA from before `since`. */
   readonly older: OldCredential[];
+  /** With `since`, whether the cluster holds the journal of a lockout that has not finished. */
+  readonly isLockoutUnfinished?: boolean;
   readonly settings: Setting[];
   readonly subjects: SubjectRights[];
   /** How many objects and settings have each status. */
@@ -137,12 +139,15 @@ function strongestGrants(subjects: SubjectRights[]): string[] {
   return [...lines, `Add --verbose for ${rest}every grant, and Kubernetes' defaults.`];
 }
 
-function summaryOf({ counts, since, older }: AuditReport): string {
+function summaryOf({ counts, since, older, isLockoutUnfinished }: AuditReport): string {
   const { unexplained, declared, accepted } = counts;
   const ages = since ? ` ${older.length > 0 ? older.length : "Nothing is"} older than ${since}.` : "";
   return (
     `${unexplained > 0 ? `${unexplained} unexplained` : "Nothing is unexplained"}. ` +
-    `Explained: ${declared} declared, ${counts.default} Kubernetes defaults, ${accepted} accepted in the baseline.${ages}`
+    `Explained: ${declared} declared, ${counts.default} Kubernetes defaults, ${accepted} accepted in the baseline.${ages}` +
+    (isLockoutUnfinished
+      ? "\nA lockout has begun and is NOT finished, so old access may still work. Run it again."
+      : "")
   );
 }
 

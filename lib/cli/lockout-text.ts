@@ -27,7 +27,7 @@ function summarizeCluster(summary: ClusterLockoutSummary): string {
     ["Audit", summary.auditWarnings],
     ["Outage", [outageOf(summary)]],
     ["Accounts", [`${counted(accounts, "service account")} to delete and make again${unlessRenewed}.`]],
-    ["Pods", [`${counted(podsToRestart, "pod")} to restart, within their disruption budgets.`]],
+    ["Pods", [`${counted(podsToRestart, "pod")} to restart, within their disruption budgets.`, ...budgetsOf(summary)]],
     ["Left alone", firstOf(podsLeftAlone.map(podLine), NAMES_SHOWN)],
     ["New tokens", [holders.length > 0 && `Whoever uses these from outside needs the new one: ${holders.join(", ")}.`]],
     [
@@ -49,8 +49,13 @@ function earlierRunOf({ earlierRun, startedAt }: ClusterLockoutSummary): string[
   return earlierRun ? [repeated] : [];
 }
 
+function budgetsOf({ blockingBudgets }: ClusterLockoutSummary): string[] {
+  if (blockingBudgets.length === 0) return [];
+  return [`These allow no eviction now, and would leave the lockout unfinished: ${some(blockingBudgets)}.`];
+}
+
 function outageOf({ rotation, nodes, ovh }: ClusterLockoutSummary): string {
-  if (rotation === "done") return "None: the earlier run has rotated the CA.";
+  if (rotation === "done") return "The earlier run has rotated the CA. The API server may restart once more.";
   if (rotation === "left out") return "None for the API server. The CA stays, so client certificates will still work.";
   return `The API server is away for some minutes.${nodes > 0 ? ` ${nodesInRotation(ovh?.plan)}` : ""}`;
 }

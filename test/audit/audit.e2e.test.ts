@@ -205,7 +205,13 @@ test("it compares OVH's settings with state", async () => {
   await cloud.emulator.request("PUT", route, { ips: ["127.0.0.1"] });
   await cloud.emulator.settled();
   expect(code).toBe(3);
-  expect(findings).toMatchObject([{ kind: "IpRestrictions", problem: "missing", command: "npx cdktf deploy main" }]);
+  expect(findings).toMatchObject([
+    {
+      kind: "IpRestrictions",
+      problem: "missing",
+      command: "npx cdktf deploy main --ignore-missing-stack-dependencies",
+    },
+  ]);
   expect(settings[1]).toMatchObject({ value: expect.stringMatching(/^none/), verdict: "NOT as declared" });
 });
 

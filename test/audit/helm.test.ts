@@ -59,6 +59,16 @@ test.each<[string, any[], any[], object, string[]]>([
   }
 });
 
+test("the advice for a chart's edited workload says that only an upgrade makes it again", () => {
+  const agent = (image: string) =>
+    object("DaemonSet", "app/agent", {
+      spec: { template: { spec: { hostPID: true, containers: [{ name: "a", image }] } } },
+    });
+  expect(auditWith([agent("other")], [agent("agent")], { recorded: record(agent("agent")) }).findings).toMatchObject([
+    { problem: "changed", advice: expect.stringContaining("Change any of the release's values") },
+  ]);
+});
+
 test("a chart that cannot be rendered passes only once that is accepted, or with a baseline of 0.2.0", () => {
   const broken = { failure: "It needs a password." };
   const text = renderBaseline(acceptingAll(auditWith([readers("a")], [], broken).verdicts));

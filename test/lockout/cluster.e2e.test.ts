@@ -94,11 +94,13 @@ interface Run {
   readonly killAfter?: RegExp;
   /** The calls that the server answers with 403. */
   readonly forbid?: RegExp;
+  /** The token Secrets that state holds. */
+  readonly secrets?: string[];
   readonly onCall?: (call: string) => Promise<unknown> | undefined;
 }
 
 /** A lockout with nothing declared. `calls` are its changes, such as `DELETE /api/v1/...`. */
-async function run({ keepCa, killAfter, forbid, onCall, tokenCacheMs = 0 }: Run = {}) {
+async function run({ keepCa, killAfter, forbid, onCall, secrets = [], tokenCacheMs = 0 }: Run = {}) {
   const calls: string[] = [];
   let isKilled = false;
   const send = async <T>(call: string, work: () => Promise<T>) => {
@@ -138,7 +140,7 @@ async function run({ keepCa, killAfter, forbid, onCall, tokenCacheMs = 0 }: Run 
       send(`check ${"prod" in earlier ? "skipped" : "made"}`, async () => ({
         digests: { prod: "digest" },
         unrelated: [],
-        tokens: new Map([[cluster, { credentials: [declared], secrets: [] }]]),
+        tokens: new Map([[cluster, { credentials: [declared], secrets }]]),
       })),
     deploy: () => send("deploy", async () => []),
   };
@@ -292,6 +294,8 @@ test("after a kill in each step, the same call loses nothing and sends no second
     /^restart/,
   );
   await emulator.settled();
+  const since = new Date(0);
+  expect(await audit({ since })).toMatchObject({ older: [], isLockoutUnfinished: true, passed: false });
   await kill(/^POST .*\/app\/secrets$/, /^deploy/, /^last audit/, /^DELETE .*kubecreds-lockout/);
   // A stack is not checked while it is behind the lockout's own changes.
   expect(checks).toEqual(["check made", ...Array(8).fill("check skipped"), "check made"]);
@@ -306,11 +310,17 @@ test("after a kill in each step, the same call loses nothing and sends no second
   expect(await leaver.workingTokens()).toEqual([]);
   expect(await definitions()).toEqual(before);
   expect((await get(`${APP}/configmaps/owned`)).metadata.ownerReferences).toHaveLength(1);
+  expect(await audit({ since })).toMatchObject({ isLockoutUnfinished: false, passed: true });
 });
 
-test("another machine puts back what a killed run had deleted, and a token Secret that a controller makes meanwhile is renewed", async () => {
+test("another machine puts back what a killed run had deleted and no deploy has replaced, and renews a token Secret made meanwhile", async () => {
   const before = await definitions();
-  await expect(run({ keepCa: true, killAfter: /^DELETE .*serviceaccounts\/owned/ })).rejects.toThrow("killed");
+  const metadata = { annotations: { "kubernetes.io/service-account.name": "default" } };
+  await apply(core("Secret", "declared", { type: "kubernetes.io/service-account-token", metadata }));
+  await eventually(async () => expect((await get(`${APP}/secrets/declared`)).data.token).toBeDefined());
+  await audit({ accept: true });
+  const first = run({ keepCa: true, secrets: ["app/declared"], killAfter: /^DELETE .*serviceaccounts\/owned/ });
+  await expect(first).rejects.toThrow("killed");
   await expect(get(`${APP}/serviceaccounts/owned`)).rejects.toMatchObject({ status: 404 });
   fs.rmSync(file("journals"), { recursive: true });
 
@@ -366,6 +376,12 @@ test("an account that could not be made again is not deleted, and no new token i
   await client.mergePatch(`${ADMISSION}/validatingadmissionpolicybindings/names`, {
     spec: { validationActions: ["Audit"] },
   });
+  // The API server takes up a changed policy within a second or so.
+  await eventually(() =>
+    expect(client.post(`${APP}/serviceaccounts?dryRun=All`, core("ServiceAccount", "operator"))).rejects.toThrow(
+      "already exists",
+    ),
+  );
   await audit({ acceptOnly: ["ValidatingAdmissionPolicyBinding/names"] });
   expect((await run({ keepCa: true })).outcome!.problems).toEqual([]);
   expect((await get(`${APP}/secrets/jenkins`)).data.token).toBeDefined();
@@ -424,7 +440,14 @@ describe("with a kubeconfig alone", () => {
         .map(({ metadata }) => metadata.uid);
     const before = await uids();
 
-    const { outcome } = await lockout({ ...options(), approve, keepCa: true, tokenCacheMs: 0, podTimeoutMs: 8_000 });
+    const { outcome, summaries } = await lockout({
+      ...options(),
+      approve,
+      keepCa: true,
+      tokenCacheMs: 0,
+      podTimeoutMs: 8_000,
+    });
+    expect(summaries[0].clusters[0].blockingBudgets).toEqual(["app/single"]);
     expect(outcome!.problems).toEqual([expect.stringMatching(/^The pod app\/single-.* disruption budget/)]);
     expect(outcome!.clusters[0].podsLeftAlone).toEqual([
       { namespace: "app", name: "bare", reason: "it has no controller" },

@@ -10,6 +10,7 @@ test("the summary of a large cluster fits one screen, and passes on the audit's 
     nodes: 3,
     accounts: 1_000,
     podsToRestart: 2_000,
+    blockingBudgets: names,
     podsLeftAlone: names.map((name) => ({ namespace: "app", name, reason: "it has no controller" })),
     declaredTokens: ["prod/ci"],
     tokenSecrets: ["app/jenkins"],
@@ -18,6 +19,7 @@ test("the summary of a large cluster fits one screen, and passes on the audit's 
   };
   const text = summarizeLockout({ clusters: [cluster], stacks: ["prod"], unrelated: [] });
   expect(text).toMatch(/Audit +The baseline does not yet cover webhooks\./);
+  expect(text).toContain("would leave the lockout unfinished: item-0, ");
   expect(text).toContain("needs the new one: prod/ci, Secret app/jenkins.");
   expect(text.split("\n").length).toBeLessThanOrEqual(24);
   expect(text.length).toBeLessThanOrEqual(24 * 80);

@@ -28,6 +28,10 @@ export interface CommandContext {
 /** The families whose content is the object's own fields, so that a patch can restore it. */
 const RESTORABLE = ["role", "binding", "admission", "extension", "namespace", "mapping"];
 
+/** The Helm provider does not look at a release's objects. A manifest may hold passwords, so no command quotes it. */
+const UPGRADE_RELEASE =
+  "A deploy alone will NOT make it again. Change any of the release's values first, so that the deploy upgrades it.";
+
 /** Absent if a name cannot be shown safely in a terminal. */
 export function acceptCommand(objects: Identity[], { auditArguments = [] }: CommandContext): string | undefined {
   const references = objects.map(referenceTo);
@@ -66,6 +70,7 @@ function repairOf({ kind, live, expected }: Verdict, commandContext: CommandCont
   if (family === "certificate") {
     return { command, advice: "That removes only the record. The certificate works until a rotation." };
   }
+  if (expected?.manifest) return { command, advice: UPGRADE_RELEASE };
   return { command, advice: expected && "Then deploy or install again whatever made it." };
 }
 

@@ -2,12 +2,13 @@ import { X509Certificate } from "node:crypto";
 import { acceptingAll, acceptingOnly, inCurrentFormat, verdictsNamed } from "../../audit/accept";
 import { acceptCommand, audit } from "../../audit/audit";
 import { renderBaseline } from "../../audit/baseline";
-import { keyOf } from "../../audit/model";
+import { keyOf, type KubeObject } from "../../audit/model";
 import { CA, type OldCredential, olderThan } from "../../audit/older";
 import { type AuditReport, BLIND_SPOTS } from "../../audit/report";
 import type { KubeClient } from "../../kube/client";
 import type { ClusterApi } from "../../ovh/cluster";
 import type { AdminKubeconfig } from "../../ovh/kubeconfig";
+import { JOURNAL_SECRET } from "../lockout/journal";
 import { baselineFileOf, readBaseline, writeBaseline } from "./baseline-file";
 import { declarationsOf, type DeployedState } from "./declarations";
 import { listCluster } from "./listing";
@@ -87,6 +88,7 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
   const counts = { declared: 0, default: 0, accepted: 0, unexplained: 0 };
   for (const { status } of verdicts) counts[status]++;
   const older = since ? olderThan(since, verdicts, authorityOf(cluster)) : [];
+  const isLockoutUnfinished = since && listing.objects.some(isLockoutJournal);
   const newlyAccepted = new Set(chosen.map(keyOf));
   for (const finding of findings) newlyAccepted.delete(keyOf(finding));
   const addOns = findings.filter(({ looksLikeAddOn }) => looksLikeAddOn);
@@ -95,10 +97,11 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
   return {
     cluster: { name, host, version: listing.version },
     auditedAt: new Date().toISOString(),
-    passed: findings.length === 0 && older.length === 0,
+    passed: findings.length === 0 && older.length === 0 && !isLockoutUnfinished,
     findings,
     since: since?.toISOString(),
     older,
+    isLockoutUnfinished,
     settings: settings?.describe(verdicts) ?? [],
     subjects,
     counts,
@@ -110,6 +113,10 @@ export async function auditCluster(cluster: AuditedCluster, options: ClusterAudi
       acceptAddOns: acceptCommand(addOns, commandContext),
     },
   };
+}
+
+function isLockoutJournal({ kind, metadata: { namespace, name } }: KubeObject): boolean {
+  return kind === "Secret" && namespace === JOURNAL_SECRET.namespace && name === JOURNAL_SECRET.name;
 }
 
 /** Where several CAs are trusted, the oldest counts. */

@@ -36,8 +36,9 @@ export async function auditInProject(project: Project, options: ProjectAuditOpti
   const defaultBaseline = first.rootModule
     ? join(first.rootModule.folder, baselineFileOf(api?.kubeId ?? path))
     : baselineFileOf(path);
+  const alone = project.stacks.length > 1 ? " --ignore-missing-stack-dependencies" : "";
   const deployCommand = (stack: string): string =>
-    applyCommand(first) ?? `npx ${first.cdkProgram ?? "cdktf"} deploy ${shellWord(stack)}`;
+    applyCommand(first) ?? `npx ${first.cdkProgram ?? "cdktf"} deploy ${shellWord(stack)}${alone}`;
   return auditCluster(
     { name: path, ...access, auditArguments, deployCommand, ovh, states, defaultBaseline, signal },
     options,

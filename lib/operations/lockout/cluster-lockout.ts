@@ -116,10 +116,15 @@ export class ClusterLockout {
     return this.firstAudit;
   }
 
-  async summarize(declared = this.declared): Promise<ClusterLockoutSummary> {
+  /** It is not called where no project or root module was read. */
+  noteDeclared(declared: DeclaredTokens): void {
     this.declared = declared;
+    this.journal.noteDeclaredSecrets(declared.secrets);
+  }
+
+  async summarize(): Promise<ClusterLockoutSummary> {
     const auditWarnings = this.firstAudit?.warnings ?? [];
-    const summary = { ...(await readSummary(this.cluster, this.access, this.journal, declared)), auditWarnings };
+    const summary = { ...(await readSummary(this.cluster, this.access, this.journal, this.declared)), auditWarnings };
     if (this.isRotated) return { ...summary, rotation: "done" };
     return { ...summary, rotation: this.cluster.rotate ? "due" : "left out" };
   }

@@ -52,6 +52,8 @@ const sharedPart = z.object({
   saved: z.array(savedObject),
   /** The token Secrets that were deleted for a new token, by `namespace/name`, each with its old token's digest. */
   tokenDigests: z.record(z.string(), z.string()),
+  /** The Secrets that state held for declared tokens at the last check, by `namespace/name`. */
+  declaredSecrets: z.array(z.string()),
   /** The digest of each stack that passed the check, and has not been deployed since. */
   checkedStacks: z.record(z.string(), z.string()),
 });
@@ -123,11 +125,11 @@ export class Journal {
     }
 
     // The copy is written before anything is deleted. The file stands in for it only if someone has deleted the copy.
-    const { saved = [], tokenDigests = {} } = copy ?? local ?? {};
+    const { saved = [], tokenDigests = {}, declaredSecrets = [] } = copy ?? local ?? {};
     const checkedStacks = copy && isRecent(copy) ? copy.checkedStacks : {};
     return new Journal(
       file,
-      { format: 1, id: randomUUID(), startedAt: now, saved, tokenDigests, checkedStacks },
+      { format: 1, id: randomUUID(), startedAt: now, saved, tokenDigests, declaredSecrets, checkedStacks },
       { contentsId, accounts: {}, declaredTokens: [], restartedPods: [], longestAbsenceMs: 0 },
       copy && "repeated",
     );
@@ -139,6 +141,7 @@ export class Journal {
   checkedStacks: Record<string, string>;
   private readonly id: string;
   private readonly objects = new Map<string, SavedObject>();
+  private declaredSecrets: string[];
   private lastCopy?: string;
 
   private constructor(
@@ -152,6 +155,7 @@ export class Journal {
     this.startedAt = shared.startedAt;
     this.tokenDigests = shared.tokenDigests;
     this.checkedStacks = shared.checkedStacks;
+    this.declaredSecrets = shared.declaredSecrets;
     for (const saved of shared.saved) this.add(saved);
   }
 
@@ -169,6 +173,13 @@ export class Journal {
 
   drop(saved: SavedObject): void {
     this.objects.delete(pathOf(saved));
+  }
+
+  /** A deploy between two runs gives a declared token a Secret of another name. The old one must then not come back. */
+  noteDeclaredSecrets(keys: string[]): void {
+    const withdrawn = new Set(this.declaredSecrets.filter((key) => !keys.includes(key)));
+    for (const saved of this.saved("secrets")) if (withdrawn.has(keyOf(saved.definition.metadata))) this.drop(saved);
+    this.declaredSecrets = keys;
   }
 
   /** Stores every change so far. Call it before deleting what was added. */
@@ -201,8 +212,9 @@ export class Journal {
   }
 
   private async writeFile(): Promise<Shared> {
-    const { id, startedAt, tokenDigests, checkedStacks, progress } = this;
-    const shared: Shared = { format: 1, id, startedAt, saved: [...this.objects.values()], tokenDigests, checkedStacks };
+    const { id, startedAt, tokenDigests, declaredSecrets, checkedStacks, progress } = this;
+    const saved = [...this.objects.values()];
+    const shared: Shared = { format: 1, id, startedAt, saved, tokenDigests, declaredSecrets, checkedStacks };
     mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
     await writeFileAtomic(this.file, JSON.stringify({ ...shared, progress }), { mode: 0o600 });
     return shared;

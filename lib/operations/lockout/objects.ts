@@ -23,6 +23,7 @@ export interface Metadata extends ObjectName {
   readonly resourceVersion: string;
   readonly creationTimestamp: string;
   readonly deletionTimestamp?: string;
+  readonly labels?: Record<string, string>;
   readonly annotations?: Record<string, string>;
   readonly finalizers?: string[];
   readonly ownerReferences?: OwnerReference[];

@@ -39,13 +39,17 @@ export class Lockout implements Operation<LockoutSummary> {
     const rotated = lockouts.filter(({ isRotated }) => isRotated).map(({ cluster }) => cluster);
     const { digests, unrelated, tokens } = await source.check(earlier, rotated);
     this.digests = digests;
+    for (const lockout of lockouts) {
+      const declared = tokens.get(lockout.cluster);
+      if (declared) lockout.noteDeclared(declared);
+    }
 
     const reports = [];
     for (const lockout of lockouts) reports.push(await lockout.audit());
     const failed = reports.filter(({ passed }) => !passed);
     if (failed.length > 0) throw new UnexplainedAccessError(failed);
 
-    const clusters = await Promise.all(lockouts.map((lockout) => lockout.summarize(tokens.get(lockout.cluster))));
+    const clusters = await Promise.all(lockouts.map((lockout) => lockout.summarize()));
     return { summary: { clusters, stacks: Object.keys(digests), leftToDeploy: source.leftToDeploy, unrelated } };
   }
 

@@ -1,3 +1,4 @@
+import { type Selector, selects } from "../../audit/model";
 import type { KubeClient } from "../../kube/client";
 import {
   keyOf,
@@ -43,6 +44,11 @@ interface WebhookConfiguration {
   readonly webhooks?: { readonly clientConfig: { readonly service?: { readonly namespace: string } } }[];
 }
 
+interface DisruptionBudget extends LiveObject {
+  readonly spec?: { readonly selector?: Selector };
+  readonly status?: { readonly disruptionsAllowed?: number };
+}
+
 /** Since when each token has been valid, as RFC 3339 times. A pod that is no newer holds a dead one. */
 export interface TokenDates {
   /** For the tokens that the kubelet requests, by the account's `namespace/name`. */
@@ -65,6 +71,19 @@ export async function findCriticalNamespaces(client: KubeClient): Promise<Set<st
   );
   const webhooks = (await Promise.all(lists)).flat().flatMap((configuration) => configuration.webhooks ?? []);
   return new Set(["kube-system", ...webhooks.flatMap(({ clientConfig }) => clientConfig.service?.namespace ?? [])]);
+}
+
+/** The disruption budgets that would now refuse to evict one of these pods, by `namespace/name`. */
+export async function findBlockingBudgets(client: KubeClient, pods: Pod[]): Promise<string[]> {
+  const budgets = await retrying(() => client.list<DisruptionBudget>("/apis/policy/v1/poddisruptionbudgets"));
+  const ready = pods.filter(isReady);
+  const covers = ({ metadata, spec }: DisruptionBudget, pod: Pod): boolean =>
+    pod.metadata.namespace === metadata.namespace &&
+    spec?.selector !== undefined &&
+    selects(spec.selector, pod.metadata.labels);
+  return budgets
+    .filter((budget) => !budget.status?.disruptionsAllowed && ready.some((pod) => covers(budget, pod)))
+    .map(({ metadata }) => keyOf(metadata));
 }
 
 /** The account whose token the kubelet gives the pod, if it does. */

@@ -3,7 +3,7 @@ import type { ClusterApi } from "../../ovh/cluster";
 import type { Journal } from "./journal";
 import { keyOf, keysOf, listAccounts, type LiveObject, serverTime } from "./objects";
 import { listOtherSecrets } from "./other-secrets";
-import { listRunningPods, mountedAccountOf, podsToLeave, secretsOf } from "./pods";
+import { findBlockingBudgets, listRunningPods, mountedAccountOf, podsToLeave, reasonToLeave, secretsOf } from "./pods";
 import type { AccountEvidence, ClusterEvidence, ClusterLockoutSummary } from "./result";
 import type { AdminAccess, DeclaredTokens, LockoutCluster } from "./source";
 import { listTokenSecrets } from "./token-secrets";
@@ -27,7 +27,7 @@ export async function readSummary(
   const podsWithToken = pods.filter(
     (pod) => mountedAccountOf(pod) || secretsOf(pod).some((key) => tokenSecrets.has(key)),
   );
-  const podsLeftAlone = podsToLeave(podsWithToken);
+  const podsToRestart = podsWithToken.filter((pod) => !reasonToLeave(pod));
   return {
     target,
     cluster: identity,
@@ -36,8 +36,9 @@ export async function readSummary(
     ovh,
     nodes: nodes.length,
     accounts: accounts.length,
-    podsToRestart: podsWithToken.length - podsLeftAlone.length,
-    podsLeftAlone,
+    podsToRestart: podsToRestart.length,
+    blockingBudgets: await findBlockingBudgets(client, podsToRestart),
+    podsLeftAlone: podsToLeave(podsWithToken),
     declaredTokens: declared.credentials.map(({ name }) => name),
     tokenSecrets: undeclared([...tokenSecrets], declared),
     otherSecrets: undeclared(keysOf(otherSecrets), declared),

@@ -24,6 +24,8 @@ export interface ClusterLockoutSummary {
   readonly nodes: number;
   readonly accounts: number;
   readonly podsToRestart: number;
+  /** The disruption budgets that now allow none of those pods to be evicted. */
+  readonly blockingBudgets: string[];
   /** They use a token, but a restart would lose them or their work. */
   readonly podsLeftAlone: ObjectProblem[];
   /** The constructs and resources whose token is issued again. */
@@ -103,7 +105,7 @@ export class UnexplainedAccessError extends Error {
     const counts = reports.map(({ findings, cluster }) => `${findings.length} in ${cluster.name}`);
     super(
       `The audit has unexplained findings: ${counts.join(", ")}. They would outlive the lockout, and get new tokens ` +
-        "from it. Remove or accept each one, and run the command again.",
+        "from it. Remove or accept each one, or mend what kept it from being checked, and run the command again.",
     );
   }
 }
