@@ -9,7 +9,8 @@ import { KubeClient } from "../lib/kube/client";
 import { replaceAccounts } from "../lib/operations/lockout/accounts";
 import { findDependents } from "../lib/operations/lockout/dependents";
 import { Journal } from "../lib/operations/lockout/journal";
-import { inParallel, listAccounts, serverTime } from "../lib/operations/lockout/objects";
+import { listAccounts, serverTime } from "../lib/operations/lockout/objects";
+import { inParallel } from "../lib/ovh/concurrency";
 import { parseAdminKubeconfig } from "../lib/ovh/kubeconfig";
 import { medians } from "./support/rounds";
 import { duration, ratioRow, type Row } from "./support/row";
@@ -23,7 +24,7 @@ const PEAK_MEMORY = join(__dirname, "apps/peak-memory.cjs");
 /** Each has a label, and so a field manager to put back. */
 function addAccounts(client: KubeClient, from: number, to: number): Promise<void> {
   const names = Array.from({ length: to - from }, (_, index) => `account-${from + index}`);
-  return inParallel(names, WRITERS, (name) => client.post(ACCOUNTS, { metadata: { name, labels: { bench: "yes" } } }));
+  return inParallel(names, (name) => client.post(ACCOUNTS, { metadata: { name, labels: { bench: "yes" } } }), WRITERS);
 }
 
 export async function measureLockout(few = 100, many = 1_000): Promise<Row[]> {

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Interruption } from "../../lib/cli/interruption";
-import { demandSuccess, type Outcome, runProgram } from "../../lib/operations/project/program";
+import { demandSuccess, type ProgramResult, runProgram } from "../../lib/operations/project/program";
 
 const repository = join(__dirname, "../..");
 const STACK = "rotate";
@@ -66,7 +66,7 @@ export class DemoProject {
   }
 
   /** It works on the stack as the last deploy synthesized it. */
-  kubecreds(...words: string[]): Promise<Outcome> {
+  kubecreds(...words: string[]): Promise<ProgramResult> {
     const args = [join(repository, "dist/cli/main.js"), ...words, "--skip-synth"];
     return runProgram({ program: process.execPath, args, cwd: this.folder, env: this.env }, this.interruption);
   }

@@ -8,7 +8,7 @@ import { type AuditReport, BLIND_SPOTS } from "../../audit/report";
 import type { KubeClient } from "../../kube/client";
 import type { ClusterApi } from "../../ovh/cluster";
 import type { AdminKubeconfig } from "../../ovh/kubeconfig";
-import { JOURNAL_SECRET } from "../lockout/journal";
+import { JOURNAL_SECRET } from "../lockout/objects";
 import { baselineFileOf, readBaseline, writeBaseline } from "./baseline-file";
 import { declarationsOf, type DeployedState } from "./declarations";
 import { listCluster } from "./listing";

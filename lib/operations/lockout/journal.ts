@@ -6,11 +6,9 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import type { KubeClient } from "../../kube/client";
-import { collectionPath, find, keyOf, type LiveObject, type ObjectName, objectPath, retrying, unless } from "./objects";
+import { collectionPath, find, JOURNAL_SECRET, keyOf, type LiveObject, objectPath, retrying, unless } from "./objects";
 import { pathOf, type SavedObject } from "./saved-object";
 
-/** The Secret that holds the cluster's copy while a lockout is unfinished. */
-export const JOURNAL_SECRET: ObjectName = { namespace: "kube-system", name: "kubecreds-lockout" };
 const SECRET_PATH = objectPath("secrets", JOURNAL_SECRET);
 /** A later lockout may be for someone else, who had access after this one's rotation. */
 const RESUMABLE_FOR_MS = 24 * 3_600_000;

@@ -18,6 +18,9 @@ export interface OwnerReference {
   readonly controller?: boolean;
 }
 
+/** The Secret that holds the cluster's copy of the journal while a lockout is unfinished. */
+export const JOURNAL_SECRET: ObjectName = { namespace: "kube-system", name: "kubecreds-lockout" };
+
 export interface Metadata extends ObjectName {
   readonly uid: string;
   readonly resourceVersion: string;

@@ -2,8 +2,7 @@ import type { KubeClient } from "../../kube/client";
 import { inParallel } from "../../ovh/concurrency";
 import { credentialsIn } from "../pipeline/credential-changes";
 import { claimsOf } from "../proof/credentials";
-import { JOURNAL_SECRET } from "./journal";
-import { find, keyOf, type LiveObject, objectPath, retrying } from "./objects";
+import { find, JOURNAL_SECRET, keyOf, type LiveObject, objectPath, retrying } from "./objects";
 import { TOKEN_TYPE } from "./token-secrets";
 
 /** The Secrets that may hold passwords, without their values. */
