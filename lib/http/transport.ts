@@ -1,10 +1,12 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import type { Socket } from "node:net";
-import { TLSSocket } from "node:tls";
+import { createSecureContext, type SecureContext, TLSSocket } from "node:tls";
 import { agentFor } from "./agents";
 
 const MAX_REPLY_MIB = 32;
+
+type TlsSettings = Pick<https.RequestOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
 
 export interface HttpRequest {
   readonly method: string;
@@ -15,7 +17,7 @@ export interface HttpRequest {
   readonly timeoutMs: number;
   /** Whether an open connection may be reused. */
   readonly keepAlive: boolean;
-  readonly tls?: Pick<https.RequestOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
+  readonly tls?: TlsSettings;
   /** An http, https or socks5 URL. @default - what the environment says */
   readonly proxyUrl?: string;
   readonly signal?: AbortSignal;
@@ -51,7 +53,9 @@ export function exchange(options: HttpRequest): Promise<HttpReply> {
       method,
       headers,
       agent: agentFor(url, options.keepAlive, options.proxyUrl),
+      // The agent tells its open connections apart by these, so they are given beside the context.
       ...options.tls,
+      ...(options.tls && { secureContext: secureContextOf(options.tls) }),
     });
     let sent = false;
     let graceTimer: NodeJS.Timeout | undefined;
@@ -99,6 +103,17 @@ export function exchange(options: HttpRequest): Promise<HttpReply> {
     signal?.addEventListener("abort", onAbort);
     request.end(body);
   });
+}
+
+let lastContext: { readonly tls: TlsSettings; readonly context: SecureContext } | undefined;
+
+/** Node would parse the certificates and the key again for each connection, which takes several milliseconds. */
+function secureContextOf(tls: TlsSettings): SecureContext {
+  const { ca, cert, key } = tls;
+  const isSame =
+    lastContext && lastContext.tls.ca === ca && lastContext.tls.cert === cert && lastContext.tls.key === key;
+  if (!lastContext || !isSame) lastContext = { tls, context: createSecureContext({ ca, cert, key }) };
+  return lastContext.context;
 }
 
 function whenConnected(socket: Socket, reused: boolean, callback: () => void): void {
