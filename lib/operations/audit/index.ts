@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { AuditReport } from "../../audit/report";
 import type { ProjectOptions } from "../project";
-import { auditOvhCluster } from "../sources/no-project";
 import { refuseMixedSources, type SourceOptions } from "../sources/options";
 import { findOvhCluster } from "../sources/ovh-cluster";
 import { withDeclarations } from "../sources/root-module";
 import { inProject } from "./baseline-file";
 import { auditCluster } from "./cluster";
 import { throughFile } from "./credentials";
+import { auditOvhCluster } from "./no-project";
 import { auditInProject, type ProjectAuditOptions } from "./project";
 
 export type { AuditReport } from "../../audit/report";
