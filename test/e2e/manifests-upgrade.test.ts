@@ -3,8 +3,8 @@ import { kubernetesRequest } from "../../lib/emulator";
 import { configMap, deployment as workload, job, secret } from "../connection/objects";
 import { widget, WIDGET_CRD } from "../connection/widgets";
 import { converge, useCloud } from "../support/cloud";
-import { buildRelease } from "../support/earlier-release";
-import { testedEngines } from "../support/full";
+import { buildRelease, hasCommit } from "../support/earlier-release";
+import { isFullRun, testedEngines } from "../support/full";
 
 const RELEASE_0_2_0 = "5da6addaae14c0ecace99f034a5136d8ada33499";
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace", metadata: { name: "app" } };
@@ -25,7 +25,10 @@ let released: ReturnType<typeof buildRelease>;
 beforeAll(() => void (released = buildRelease(RELEASE_0_2_0)));
 afterAll(() => released?.remove());
 
-describe.each(testedEngines)("a stack that release 0.2.0 deployed with %s", (engine) => {
+// A full run comes before a release, so there a missing history is a failure.
+const describeWithHistory = isFullRun || hasCommit(RELEASE_0_2_0) ? describe : describe.skip;
+
+describeWithHistory.each(testedEngines)("a stack that release 0.2.0 deployed with %s", (engine) => {
   const cloud = useCloud(engine, { workloads: true });
 
   test("upgrades in one deploy, in which only what has left the code leaves the cluster", async () => {

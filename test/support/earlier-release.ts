@@ -6,9 +6,13 @@ import { buildSync } from "esbuild";
 
 const ROOT = path.join(__dirname, "../..");
 
+/** False in a shallow clone, and in a copy with no git history. */
+export const hasCommit = (commit: string) =>
+  spawnSync("git", ["cat-file", "-e", `${commit}^{commit}`], { cwd: ROOT }).status === 0;
+
 /** Builds the library and its provider as they were at a commit, which the checkout's history must hold. */
 export function buildRelease(commit: string) {
-  if (spawnSync("git", ["cat-file", "-e", `${commit}^{commit}`], { cwd: ROOT }).status !== 0) {
+  if (!hasCommit(commit)) {
     throw new Error(
       `This test builds commit ${commit}, which is not here. Use a git clone, and run \`git fetch --unshallow\`.`,
     );
