@@ -14,7 +14,7 @@ const seed = Number(process.env.KUBECREDS_MODEL_SEED ?? 1);
 const synthesis = useSynthesis();
 const projects = new Map<string, ReturnType<typeof synthesis>>();
 function synthesize(shape: Shape) {
-  const key = `${shape.bot} ${shape.hasOwnToken}`;
+  const key = `${shape.bot} ${shape.hasOwnToken} ${Boolean(shape.hasWipeAction)}`;
   if (!projects.has(key))
     projects.set(
       key,
@@ -53,6 +53,18 @@ test("an exit status keeps its promises, whatever is pending, fails or happens m
       ...["reset-not-carried-out", "reset-unfinished", "reset-unknown", "revocation-unfinished"],
     ]),
   );
+});
+
+test.each([
+  ["nothing else is pending", [], "done"],
+  ["a stack that only reads one that is behind has an edit", [{ kind: "edit", stack: "edge.eu" }], "unrelated-changes"],
+  ["the new token would invoke a wipe", [{ kind: "wipe action", stack: "main" }], "other-reset"],
+])("catching up with a rotation from the console, when %s", async (_, pending, ending) => {
+  const before = [...pending, { kind: "console rotation", stack: "main" }];
+  const command = { name: "fleet", allStacks: true, includeOtherChanges: false, only: false };
+  const played: any = { hasOwnToken: true, command, attempts: [{ before, during: [], faults: [] }] };
+  team = new Team(synthesize, { bot: "bot", hasOwnToken: true });
+  expect(await play(team, played)).toEqual([ending]);
 });
 
 const anyOf = (prototype: object) => prototype as any;

@@ -11,8 +11,8 @@ import {
   type OperationErrorOptions,
   type PlannedChange,
 } from "../errors";
-import { cannotPlan, type Deployer } from "../pipeline/deployer";
-import { actionsSetOffBy } from "../pipeline/planned-resets";
+import { cannotPlan, type Deployer, refuseResets } from "../pipeline/deployer";
+import { actionsSetOffBy, resetsSetOffBy } from "../pipeline/planned-resets";
 import { type ClusterIdentity, type Outcome, type PendingStack, titleOf } from "../pipeline/result";
 import type { ChangeOptions, Checked, Operation } from "../pipeline/run";
 import { accessOf } from "../project/catalogue";
@@ -195,8 +195,12 @@ export class ResetOperation implements Operation<ResetSummary> {
     this.behind = await stacksBehind(run.deployer, reset, this.before, candidates, this.stacks, held);
     if (this.tokensOnly) return;
     const own = this.behind.find((stack) => stack === reset.stack);
-    const others = run.settings.allStacks ? this.behind.filter((stack) => stack !== own) : [];
-    this.unrelatedChanges = await this.checkWholeStacks(own, await this.affectedAndFollowers(others), held);
+    // A stack that is not behind yet must follow too if it reads the outputs of one that is.
+    const behind = await this.affectedAndFollowers(this.behind);
+    // No plan of a reset is made here, which would have shown these.
+    if (own) refuseResets(resetsSetOffBy(own, behind.get(own) ?? []));
+    const followers: ChangedValues = run.settings.allStacks ? await run.deployer.followersOf(own, behind) : new Map();
+    this.unrelatedChanges = await this.checkWholeStacks(own, followers, held);
   }
 
   private async checkWholeStacks(

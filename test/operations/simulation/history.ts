@@ -113,7 +113,7 @@ export class Team {
     }
     if (isDuringCommand) return;
     // Only `main` has the action. A command has read the code before anything happens during it.
-    if (kind === "wipe action") checkout.wipeActions = ["main"];
+    if (kind === "wipe action") this.declareWipeAction(true);
     if (kind === "rename")
       checkout.stacks = this.synthesize(
         (this.shape = { ...this.shape, bot: this.shape.bot === "bot" ? "robot" : "bot" }),
@@ -121,9 +121,15 @@ export class Team {
     if (kind === "tidy up") {
       for (const each of STACKS) Object.assign(world.stateOf(each), { isLocked: false, tainted: new Set() });
       for (const each of STACKS) checkout.settings[each] ??= "first";
-      [checkout.wipeActions, world.clusters.a.isDown] = [[], false];
+      world.clusters.a.isDown = false;
+      this.declareWipeAction(false);
       await this.deploy();
     }
+  }
+
+  private declareWipeAction(hasWipeAction: boolean) {
+    this.checkout.wipeActions = hasWipeAction ? ["main"] : [];
+    this.checkout.stacks = this.synthesize((this.shape = { ...this.shape, hasWipeAction }));
   }
 
   /** Runs the real pipeline on the model. `consented` has the unrelated changes that were shown before a yes. */

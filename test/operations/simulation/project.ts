@@ -6,6 +6,8 @@ export interface Shape {
   bot: string;
   /** Whether `main` has an account, and something that takes its token. */
   hasOwnToken: boolean;
+  /** Whether an update of the app in `main` invokes the wipe as an action. */
+  hasWipeAction?: boolean;
 }
 
 export const STACKS = ["main", "apps", "edge.eu"];
@@ -17,7 +19,7 @@ export const TOKEN_SOURCE = { main: "main", "edge.eu": "apps" };
  * `main` has two clusters, `apps` has an account in the first, and `edge.eu` takes that account's token. Each stack's
  * `setting` stands for code that can be edited. It shares an argument with the token, as in a chart's values.
  */
-export function buildProject([main, apps, edge]: TerraformStack[], { bot, hasOwnToken }: Shape) {
+export function buildProject([main, apps, edge]: TerraformStack[], { bot, hasOwnToken, hasWipeAction }: Shape) {
   const [cluster, other] = ["a", "b"].map((id) => new Cluster(main, id, { region: "GRA11", allowFullReset: true }));
   new KubeconfigReset(main, "rotate-a", { cluster });
   new KubeconfigReset(main, "rotate-b", { cluster: other });
@@ -30,6 +32,9 @@ export function buildProject([main, apps, edge]: TerraformStack[], { bot, hasOwn
     const name = `setting_${index}`;
     const setting = new TerraformVariable(stack, name, { type: "string" }).stringValue;
     const token = tokens[index];
-    new DataResource(stack, "app", {}).addOverride("input", `setting: ${setting}\ntoken: ${token || "none"}\n`);
+    const app = new DataResource(stack, "app", {});
+    app.addOverride("input", `setting: ${setting}\ntoken: ${token || "none"}\n`);
+    const trigger = { events: ["after_update"], actions: ["action.ovhkube_reset.wipe-a"] };
+    if (hasWipeAction && stack === main) app.addOverride("lifecycle.action_trigger", [trigger]);
   }
 }
