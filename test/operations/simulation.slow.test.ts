@@ -58,6 +58,12 @@ test("an exit status keeps its promises, whatever is pending, fails or happens m
 test.each([
   ["nothing else is pending", [], "done"],
   ["a stack that only reads one that is behind has an edit", [{ kind: "edit", stack: "edge.eu" }], "unrelated-changes"],
+  ["its own is tainted", [{ kind: "taint", stack: "main", reset: "ovhkube_kubeconfig_reset.rotate-a" }], "other-reset"],
+  [
+    "the next is tainted",
+    [{ kind: "taint", stack: "main", reset: "ovhkube_kubeconfig_reset.rotate-b" }],
+    "other-reset",
+  ],
   ["the new token would invoke a wipe", [{ kind: "wipe action", stack: "main" }], "other-reset"],
 ])("catching up with a rotation from the console, when %s", async (_, pending, ending) => {
   const before = [...pending, { kind: "console rotation", stack: "main" }];

@@ -13,7 +13,7 @@ import type { Stack } from "../project/stacks";
 
 const WIPE_TYPE = "ovhkube_reset";
 /** The types of the resources, which are also those of the actions. */
-const RESET_TYPES = [WIPE_TYPE, "ovhkube_kubeconfig_reset"];
+export const RESET_TYPES = [WIPE_TYPE, "ovhkube_kubeconfig_reset"];
 /** It fires a rotation that was lost from state. */
 const WITNESS_TYPE = "ovhkube_reset_witness";
 

@@ -12,7 +12,7 @@ import {
   type PlannedChange,
 } from "../errors";
 import { cannotPlan, type Deployer, refuseResets } from "../pipeline/deployer";
-import { actionsSetOffBy, resetsSetOffBy } from "../pipeline/planned-resets";
+import { actionsSetOffBy, RESET_TYPES, resetsSetOffBy } from "../pipeline/planned-resets";
 import { type ClusterIdentity, type Outcome, type PendingStack, titleOf } from "../pipeline/result";
 import type { ChangeOptions, Checked, Operation } from "../pipeline/run";
 import { accessOf } from "../project/catalogue";
@@ -197,10 +197,23 @@ export class ResetOperation implements Operation<ResetSummary> {
     const own = this.behind.find((stack) => stack === reset.stack);
     // A stack that is not behind yet must follow too if it reads the outputs of one that is.
     const behind = await this.affectedAndFollowers(this.behind);
-    // No plan of a reset is made here, which would have shown these.
+    // No reset is planned here, which would have shown these or used up the taint.
+    if (behind.size > 0) refuseResets(await this.taintedResets());
     if (own) refuseResets(resetsSetOffBy(own, behind.get(own) ?? []));
     const followers: ChangedValues = run.settings.allStacks ? await run.deployer.followersOf(own, behind) : new Map();
-    this.unrelatedChanges = await this.checkWholeStacks(own, followers, held);
+    // The resets of later targets are still pending when these stacks are deployed.
+    const heldAtDeploy = (stack: Stack): HeldResets[] => heldIn(stack, [...run.scheduled, reset]);
+    this.unrelatedChanges = await this.checkWholeStacks(own, followers, heldAtDeploy);
+  }
+
+  private async taintedResets(): Promise<PlannedChange[]> {
+    const { stack, resources } = this.reset;
+    if (!stack) return [];
+    const state = await this.run.deployer.state(stack);
+    return resources
+      .flatMap((address) => state.find(address) ?? [])
+      .filter(({ type, isTainted }) => isTainted && RESET_TYPES.includes(type))
+      .map(({ address }) => ({ stack: stack.name, address, action: "replace" }));
   }
 
   private async checkWholeStacks(

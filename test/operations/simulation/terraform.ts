@@ -57,12 +57,13 @@ export class ModelTerraform {
   }
 
   async state() {
-    const { serial, resources, outputs } = this.stored;
+    const { serial, resources, outputs, tainted } = this.stored;
     const alias = this.stack.inventory.connections[0]?.alias;
     const list = Object.entries(resources).map(([address, attributes]) => {
       const [type, name] = address.split(".");
       const provider = `provider["any"]${type.startsWith("kubernetes") ? `.${alias}` : ""}`;
-      return { mode: "managed", type, name, provider, instances: [{ attributes }] };
+      const status = tainted.has(address) ? "tainted" : undefined;
+      return { mode: "managed", type, name, provider, instances: [{ attributes, status }] };
     });
     const values = Object.fromEntries(Object.entries(outputs).map(([name, value]) => [name, { value }]));
     return new State(JSON.stringify({ lineage: "one", serial, resources: list, outputs: values }));
