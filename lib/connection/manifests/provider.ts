@@ -57,11 +57,11 @@ export function manifestsProviderOf(connection: Connection): ManifestsProvider {
  */
 function manifestsArgumentOf(provider: ManifestsProvider): object[] | undefined {
   const { connection } = provider;
+  const [ownStack, cluster] = [TerraformStack.of(connection), clusterKey(connection)];
   const ofOtherStacks = providersOfApp(connection).flatMap((other) => {
+    if (!other.plainIds || clusterKey(other.connection) !== cluster) return [];
     const stack = TerraformStack.of(other.connection);
-    const isSameCluster = clusterKey(other.connection) === clusterKey(connection);
-    if (stack === TerraformStack.of(connection) || !isSameCluster || !other.plainIds) return [];
-    return [{ name: `stack ${stack.node.id}`, objects: other.plainIds() }];
+    return stack === ownStack ? [] : [{ name: `stack ${stack.node.id}`, objects: other.plainIds() }];
   });
   const all = [...(provider.declarations?.() ?? []), ...ofOtherStacks];
   return all.length > 0 ? all : undefined;
