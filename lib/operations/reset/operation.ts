@@ -19,6 +19,7 @@ import { accessOf } from "../project/catalogue";
 import { changesOf, describeActions } from "../project/plan";
 import { type ChangedValues, readsIntoProvider, withReaders } from "../project/remote-state";
 import type { Stack } from "../project/stacks";
+import type { Instance } from "../project/state";
 import { isApiServerDown } from "../project/terraform";
 import type { HeldCredential, MissingCredential } from "../proof/credentials";
 import { requestSample, type SampleToken } from "../proof/other-tokens";
@@ -174,16 +175,15 @@ export class ResetOperation implements Operation<ResetSummary> {
   /** Plans every stack that the run will deploy, and gives the unrelated changes that the options let through. */
   private async checkStacks(): Promise<PlannedChange[]> {
     const { reset, run, tokensOnly } = this;
-    const held = (stack: Stack): HeldResets[] => heldIn(stack, [...run.scheduled, reset]);
     const followers: ChangedValues = run.settings.allStacks ? await this.followers() : new Map();
     const stacks = [...(reset.stack ? [reset.stack] : []), ...followers.keys()];
 
     this.isTargeted = Boolean(tokensOnly);
     if (tokensOnly) {
-      for (const stack of stacks) await tokensOnly.check(this.usageOf(stack), held(stack));
+      for (const stack of stacks) await tokensOnly.check(this.usageOf(stack), this.heldAtDeploy(stack));
       return tokensOnly.unrelatedChanges;
     }
-    return this.checkWholeStacks(reset.stack, followers, held);
+    return this.checkWholeStacks(reset.stack, followers);
   }
 
   /** Finds the stacks that have not caught up with the last rotation, and checks those that the run will deploy. */
@@ -201,26 +201,31 @@ export class ResetOperation implements Operation<ResetSummary> {
     if (behind.size > 0) refuseResets(await this.taintedResets());
     if (own) refuseResets(resetsSetOffBy(own, behind.get(own) ?? []));
     const followers: ChangedValues = run.settings.allStacks ? await run.deployer.followersOf(own, behind) : new Map();
-    // The resets of later targets are still pending when these stacks are deployed.
-    const heldAtDeploy = (stack: Stack): HeldResets[] => heldIn(stack, [...run.scheduled, reset]);
-    this.unrelatedChanges = await this.checkWholeStacks(own, followers, heldAtDeploy);
+    this.unrelatedChanges = await this.checkWholeStacks(own, followers);
+  }
+
+  /** It leaves out the resets of later targets, which are still pending when this one's stacks are deployed. */
+  private heldAtDeploy(stack: Stack): HeldResets[] {
+    return heldIn(stack, [...this.run.scheduled, this.reset]);
   }
 
   private async taintedResets(): Promise<PlannedChange[]> {
-    const { stack, resources } = this.reset;
+    const { stack } = this.reset;
     if (!stack) return [];
-    const state = await this.run.deployer.state(stack);
-    return resources
-      .flatMap((address) => state.find(address) ?? [])
-      .filter(({ type, isTainted }) => isTainted && RESET_TYPES.includes(type))
+    return (await this.taintedResources())
+      .filter(({ type }) => RESET_TYPES.includes(type))
       .map(({ address }) => ({ stack: stack.name, address, action: "replace" }));
   }
 
-  private async checkWholeStacks(
-    own: Stack | undefined,
-    followers: ChangedValues,
-    held: (stack: Stack) => HeldResets[],
-  ): Promise<PlannedChange[]> {
+  /** Of the reset and its helpers. */
+  private async taintedResources(): Promise<Instance[]> {
+    const { stack, resources } = this.reset;
+    const state = stack && (await this.run.deployer.state(stack));
+    return resources.flatMap((address) => state?.find(address) ?? []).filter(({ isTainted }) => isTainted);
+  }
+
+  private async checkWholeStacks(own: Stack | undefined, followers: ChangedValues): Promise<PlannedChange[]> {
+    const held = (stack: Stack): HeldResets[] => this.heldAtDeploy(stack);
     const { kind } = this.reset;
     const { deployer } = this.run;
     const advice = kind === WIPE ? "" : " In an emergency, --only leaves the rest of the stack out.";
@@ -260,11 +265,12 @@ export class ResetOperation implements Operation<ResetSummary> {
 
   /** A hint for a refusal: a check lists the changes that follow from an unfinished reset or a taint as unrelated. */
   private async whyChangesMayFollow(): Promise<string> {
-    const { kind, stack, resources, earlierStage } = this.reset;
+    const { kind, earlierStage } = this.reset;
     if (earlierStage) return ` An earlier ${kind.name} is unfinished, and a deploy finishes it.`;
-    const state = stack && (await this.run.deployer.state(stack));
-    const tainted = resources.find((address) => state?.find(address)?.isTainted);
-    return tainted ? ` They may only follow from the taint of ${tainted}, which this command does not need.` : "";
+    const [tainted] = await this.taintedResources();
+    return tainted
+      ? ` They may only follow from the taint of ${tainted.address}, which this command does not need.`
+      : "";
   }
 
   /** An earlier cluster of the run may have taken hours, so the checks and the plan are made again. */
